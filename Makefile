@@ -1,0 +1,36 @@
+# Every target sets up .venv by itself. Needs Python 3.11+, git and make.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: test test-slow lint demo bench docs
+
+test: $(VENV)/.dev
+	$(BIN)/python -m pytest -n auto -q
+
+test-slow: $(VENV)/.dev
+	$(BIN)/python -m pytest -m slow -q
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+demo: $(VENV)/.run
+	@$(BIN)/python scripts/demo.py
+
+bench: $(VENV)/.run
+	$(BIN)/python -m bench.run
+
+docs: $(VENV)/.run
+	$(BIN)/python scripts/command_reference.py
+
+$(VENV)/.run: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.run
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""Runs the rules over a hub and reports their findings."""

@@ -1,0 +1,91 @@
+"""The hub's settings, `.hubtool/config.toml`. A hub may be synced from elsewhere, so nothing here names a command."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from hubtool.errors import HubtoolError
+
+CONFIG_FILE = ".hubtool/config.toml"
+NOT_PROJECTS = (
+    *("sessions", "wiki", "daily-notes", "ideas", "research", "learning"),
+    *("conventions", "archive", "audit", "clips", "agents"),
+)
+
+T = TypeVar("T")
+Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+Days = Annotated[int, Meta(ge=1, le=36_500)]
+TimeOfDay = Annotated[str, Meta(pattern=r"^(([01]?\d|2[0-3]):[0-5]\d|24:00)$")]
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """A table in which an unknown key is an error."""
+
+
+class Projects(Settings, frozen=True):
+    exclude: tuple[str, ...] = ()  # names or globs, of projects or of checkout paths
+    aliases: dict[str, str] = field(default_factory=dict)  # a repository's name, or a glob of its path, to a project
+    ignored_folders: tuple[str, ...] = NOT_PROJECTS
+
+
+class Logs(Settings, frozen=True):
+    codex: bool = False
+
+
+class Consolidate(Settings, frozen=True):
+    min_messages: Count = 10
+    max_tokens: Count = 5000
+    log_days: Days = 7
+    pattern_days: Days = 14
+
+
+class Heartbeat(Settings, frozen=True):
+    start: TimeOfDay = "06:00"
+    digest: TimeOfDay = "17:00"
+    end: TimeOfDay = "19:00"
+    days: tuple[Weekday, ...] = ("mon", "tue", "wed", "thu", "fri")
+    weekly: Weekday = "fri"
+    consolidate_hours: Count = 4
+
+
+class Reader(Settings, frozen=True):
+    projects: tuple[str, ...] = ()  # none means all
+
+
+class CustomRule(Settings, frozen=True):
+    id: str
+    files: str = "*.md"
+    require: str | None = None
+    forbid: str | None = None
+    message: str = ""
+    severity: Literal["error", "warning", "off"] = "error"
+    exclude: tuple[str, ...] = ()
+
+
+class Config(Settings, frozen=True):
+    projects: Projects = field(default_factory=Projects)
+    logs: Logs = field(default_factory=Logs)
+    consolidate: Consolidate = field(default_factory=Consolidate)
+    heartbeat: Heartbeat = field(default_factory=Heartbeat)
+    readers: dict[str, Reader] = field(default_factory=dict)
+    rules: dict[str, dict[str, Any]] = field(default_factory=dict)  # each rule declares its own options
+    custom_rules: tuple[CustomRule, ...] = ()
+
+
+def load_config(hub: Path) -> Config:
+    return load_toml(hub / CONFIG_FILE, Config)
+
+
+def load_toml(path: Path, kind: type[T]) -> T:
+    """The settings in `path`, or the defaults when it does not exist."""
+    try:
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=kind)
+    except FileNotFoundError:
+        return kind()
+    except UnicodeDecodeError:
+        raise HubtoolError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise HubtoolError(f"{path}: {str(error).replace('`$.', '`')}. Correct or remove that setting.") from None

@@ -1,0 +1,1 @@
+"""The main job: a window of turns becomes memories in the hub."""

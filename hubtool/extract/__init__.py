@@ -1,0 +1,1 @@
+"""Turns in, items and patterns out. Pure: no files, no clock."""

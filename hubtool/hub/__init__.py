@@ -1,0 +1,1 @@
+"""Where the hub is, the files that hubtool keeps in it, and the transaction that writes them."""

@@ -1,0 +1,92 @@
+"""Where the hub is, which projects it has, and where this machine keeps its notes about it."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from hubtool.config import Config, load_config
+from hubtool.context import Context
+from hubtool.errors import HubUnreachable
+from hubtool.storage import read_optional
+
+POINTER = ".jarvis-hub-path"
+
+
+@dataclass(frozen=True)
+class Hub:
+    root: Path  # absolute, with symlinks resolved
+    config: Config
+    context: Context
+
+    @property
+    def state_dir(self) -> Path:
+        """This machine's cursors, lock and journal for this hub."""
+        return self.context.state_dir / "hubs" / _fingerprint(self.root)
+
+    @property
+    def cache_dir(self) -> Path:
+        return self.context.cache_dir / "hubs" / _fingerprint(self.root)
+
+    @cached_property
+    def writer(self) -> str:
+        """The name of the ledger file that this clone on this machine appends to. It outlives the state folder."""
+        from socket import gethostname
+
+        return _fingerprint(gethostname().partition(".")[0], self.context.home, self.root)
+
+    @cached_property
+    def projects(self) -> tuple[str, ...]:
+        """The top-level folders that stand for projects."""
+        if not self.root.is_dir():
+            return ()
+        ignored = {name.casefold() for name in self.config.projects.ignored_folders}
+        folders = (path.name for path in self.root.iterdir() if path.is_dir())
+        return tuple(sorted(name for name in folders if not name.startswith(".") and name.casefold() not in ignored))
+
+    def notes(self) -> list[str]:
+        """Every markdown file, relative to the hub, outside hidden folders and repositories kept inside it."""
+        found: list[str] = []
+        for folder, folders, files in os.walk(self.root):
+            prefix = folder[len(str(self.root)) + 1 :].replace(os.sep, "/")
+            if prefix and (".git" in folders or ".git" in files):
+                folders.clear()
+                continue
+            folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+            names = (name for name in files if name.lower().endswith(".md") and not name.startswith("."))
+            found += (f"{prefix}/{name}" if prefix else name for name in names)
+        return sorted(found)
+
+
+def find_hub(context: Context, option: Path | None, *, may_be_new: bool = False) -> Hub:
+    """The hub. With `may_be_new`, one named by `--hub` or the default need not exist yet; nothing is created here."""
+    root, named_by = hub_location(context, option)
+    if not root.is_dir():
+        if root.exists():
+            raise HubUnreachable(f"The hub {root} is a file. Name a folder.")
+        if named_by:
+            raise HubUnreachable(
+                f"The hub {root}, named by {named_by}, does not exist. Mount its drive, or correct {named_by}."
+            )
+        if not may_be_new:
+            raise HubUnreachable(f"There is no hub at {root}. Run `hubtool init`, or name yours with --hub.")
+    return Hub(root.resolve(), load_config(root), context)
+
+
+def hub_location(context: Context, option: Path | None) -> tuple[Path, str | None]:
+    """The hub's path, and the variable or pointer file that named it, if one did."""
+    if option is not None:
+        return option.expanduser(), None
+    if variable := context.env.get("JARVIS_HUB", "").strip():
+        return Path(variable).expanduser(), "JARVIS_HUB"
+    pointed = (read_optional(context.home / POINTER) or b"").decode("utf-8-sig", "replace").strip().strip("\"'")
+    if "\0" in pointed:
+        raise HubUnreachable(f"~/{POINTER} is not UTF-8 text. Save it as UTF-8.")
+    if pointed:
+        return context.home / Path(pointed.splitlines()[0]).expanduser(), f"~/{POINTER}"
+    return context.home / "jarvis-hub", None
+
+
+def _fingerprint(*parts: object) -> str:
+    return hashlib.sha256(os.fsencode("\n".join(map(str, parts)))).hexdigest()[:10]

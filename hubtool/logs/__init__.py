@@ -1,0 +1,1 @@
+"""Agents' logs in, redacted turns out."""

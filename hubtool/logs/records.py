@@ -1,0 +1,74 @@
+"""What a log holds, whichever agent wrote it. All text is redacted; times carry the local offset."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+Channel = Literal["prompt", "answer", "rejection", "queued", "approval", "command", "memory"]
+SignalKind = Literal["recap", "plan", "commit", "pull_request", "edit", "tasks"]
+
+
+class Answer(Struct, omit_defaults=True):
+    """The person's answer to a question that the assistant asked with a list of options."""
+
+    question: str
+    answer: str
+    header: str = ""  # the question's short title
+    picked: bool = False  # the answer is the assistant's wording, not typed
+    detail: str = ""  # the picked option's description
+    options: dict[str, str] = {}  # every label offered, with its description
+
+
+class Turn(Struct, omit_defaults=True):
+    """One thing that the person said, with the assistant's words around it."""
+
+    id: str
+    at: datetime
+    channel: Channel
+    text: str
+    line: int = 0  # in the session's log, counted from 1
+    session: str = ""
+    project: str = ""
+    branch: str = ""
+    before: str = ""  # the end of the assistant's last message since the previous turn
+    after: str = ""  # the start of the assistant's first message in reply
+    answers: list[Answer] = []
+    tool: str = ""  # the tool call that this turn refused or approved
+    interrupted: bool = False  # it follows an interruption or a refusal
+    parent: str = ""  # turns with the same parent are versions of one prompt, and the last one stood
+    copied: bool = False  # a fork's copy of a turn from another log
+
+
+class Task(Struct, frozen=True):
+    """One line of the assistant's to-do list."""
+
+    text: str
+    done: bool
+
+
+class Signal(Struct, omit_defaults=True):
+    """Something that the assistant did or reported.
+
+    `text` is the recap, the plan's title, the commit's subject, the pull request's address or the edited file's path.
+    For `tasks`, the whole list as it then stood is in `tasks`.
+    """
+
+    kind: SignalKind
+    at: datetime
+    text: str = ""
+    tasks: list[Task] = []
+
+
+class Session(Struct, omit_defaults=True):
+    """One log file."""
+
+    id: str
+    agent: str
+    log: str  # relative to the logs folder
+    folder: str = ""  # where it ran; after project naming, the repository's root
+    project: str = ""
+    title: str = ""
+    in_repository: bool = False
+    turns: list[Turn] = []  # in time order
+    signals: list[Signal] = []  # in time order

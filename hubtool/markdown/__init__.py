@@ -1,0 +1,1 @@
+"""Sections, entries, frontmatter and wikilinks. Knows nothing of hubs."""

@@ -1,0 +1,1 @@
+"""The memories, their ledger and their lifecycle."""

@@ -1,0 +1,1 @@
+"""The optional model: it proposes, and code verifies."""

@@ -1,0 +1,1 @@
+"""Getting memories back: the brief, search, details and statistics."""

@@ -1,0 +1,1 @@
+"""Installing hubtool on a machine: agent hooks, the schedule, and their health."""

@@ -1,0 +1,1 @@
+"""A hub in git: the commit hook and the merge driver."""

@@ -1,0 +1,1 @@
+"""The person's review of proposals, and carrying out what they choose."""
