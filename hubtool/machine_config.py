@@ -8,7 +8,6 @@ from msgspec import Meta, field
 from hubtool import config
 from hubtool.context import Context
 
-
 Form = Literal["standard", "skill", "agent", "guardrail", "script", "prompt", "model-standard", "golden-prompt"]
 Command = Annotated[tuple[str, ...], Meta(min_length=1)]  # a program and its arguments; never run through a shell
 

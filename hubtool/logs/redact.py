@@ -32,7 +32,8 @@ _SHAPES = (
     _shape(
         "private key",
         "private key",
-        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:(?s:.{1,16000}?)-----END [A-Z ]{1,50}-----|[\s\w+/=\\]*)",
+        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+        r"(?:(?s:.{1,16000}?)-----END [A-Z ]{1,50}-----|[\s\w+/=\\]*)",
     ),
     _shape("GitHub token", "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_", r"\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,})"),
     _shape("GitLab token", "glpat-", r"\bglpat-[\w-]{16,}"),
