@@ -1,0 +1,49 @@
+"""Erases the words of purged memories from ledger entries."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from hubtool.extract.records import Evidence
+from hubtool.memory import events
+from hubtool.memory.events import Entry, Event
+
+
+@dataclass
+class Erasure:
+    """What the tombstones cover. Ids and times stay, so that a rescan knows to leave those turns alone."""
+
+    ids: set[str] = field(default_factory=set)
+    turns: set[str] = field(default_factory=set)
+    sessions: set[str] = field(default_factory=set)
+
+    def add(self, tombstone: events.Purged) -> None:
+        self.ids.add(tombstone.id)
+        self.turns.update(tombstone.turns)
+        self.sessions.update(tombstone.sessions)
+
+    def erase(self, entry: Entry) -> Entry:
+        return replace(entry, event=self.erase_event(entry.event))
+
+    def erase_event(self, event: Event) -> Event:
+        match event:
+            case events.Remembered() if event.id in self.ids:
+                return replace(event, text="", key="", owner="", files=(), evidence=self._unquoted(event.evidence))
+            case events.Remembered() | events.Observed():
+                return replace(event, evidence=self._unquoted(event.evidence))
+            case events.Reworded() if event.id in self.ids:
+                return replace(event, text="")
+            case events.Marked() if event.id in self.ids:
+                return replace(event, reason="", link="")
+            case events.Verified() if event.id in self.ids:
+                return replace(event, stale_refs=())
+            case events.Proposed() if event.memory in self.ids or event.other in self.ids:
+                return replace(event, reason="")
+            case events.Worked(activity) if f"{activity.session} {activity.day}" in self.sessions:
+                quotes = tuple(quote for quote in activity.quotes if quote.turn not in self.turns)
+                # The day's topics, status and tasks may have been drawn from the same words.
+                return events.Worked(replace(activity, quotes=quotes, topics=(), status="", unfinished=()))
+        return event
+
+    def _unquoted(self, evidence: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
+        return tuple(replace(source, quote="") if source.turn in self.turns else source for source in evidence)

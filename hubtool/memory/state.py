@@ -1,0 +1,180 @@
+"""The memories as they now stand: the ledger's events, folded."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from msgspec import Struct
+
+from hubtool.errors import HubtoolError
+from hubtool.extract.records import Activity, Evidence, Known
+from hubtool.memory import events
+from hubtool.memory.events import Confidence, Entry, ProposalState, Status
+from hubtool.memory.ids import ITEM_PREFIXES
+from hubtool.memory.ledger import Ledger
+from hubtool.memory.purge import Erasure
+
+THRESHOLD = 3  # occurrences that make a pattern observed
+
+# Reasons for `discarded` that hubtool acts on.
+DELETED = "deleted by hand"
+DISMISSED = "dismissed"
+
+
+class Memory(Struct, gc=False):
+    """An item or a pattern."""
+
+    id: str
+    kind: str
+    text: str
+    evidence: list[Evidence]  # for an item, the first is where it was said
+    remembered: events.Remembered
+    added: tuple[str, int]  # the writer and run that remembered it
+    history: list[Entry]
+    status: Status = "open"
+    reason: str = ""  # for its status
+    link: str = ""
+    marked_at: datetime | None = None
+    marked_by_hand: bool = False
+    worded_by_hand: bool = False
+    file: str | None = None  # where its line stands; empty when nowhere, None when it is yet to be written
+    confidence: Confidence | None = None
+    last_verified: datetime | None = None
+    stale_refs: tuple[str, ...] = ()
+
+    @property
+    def is_item(self) -> bool:
+        return self.kind in ITEM_PREFIXES
+
+    @property
+    def at(self) -> datetime:
+        """When an item was said, or a pattern last seen."""
+        if not self.evidence:
+            return self.history[0].at
+        return self.evidence[0].at if self.is_item else max(evidence.at for evidence in self.evidence)
+
+    @property
+    def day(self) -> date:
+        return self.at.date()
+
+    @property
+    def projects(self) -> list[str]:
+        return sorted({evidence.project for evidence in self.evidence} - {""})
+
+    @property
+    def project(self) -> str:
+        """An item's project, or a pattern's when it has just one."""
+        if self.is_item:
+            return self.evidence[0].project if self.evidence else ""
+        return projects[0] if len(projects := self.projects) == 1 else ""
+
+    @property
+    def count(self) -> int:
+        return self.remembered.prior_count + len(self.evidence)
+
+    @property
+    def sources(self) -> list[str]:
+        return [evidence.turn for evidence in self.evidence]
+
+    @property
+    def is_gone(self) -> bool:
+        """It has no line any more. A dismissed pattern keeps one, under Dismissed."""
+        merged = self.status == "superseded" and not self.is_item
+        return merged or (self.status == "discarded" and (self.is_item or self.reason != DISMISSED))
+
+    def as_known(self) -> Known:
+        return Known(self.id, self.kind, self.text, self.remembered.key, "", self.project, tuple(self.evidence))
+
+
+class Proposal(Struct):
+    id: str
+    memory: str
+    action: str
+    reason: str
+    policy: int = 0
+    other: str = ""
+    state: ProposalState = "staged"
+    note: str = ""
+
+
+@dataclass
+class Memories:
+    by_id: dict[str, Memory] = field(default_factory=dict)  # in the order they were remembered
+    activities: dict[tuple[str, date], Activity] = field(default_factory=dict)  # by session and day
+    proposals: dict[str, Proposal] = field(default_factory=dict)
+    written: set[str] = field(default_factory=set)  # digests
+    flags: dict[str, set[str]] = field(default_factory=dict)  # a pattern's id to its threshold lines' digests
+    briefed: dict[tuple[str, str], dict[str, int]] = field(default_factory=dict)  # by reader and project
+    runs: dict[str, int] = field(default_factory=dict)  # each writer's last run
+    erasure: Erasure = field(default_factory=Erasure)
+
+    @classmethod
+    def from_ledger(cls, ledger: Ledger) -> "Memories":
+        memories = cls(runs=dict(ledger.runs))
+        for _, entry in ledger.entries:
+            if isinstance(entry.event, events.Purged):
+                memories.erasure.add(entry.event)
+        erased = memories.erasure.erase if memories.erasure.ids else None
+        for writer, entry in ledger.entries:
+            memories.apply(writer, erased(entry) if erased else entry)
+        return memories
+
+    @property
+    def items(self) -> list[Memory]:
+        return [memory for memory in self.by_id.values() if memory.kind in ITEM_PREFIXES]
+
+    @property
+    def patterns(self) -> list[Memory]:
+        return [memory for memory in self.by_id.values() if memory.kind not in ITEM_PREFIXES]
+
+    def find(self, given: str) -> Memory:
+        """The memory with this id, which may be typed with `^` or `#`."""
+        if memory := self.by_id.get(given.strip().lstrip("^#").lower()):
+            return memory
+        raise HubtoolError(f"There is no memory {given!r}. `hubtool search` shows ids.")
+
+    def apply(self, writer: str, entry: Entry) -> None:
+        match event := entry.event:
+            case events.Remembered() if event.id not in self.by_id:
+                added, evidence = (writer, entry.run), list(event.evidence)
+                self.by_id[event.id] = Memory(event.id, event.kind, event.text, evidence, event, added, [entry])
+            case events.Worked(activity):
+                earlier = self.activities.get((activity.session, activity.day))
+                if not earlier or activity.last >= earlier.last:  # another machine may have a shorter copy of the log
+                    self.activities[activity.session, activity.day] = activity
+            case events.Wrote():
+                self.written.update(event.digests)
+            case events.Placed():
+                for memory in filter(None, map(self.by_id.get, event.ids)):
+                    memory.file = event.file
+            case events.Flagged():
+                self.flags.setdefault(event.id, set()).add(event.digest)
+            case events.Proposed():
+                proposal = Proposal(event.id, event.memory, event.action, event.reason, event.policy, event.other)
+                self.proposals.setdefault(event.id, proposal)
+            case events.Settled():
+                if settled := self.proposals.get(event.id):
+                    settled.state, settled.note = event.state, event.note
+            case events.Briefed():
+                seen = self.briefed.setdefault((event.reader, event.project), {})
+                seen.update({name: max(run, seen.get(name, 0)) for name, run in event.runs.items()})
+            case events.Undone():
+                pass
+            case _ if event.id in self.by_id:
+                _change(self.by_id[event.id], entry)
+
+
+def _change(memory: Memory, entry: Entry) -> None:
+    memory.history.append(entry)
+    match event := entry.event:
+        case events.Remembered() | events.Observed():
+            counted = set(memory.sources)
+            memory.evidence += [evidence for evidence in event.evidence if evidence.turn not in counted]
+        case events.Marked():
+            memory.status, memory.reason, memory.link = event.status, event.reason, event.link
+            memory.marked_at, memory.marked_by_hand = event.when or entry.at, event.by_hand
+        case events.Reworded():
+            memory.text, memory.worded_by_hand = event.text, event.by_hand
+        case events.Verified():
+            memory.confidence, memory.last_verified, memory.stale_refs = event.confidence, entry.at, event.stale_refs
+        case events.Purged():
+            memory.status, memory.reason, memory.marked_by_hand = "discarded", "purged", True
