@@ -9,7 +9,7 @@ MAX_CHARACTERS = 100_000
 MAX_NESTING = 100
 
 # `key: plain words`, which YAML can read in only one way.
-_PLAIN_FIELD = re.compile(r"([A-Za-z][\w-]{0,80}): +(\w(?:[\w ,.;/()'+?!-]*))\r?\n")
+_PLAIN_FIELD = re.compile(r"([A-Za-z][\w-]{0,80}): +(\w[\w ,.;/()'+?!-]*)")
 
 
 class Frontmatter(NamedTuple):
@@ -37,9 +37,9 @@ def body_start(lines: Sequence[str]) -> int:
 
 
 def read_frontmatter(lines: Sequence[str]) -> Frontmatter:
-    """The fields of a note whose `lines` keep their endings. One without frontmatter has no fields and no fault."""
+    """The fields of a note. One without frontmatter has no fields and no fault."""
     if end := body_start(lines):
-        return _load(lines[1 : end - 1])
+        return _load([line.rstrip("\r\n") for line in lines[1 : end - 1]])
     first = next((index for index, line in enumerate(lines) if line.removeprefix(BOM).strip()), None)
     if first is None or not _opens(lines[first]):
         return Frontmatter({})
@@ -53,7 +53,7 @@ def _opens(line: str) -> bool:
 
 
 def _load(lines: Sequence[str]) -> Frontmatter:
-    block = "".join(lines)
+    block = "\n".join(lines) + "\n"
     if len(block) > MAX_CHARACTERS:
         return Frontmatter({}, f"frontmatter of over {MAX_CHARACTERS:,} characters. Move text below it.")
     plain = [found for line in lines if (found := _PLAIN_FIELD.fullmatch(line))]

@@ -1,0 +1,92 @@
+"""Runs git in a folder, and never in the repository that a calling hook's variables name."""
+
+import os
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from hubtool.errors import HubtoolError
+
+# What `git rev-parse --local-env-vars` prints: the variables that tie a process to one repository.
+_REPOSITORY_VARIABLES = frozenset(
+    f"GIT_{name}"
+    for name in (
+        *("ALTERNATE_OBJECT_DIRECTORIES", "COMMON_DIR", "CONFIG", "DIR", "GRAFT_FILE", "IMPLICIT_WORK_TREE"),
+        *("INDEX_FILE", "INTERNAL_SUPER_PREFIX", "NO_REPLACE_OBJECTS", "OBJECT_DIRECTORY", "PREFIX"),
+        *("REPLACE_REF_BASE", "SHALLOW_FILE", "WORK_TREE"),
+    )
+)
+
+
+class GitError(HubtoolError):
+    """git is missing, or refused."""
+
+
+def run_git(folder: Path, *arguments: str, env: Mapping[str, str] | None = None, timeout: float | None = None) -> str:
+    """What git prints, without the last newline. Raises GitError with git's own complaint."""
+    with start_git(folder, *arguments, env=env) as process:
+        try:
+            printed, complaint = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            raise GitError(f"`git {arguments[0]}` took too long in {folder}.") from None
+    if process.returncode:
+        reason = (complaint or printed).decode(errors="replace").strip()
+        raise GitError(f"`git {arguments[0]}` failed in {folder}: {reason}")
+    return os.fsdecode(printed).removesuffix("\n")
+
+
+def ask_git(folder: Path, *arguments: str, timeout: float | None = None) -> str | None:
+    """Like `run_git`, but None when git is missing or fails."""
+    try:
+        return run_git(folder, *arguments, timeout=timeout)
+    except GitError:
+        return None
+
+
+def start_git(folder: Path, *arguments: str, env: Mapping[str, str] | None = None) -> "subprocess.Popen[bytes]":
+    """A running git with three pipes. `env` adds variables."""
+    kept = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    pipe = subprocess.PIPE
+    try:
+        command = ["git", "-C", str(folder), *arguments]
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env={**kept, **(env or {})})
+    except FileNotFoundError:
+        raise GitError("git is not on PATH. Install git.") from None
+
+
+def git_path(folder: Path, name: str) -> Path:
+    """Where git keeps `name`, such as `hooks`, given linked worktrees and `core.hooksPath`."""
+    return (folder / run_git(folder, "rev-parse", "--git-path", name)).resolve()
+
+
+def last_commit(folder: Path) -> datetime | None:
+    """The newest commit on any local branch. None unless `folder` is itself a repository with commits."""
+    if not (folder / ".git").exists() and not (folder / "HEAD").exists():
+        return None
+    with _outside_any_repository():
+        import git
+
+        try:
+            git.Repo(folder, expand_vars=False).close()  # git alone would climb to the repository above
+            seconds = git.Git()(C=str(folder)).log(
+                "-1", "--format=%ct", "--no-show-signature", "--branches", "HEAD", "--"
+            )
+        except git.GitError as error:
+            if "safe.directory" in str(error):
+                raise GitError(f"git does not trust the owner of {folder}. Add it to git's safe.directory.") from None
+            return None
+    return datetime.fromtimestamp(int(seconds), UTC)
+
+
+@contextmanager
+def _outside_any_repository() -> Iterator[None]:
+    """GitPython always passes on this process's environment."""
+    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # else its import fails when git is missing
+    hidden = {name: os.environ.pop(name) for name in _REPOSITORY_VARIABLES if name in os.environ}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
