@@ -1,17 +1,127 @@
 """Finds the clauses of a session that could be occurrences of a pattern."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
+from typing import NamedTuple
 
-from hubtool.extract.records import Evidence, Mention
+from hubtool.extract.clauses import Clause, find_clauses, read_sentence
+from hubtool.extract.delays import find_delay
+from hubtool.extract.evidence import evidence
+from hubtool.extract.gist import clause_key, gist
+from hubtool.extract.records import Mention, PatternKind
+from hubtool.extract.routines import PREFIX, routine_key, routines
+from hubtool.extract.text import own_sentences, shorten, similarity, terms
 from hubtool.logs.records import Session, Turn
+
+_LONGEST_QUOTE = 160
+_LONGEST_NAME = 80
+_LONGEST_SENTENCE = 500
+_EDGE_SENTENCES = 4  # of a long turn, this many are read at each end
+_MOST_UNLISTED = 3  # mentions in a turn that fit no routine
+_MOST_TERMS = 12
+_RESEND_TIME = timedelta(minutes=10)
+_HASTY_TIME = timedelta(seconds=45)
+_TRAILING = frozenset({"filler", "ask", "pause", "joiner"})
+
+
+class _Found(NamedTuple):
+    kind: PatternKind
+    key: str
+    name: str
+    quote: str
 
 
 def find_mentions(session: Session, wanted: Callable[[Turn], bool]) -> list[Mention]:
+    """The mentions in the wanted turns. They depend on no later turn."""
     mentions = []
-    for turn in filter(wanted, session.turns):
-        words = re.findall(r"\w+", turn.text[:200].lower())
-        if len(turn.text) <= 160 and len(words) >= 3 and "\n" not in turn.text and "?" not in turn.text:
-            said = Evidence(turn.id, turn.at, turn.project, turn.text, session.id, session.log, turn.line)
-            mentions.append(Mention("habit", " ".join(sorted(set(words))), turn.text, said))
+    for place, turn in enumerate(session.turns):
+        found = _in_turn(turn) if wanted(turn) else []
+        if found and (original := _original(turn, session.turns[max(place - 3, 0) : place])):
+            said = {earlier.key for earlier in _in_turn(original)}
+            found = [new for new in found if new.key.startswith(PREFIX) and new.key not in said]
+        mentions += [Mention(kind, key, name, evidence(session, turn, quote)) for kind, key, name, quote in found]
     return mentions
+
+
+def _original(turn: Turn, earlier: Sequence[Turn]) -> Turn | None:
+    """The turn that this one sends again, perhaps edited."""
+    for other in reversed(earlier):
+        if turn.parent and turn.parent == other.parent and turn.channel == other.channel == "prompt":
+            return other if similarity(terms(turn.text[:1000]), terms(other.text[:1000])) >= 0.5 else None
+    if not earlier or turn.at - earlier[-1].at > _RESEND_TIME:
+        return None
+    last = earlier[-1]
+    unanswered = not turn.before or turn.before.startswith("API Error") or turn.at - last.at < _HASTY_TIME
+    if turn.channel != "rejection" and (unanswered or turn.interrupted):
+        text, previous = turn.text[:1000], last.text[:1000]
+        if text.startswith(previous) or similarity(terms(text), terms(previous)) >= 0.75:
+            return last
+    return None
+
+
+def _in_turn(turn: Turn) -> list[_Found]:
+    found: dict[str, _Found] = {}
+    unlisted = 0
+    for sentence in spoken_sentences(turn):
+        for new in _in_sentence(sentence, turn):
+            unlisted += not new.key.startswith(PREFIX)
+            if unlisted <= _MOST_UNLISTED or new.key.startswith(PREFIX) or new.kind != "habit":
+                found.setdefault(new.key, new)
+    return list(found.values())
+
+
+def spoken_sentences(turn: Turn) -> list[str]:
+    """The person's own sentences; of a long turn, the first and last few. Picked options are the assistant's words."""
+    typed = [answer.answer for answer in turn.answers if not answer.picked] if turn.answers else [turn.text]
+    sentences = [sentence for text in typed for sentence in own_sentences(text) if len(sentence) <= _LONGEST_SENTENCE]
+    return sentences[:_EDGE_SENTENCES] + sentences[_EDGE_SENTENCES:][-_EDGE_SENTENCES:]
+
+
+def _in_sentence(sentence: str, turn: Turn) -> Iterator[_Found]:
+    delay = find_delay(sentence, *read_sentence(sentence), turn.before)
+    if delay:
+        yield _Found(*delay, _cut(sentence))
+        return
+    corrects = turn.channel in ("rejection", "memory") or turn.interrupted
+    for clause in find_clauses(sentence):
+        is_rule = not clause.tags.isdisjoint(("dont", "standing", "contrast"))
+        if key := routine_key(clause.tags):
+            kind = "rule" if is_rule else routines()[key].kind
+        elif key := _unlisted_key(clause, corrects):
+            kind = "rule" if is_rule or corrects or "statement" in clause.tags else "habit"
+        else:
+            continue
+        quote = sentence if len(sentence) <= _LONGEST_QUOTE else _cut(sentence[clause.start : clause.spans[-1][1]])
+        yield _Found(kind, key, clause_name(sentence, clause), quote)
+
+
+def _unlisted_key(clause: Clause, corrects: bool) -> str:
+    """The clause's key, if it is a request or a correction with enough to it."""
+    complains = corrects or not clause.tags.isdisjoint(("standing", "expectation", "objection"))
+    if "question" in clause.tags or ("statement" in clause.tags and not complains) or len(clause.words) > 40:
+        return ""
+    key = clause_key(clause)
+    about = gist(key)
+    fewest = 2 - about.negated if about.specific else 3 - about.negated
+    has_substance = len(about.weights) >= fewest and (bool(about.specific) or clause.verb >= 0)
+    return key if has_substance and len(about.weights) <= _MOST_TERMS else ""
+
+
+def clause_name(sentence: str, clause: Clause) -> str:
+    """The clause without its "can you" and "please"."""
+    end = len(clause.words)
+    while (
+        end > 1
+        and clause.words[end - 1].tags & _TRAILING
+        and clause.words[end - 1].text.isascii()
+        and clause.words[end - 1].text != "aus"
+    ):
+        end -= 1
+    start = clause.spans[0][0] if clause.words[0].text.isascii() else clause.start
+    name = sentence[start : clause.spans[end - 1][1]]
+    name = shorten(name.replace("`", ""), _LONGEST_NAME)
+    return name[0].upper() + name[1:] if clause.words[0].text.replace(" ", "").isalpha() else name
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE].rsplit(" ", 1)[0]

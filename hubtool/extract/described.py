@@ -1,0 +1,73 @@
+"""Understands a pattern from its name and description, as a person or a model wrote them."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from hubtool.extract.clauses import find_clauses, read_sentence
+from hubtool.extract.delays import find_delay
+from hubtool.extract.gist import clause_key, gist, terms_of
+from hubtool.extract.mentions import clause_name
+from hubtool.extract.records import Known
+from hubtool.extract.routines import PREFIX, routine_key
+from hubtool.extract.text import sentences
+
+_QUOTED = re.compile(r'"([^"\n]{4,200})"|“([^”\n]{4,200})”')
+_LONGEST_DETAIL = 600
+_COVERED = 0.75
+
+
+class Part(NamedTuple):
+    """One of the things that a text asks for."""
+
+    family: str
+    key: str
+    name: str
+
+
+def family(kind: str) -> str:
+    """A request can be said as a habit one day and as a rule the next."""
+    return "request" if kind in ("", "habit", "rule") else kind
+
+
+@lru_cache(maxsize=4096)
+def parts_of(text: str) -> tuple[Part, ...]:
+    parts = []
+    for sentence in sentences(text[:_LONGEST_DETAIL]):
+        if delay := find_delay(sentence, *read_sentence(sentence), ""):
+            parts.append(Part(*delay))
+            continue
+        for clause in find_clauses(sentence, described=True):
+            key = routine_key(clause.tags) or clause_key(clause)
+            if key.startswith(PREFIX) or (gist(key).specific and len(gist(key).weights) > 1):
+                parts.append(Part("request", key, clause_name(sentence, clause)))
+    return tuple(parts)
+
+
+def meanings(pattern: Known) -> list[Part]:
+    """Everything that counts as an occurrence of the pattern."""
+    if pattern.key:
+        return [Part(family(pattern.kind), pattern.key, pattern.text)]
+    named = parts_of(pattern.text)
+    title = text_terms(pattern.text)
+    explained = [part for part in parts_of(pattern.detail) if title & text_terms(part.name)]
+    quoted = [
+        part
+        for found in _QUOTED.finditer(pattern.detail[:_LONGEST_DETAIL])
+        for part in parts_of(found[1] or found[2])[:1]
+    ]
+    return [*named, *explained[:1], *quoted]
+
+
+@lru_cache(maxsize=16384)
+def text_terms(text: str) -> frozenset[str]:
+    """The terms that tell what it is about."""
+    words = read_sentence(text[:_LONGEST_DETAIL])[0]
+    return frozenset(term for term in terms_of(word for word in words if "use" not in word.tags) if term[0] != "~")
+
+
+def covers(pattern: Known, wording: str) -> bool:
+    """Whether an entry's prose holds nearly all the terms of a mention, and its name is mostly about them."""
+    said, title = text_terms(wording), text_terms(pattern.text)
+    shared = said & (title | text_terms(pattern.detail))
+    return len(shared) >= max(2, _COVERED * len(said)) and len(said & title) * 2 >= len(title) > 0

@@ -1,0 +1,94 @@
+"""What a clause is about, in a form that survives rewording: the key of a mention that fits no routine.
+
+A key reads like `not ~use fixture | test`: a negation, the core terms, then the terms of lesser phrases such as
+"in the tests". A tilde marks a term that is too general to tell one request from another.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from hubtool.extract.clauses import Clause
+from hubtool.extract.lexicon import Word
+from hubtool.extract.text import stopwords
+
+ALIKE = 0.6
+
+_SAME_VERB = {"rebuild": "update", "document": "update", "verify": "read", "start": "run"}
+_GENERAL_VERBS = frozenset({"add", "fix", "implement", "keep", "open", "read", "run", "show", "update", "use"})
+# What these ask for differs each time, and all of it counts: "add a button to the cart" is not "… to the menu".
+_ONE_OFF_VERBS = frozenset({"add", "explain", "fix", "implement", "investigate", "other_verb", "remove", "show"})
+_GENERAL_WEIGHT = 0.4
+_LESSER_WEIGHT = 0.6  # of all the lesser terms together, at most
+
+
+class Gist(NamedTuple):
+    negated: bool
+    weights: dict[str, float]
+    total: float
+
+    @property
+    def specific(self) -> list[str]:
+        return [term for term in self.weights if term[0] != "~"]
+
+
+def clause_key(clause: Clause) -> str:
+    words, verb = clause.words, clause.words[clause.verb].verb if clause.verb >= 0 else ""
+    action = _SAME_VERB.get(verb, verb)
+    notes = [word.term for word in words if "file" in word.tags]
+    if notes and action in ("update", "read") and "dont" not in clause.tags:
+        return f"{notes[0]} ~{action}"
+    end = clause.main.stop
+    if verb not in _ONE_OFF_VERBS or "dont" in clause.tags:
+        end = _end_of_core(clause)
+    core = terms_of(words[place] for place in range(clause.main.start, end) if place != clause.verb)
+    if verb:
+        core.add(words[clause.verb].term if verb == "other_verb" else "~" * (action in _GENERAL_VERBS) + action)
+    lesser = terms_of([*words[: clause.main.start], *words[end:]]) - core
+    key = " ".join(["not"] * ("dont" in clause.tags) + sorted(core))
+    return f"{key} | {' '.join(sorted(lesser))}" if lesser else key
+
+
+def _end_of_core(clause: Clause) -> int:
+    """The first preposition after the verb's object."""
+    has_object = False
+    for place in clause.main:
+        word = clause.words[place]
+        if has_object and "preposition" in word.tags and place > clause.verb:
+            return place
+        has_object = has_object or (place != clause.verb and word.term != "" and "vague" not in word.tags)
+    return clause.main.stop
+
+
+def terms_of(words: Iterable[Word]) -> set[str]:
+    """Unlisted Chinese and Japanese gives each pair of neighbouring characters."""
+    found, run = set(), ""
+    for word in (*words, Word("", frozenset())):
+        if "character" in word.tags:
+            run += word.text
+            continue
+        if run:
+            found.update({run[start : start + 2] for start in range(max(len(run) - 1, 1))} - stopwords())
+            run = ""
+        if word.term and "filler" not in word.tags:
+            found.add("~" * ("vague" in word.tags) + word.term)
+    return found
+
+
+@lru_cache(maxsize=65536)
+def gist(key: str) -> Gist:
+    """Numbers are left out: a request is the same for every ticket and version."""
+    core, _, rest = key.removeprefix("not ").partition(" | ")
+    weights = {term: _GENERAL_WEIGHT if term[0] == "~" else 1.0 for term in core.split() if not term[0].isdigit()}
+    lesser = [term for term in rest.split() if not term[0].isdigit()]
+    weights.update((term, _LESSER_WEIGHT / max(len(lesser), 2)) for term in lesser)
+    return Gist(key.startswith("not "), weights, sum(weights.values()))
+
+
+def likeness(a: Gist, b: Gist) -> float:
+    """Their weighted share of common terms, from 0 to 1."""
+    shared = a.weights.keys() & b.weights.keys()
+    if a.negated != b.negated or not shared:
+        return 0.0
+    common = sum((a.weights[term] + b.weights[term]) / 2 for term in sorted(shared))
+    return common / (a.total + b.total - common)
