@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from hubtool.extract.clauses import Clause
 from hubtool.extract.lexicon import Word
+from hubtool.extract.moods import Clause
 from hubtool.extract.text import stopwords
 
 ALIKE = 0.6
@@ -17,7 +17,9 @@ ALIKE = 0.6
 _SAME_VERB = {"rebuild": "update", "document": "update", "verify": "read", "start": "run"}
 _GENERAL_VERBS = frozenset({"add", "fix", "implement", "keep", "open", "read", "run", "show", "update", "use"})
 # What these ask for differs each time, and all of it counts: "add a button to the cart" is not "… to the menu".
-_ONE_OFF_VERBS = frozenset({"add", "explain", "fix", "implement", "investigate", "other_verb", "remove", "show"})
+_ONE_OFF_VERBS = frozenset(
+    {"add", "explain", "fix", "implement", "investigate", "other_verb", "read", "remove", "show", "split"}
+)
 _GENERAL_WEIGHT = 0.4
 _LESSER_WEIGHT = 0.6  # of all the lesser terms together, at most
 
@@ -36,28 +38,15 @@ def clause_key(clause: Clause) -> str:
     words, verb = clause.words, clause.words[clause.verb].verb if clause.verb >= 0 else ""
     action = _SAME_VERB.get(verb, verb)
     notes = [word.term for word in words if "file" in word.tags]
-    if notes and action in ("update", "read") and "dont" not in clause.tags:
+    if notes and action in ("update", "read") and clause.mood != "dont":
         return f"{notes[0]} ~{action}"
-    end = clause.main.stop
-    if verb not in _ONE_OFF_VERBS or "dont" in clause.tags:
-        end = _end_of_core(clause)
+    end = clause.main.stop if verb in _ONE_OFF_VERBS and clause.mood != "dont" else clause.core.stop
     core = terms_of(words[place] for place in range(clause.main.start, end) if place != clause.verb)
     if verb:
         core.add(words[clause.verb].term if verb == "other_verb" else "~" * (action in _GENERAL_VERBS) + action)
     lesser = terms_of([*words[: clause.main.start], *words[end:]]) - core
-    key = " ".join(["not"] * ("dont" in clause.tags) + sorted(core))
+    key = " ".join(["not"] * (clause.mood == "dont") + sorted(core))
     return f"{key} | {' '.join(sorted(lesser))}" if lesser else key
-
-
-def _end_of_core(clause: Clause) -> int:
-    """The first preposition after the verb's object."""
-    has_object = False
-    for place in clause.main:
-        word = clause.words[place]
-        if has_object and "preposition" in word.tags and place > clause.verb:
-            return place
-        has_object = has_object or (place != clause.verb and word.term != "" and "vague" not in word.tags)
-    return clause.main.stop
 
 
 def terms_of(words: Iterable[Word]) -> set[str]:

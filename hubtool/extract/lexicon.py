@@ -18,16 +18,12 @@ _KANA = re.compile("[\u3040-\u30ff]")
 _HAN = re.compile("[\u3400-\u9fff]")
 _ENGLISH = re.compile(r"\b(?:the|to|and|is|it|we|you|this|that|of|for|with|can|let'?s|please|yes|what|why)\b", re.I)
 _DOUBLED = re.compile(r"(.)\1+")
-_ADDRESS_TAGS = {
-    "discussion_r": "comment pr",
-    "/pull/": "pr",
-    "/merge_requests/": "pr",
-    "/actions/": "ci",
-    "/issue": "ticket",
-}
+_HASH = re.compile("[0-9a-f]{7,40}")
+_ADDRESS_TAGS = {"/pull/": "pr", "/merge_requests/": "pr", "/actions/": "ci", "/issue": "ticket", "/browse/": "ticket"}
 _NOTES = (".md", ".txt", ".rst", ".org")
 _SHORTEST_PREFIX = 4
 _SHORTEST_MISSPELT = 6
+_SHORTEST_CLIPPED = 9  # a word that is still itself with a letter missing
 
 
 class Word(NamedTuple):
@@ -44,8 +40,8 @@ class Lexicon:
     def __init__(self, languages: tuple[str, ...], sections: tuple[str, ...]) -> None:
         self._listed: dict[str, Word] = {}  # a phrase's words are joined by spaces
         self._openings: set[str] = set()  # every start of a phrase
-        self._stems: dict[str, Word] = {}
-        self._spellings: dict[str, Word] = {}
+        self._stems: dict[str, str] = {}
+        self._spellings: dict[str, str] = {}
         self._seen: dict[str, Word] = {}
         for language in languages:
             for section in sections:
@@ -60,11 +56,13 @@ class Lexicon:
         old = self._listed.get(text) or Word(text, frozenset())
         is_grammar = section == "grammar" and tag not in ("vague", "word")
         term = old.term or ("" if is_grammar or text in stopwords() else stem("".join(parts)))
-        word = self._listed[text] = Word(text, old.tags | {tag}, old.verb or tag * (section == "actions"), term)
+        self._listed[text] = Word(text, old.tags | {tag}, old.verb or tag * (section == "actions"), term)
         if english and len(parts) == 1 and not is_grammar:
-            self._stems[stem(text)] = word
+            self._stems.setdefault(stem(text), text)
         if len(text) >= _SHORTEST_MISSPELT and len(parts) == 1 and (section != "grammar" or tag == "ask"):
-            self._spellings[_scrambled(text)] = word
+            self._spellings.setdefault(_scrambled(text), text)
+        if len(text) >= _SHORTEST_CLIPPED and len(parts) == 1 and english and section != "grammar":
+            self._spellings.update((_scrambled(text[:at] + text[at + 1 :]), text) for at in range(1, len(text) - 1))
 
     def read(self, text: str) -> tuple[list[Word], list[Span]]:
         """The words of `text` with where each stands. The longest listed phrase wins."""
@@ -90,8 +88,8 @@ class Lexicon:
 
     def _unlisted(self, text: str) -> Word:
         if "://" in text:
-            tags = next((tags for part, tags in _ADDRESS_TAGS.items() if part in text), "")
-            return Word(text, frozenset([*tags.split(), "address"]))
+            tag = next((tag for part, tag in _ADDRESS_TAGS.items() if part in text), "address")
+            return Word(text, frozenset({tag, "address"}))
         if not text[:1].isalnum() and text[:1] != "_":
             return Word(text, frozenset({"joiner" if text in "+&" else "pause"}))
         if len(text) == 1 and not text.isascii() and (_HAN.match(text) or _KANA.match(text)):
@@ -103,12 +101,13 @@ class Lexicon:
         if text in stopwords() or (len(text) == 1 and not text.isdigit()):
             return Word(text, frozenset())
         if base := self._stems.get(stem(text)) or self._stems.get(stem(text.removesuffix("ion"))):
-            return base._replace(text=text, inflected=True)
+            return self._listed[base]._replace(text=text, inflected=True)
         for length in range(min(len(text), 20), _SHORTEST_PREFIX - 1, -1):
             if listed := self._listed.get(text[:length] + "*"):
                 return listed._replace(text=text)
-        misspelt = len(text) >= _SHORTEST_MISSPELT - 1 and self._spellings.get(_scrambled(text))
-        return misspelt or Word(text, frozenset(), term=stem(text))
+        if len(text) >= _SHORTEST_MISSPELT - 1 and (meant := self._spellings.get(_scrambled(text))):
+            return self._listed[meant]
+        return Word(text, frozenset({"hash"} if _HASH.fullmatch(text) else ()), term=stem(text))
 
 
 def _scrambled(word: str) -> str:

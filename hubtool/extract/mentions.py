@@ -1,13 +1,15 @@
 """Finds the clauses of a session that could be occurrences of a pattern."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from hubtool.extract.clauses import Clause, find_clauses, read_sentence
+from hubtool.extract.clauses import find_clauses, read_sentence
 from hubtool.extract.delays import find_delay
 from hubtool.extract.evidence import evidence
 from hubtool.extract.gist import clause_key, gist
+from hubtool.extract.moods import Clause, tags_of
 from hubtool.extract.records import Mention, PatternKind
 from hubtool.extract.routines import PREFIX, routine_key, routines
 from hubtool.extract.text import own_sentences, shorten, similarity, terms
@@ -21,6 +23,11 @@ _MOST_UNLISTED = 3  # mentions in a turn that fit no routine
 _MOST_TERMS = 12
 _RESEND_TIME = timedelta(minutes=10)
 _HASTY_TIME = timedelta(seconds=45)
+_PASTED_REVIEW = PREFIX + "pasted-review"
+_SHORTEST_REVIEW = 120
+_SEVERITY = re.compile(
+    r"\b(?:High|Medium|Low|Critical) Severity\b|\[P[0-3]\]|^\W{0,6}(?:High|Medium|Low|P[0-3])\W{0,2} ?[:—-] ", re.M
+)
 _TRAILING = frozenset({"filler", "ask", "pause", "joiner"})
 
 
@@ -62,12 +69,27 @@ def _original(turn: Turn, earlier: Sequence[Turn]) -> Turn | None:
 def _in_turn(turn: Turn) -> list[_Found]:
     found: dict[str, _Found] = {}
     unlisted = 0
+    if quote := _pasted_review(turn):
+        found[_PASTED_REVIEW] = _Found("habit", _PASTED_REVIEW, routines()[_PASTED_REVIEW].name, quote)
     for sentence in spoken_sentences(turn):
         for new in _in_sentence(sentence, turn):
             unlisted += not new.key.startswith(PREFIX)
             if unlisted <= _MOST_UNLISTED or new.key.startswith(PREFIX) or new.kind != "habit":
                 found.setdefault(new.key, new)
     return list(found.values())
+
+
+def _pasted_review(turn: Turn) -> str:
+    """The words that hand over a reviewer's finding, or else the finding's own heading."""
+    if len(turn.text) < _SHORTEST_REVIEW or turn.answers:
+        return ""
+    opening = turn.text[:_LONGEST_QUOTE].partition("\n")[0]
+    introduction, colon, _ = opening.replace("：", ":").partition(":")
+    if colon and len(introduction) < 100:
+        tags = tags_of(read_sentence(introduction)[0])
+        if "received" in tags and not tags.isdisjoint(("comment", "reviewer", "review")):
+            return opening[: len(introduction)]
+    return _cut(opening).strip() if _SEVERITY.search(turn.text, 0, 400) else ""
 
 
 def spoken_sentences(turn: Turn) -> list[str]:
@@ -87,7 +109,7 @@ def _in_sentence(sentence: str, turn: Turn) -> Iterator[_Found]:
         is_rule = not clause.tags.isdisjoint(("dont", "standing", "contrast"))
         if key := routine_key(clause.tags):
             kind = "rule" if is_rule else routines()[key].kind
-        elif key := _unlisted_key(clause, corrects):
+        elif key := _unlisted_key(clause, corrects, len(turn.text) - len(sentence) < 5):
             kind = "rule" if is_rule or corrects or "statement" in clause.tags else "habit"
         else:
             continue
@@ -95,8 +117,10 @@ def _in_sentence(sentence: str, turn: Turn) -> Iterator[_Found]:
         yield _Found(kind, key, clause_name(sentence, clause), quote)
 
 
-def _unlisted_key(clause: Clause, corrects: bool) -> str:
-    """The clause's key, if it is a request or a correction with enough to it."""
+def _unlisted_key(clause: Clause, corrects: bool, alone: bool) -> str:
+    """The clause's key, if it is a request or a correction with enough to it. `alone` is a turn of one sentence."""
+    if clause.mood == "request" and not _is_plain_request(clause, alone):
+        return ""
     complains = corrects or not clause.tags.isdisjoint(("standing", "expectation", "objection"))
     if "question" in clause.tags or ("statement" in clause.tags and not complains) or len(clause.words) > 40:
         return ""
@@ -105,6 +129,14 @@ def _unlisted_key(clause: Clause, corrects: bool) -> str:
     fewest = 2 - about.negated if about.specific else 3 - about.negated
     has_substance = len(about.weights) >= fewest and (bool(about.specific) or clause.verb >= 0)
     return key if has_substance and len(about.weights) <= _MOST_TERMS else ""
+
+
+def _is_plain_request(clause: Clause, alone: bool) -> bool:
+    """With no known verb and no "please", it may be a heading or a line of a list."""
+    if any(tag[0] == "^" for tag in clause.tags) or not clause.tags.isdisjoint(("ask", "standing")):
+        return True
+    has_object = len(clause.words) > 2 and "determiner" in clause.words[1].tags
+    return has_object or (alone and clause.spans[0][0] < 12)
 
 
 def clause_name(sentence: str, clause: Clause) -> str:

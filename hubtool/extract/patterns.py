@@ -14,6 +14,7 @@ from hubtool.extract.sequences import Step, find_successions
 _ALIKE = {"request": ALIKE, "postponed": 0.5, "meeting": 0.5}
 _MOSTLY = 0.6
 _LOOSE_SESSIONS = 3
+_LOOSE_SHARE = 0.08  # of all sessions, since chance meetings grow with them
 _ADVICE = {
     "rule": "make it a rule in CLAUDE.md",
     "habit": "make it a slash command",
@@ -40,7 +41,10 @@ class _Group:
 def find_recurrences(mentions: Sequence[Mention], known: Sequence[Known]) -> list[Recurrence]:
     """New evidence for known patterns, and new patterns. `mentions` are oldest first."""
     groups = _fold_parts(_grouped(mentions, known))
-    groups = _without_echoes([group for group in groups if group.mentions and (group.known or _stands(group))])
+    sessions = len({mention.evidence.session for mention in mentions})
+    groups = _without_echoes(
+        [group for group in groups if group.mentions and (group.known or _stands(group, sessions))]
+    )
     found = []
     for group in groups:
         group.name = group.name or _name(group)
@@ -85,15 +89,13 @@ def _fold_parts(groups: list[_Group]) -> list[_Group]:
         part, whole = by_key.get(key), by_key.get(PREFIX + routine.part_of)
         if part and whole and not part.known:
             together = len(part.turns & whole.turns)
-            if together >= _MOSTLY * len(part.turns) or not routine.joint_name:
+            if together >= _MOSTLY * len(part.turns):
                 whole.name = routine.joint_name if together >= _MOSTLY * len(whole.turns) else ""
-                if not routine.joint_name:
-                    whole.mentions = sorted(whole.mentions + part.mentions, key=lambda mention: mention.evidence.at)
                 part.mentions = []
     return groups
 
 
-def _stands(group: _Group) -> bool:
+def _stands(group: _Group, sessions: int) -> bool:
     """Whether a new group is more than chance. The less alike its wordings, the more widely it has to be seen."""
     if len(group.mentions) < 2 or len(group.turns) < 2:
         return False
@@ -101,7 +103,8 @@ def _stands(group: _Group) -> bool:
         return True
     occasions = len({(mention.evidence.session, mention.evidence.at.date()) for mention in group.mentions})
     if routine := routines().get(group.key):
-        return bool(_usual_wording(group)) or occasions >= (_LOOSE_SESSIONS if routine.loose else 2)
+        fewest = max(_LOOSE_SESSIONS, _LOOSE_SHARE * sessions) if routine.loose else 2
+        return occasions >= fewest or bool(_usual_wording(group))
     return occasions > 1 or _kind(group) == "rule" or len({mention.key for mention in group.mentions}) == 1
 
 
