@@ -44,7 +44,7 @@ class Rule:
     severity: Level
     files: Sequence[str]
     check: Callable[[Scope, Any], Iterable[Problem]]
-    options: Any = NoOptions()  # None when the rule could not be loaded
+    options: Any  # None when the rule could not be loaded
     exclude: Sequence[str] = ()
 
     @property
@@ -115,7 +115,7 @@ def _from_config(custom: CustomRule) -> Rule:
     except (re.error, RecursionError, OverflowError) as error:
         raise HubtoolError(f"{where} has an invalid regular expression: {error}. Correct it.") from None
     check = partial(check_regex, custom)
-    return Rule(custom.id, describe(custom), custom.severity, (custom.files,), check, exclude=custom.exclude)
+    return Rule(custom.id, describe(custom), custom.severity, (custom.files,), check, NoOptions(), custom.exclude)
 
 
 def _configured(rule: Rule, config: Config) -> Rule:

@@ -49,7 +49,7 @@ def check_hub(
     `files` are relative to the hub. `deadline` is a reading of `time.monotonic()`, looked at before each file.
     """
     loaded = load_rules(hub.config, rules)
-    with index_snapshot(hub) if staged else nullcontext(folder_snapshot(hub, skip_ignored=not files)) as snapshot:
+    with index_snapshot(hub) if staged else nullcontext(folder_snapshot(hub)) as snapshot:
         if files is not None and "." not in files:
             named, folders = set(files), tuple(f"{name}/" for name in files)
             chosen = [name for name in snapshot.all_files if name in named]

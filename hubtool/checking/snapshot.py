@@ -19,10 +19,10 @@ class Snapshot(NamedTuple):
     read: Callable[[str], bytes]
 
 
-def folder_snapshot(hub: Hub, *, skip_ignored: bool) -> Snapshot:
-    """Files that git ignores can be linked to, but with `skip_ignored` they are not checked."""
+def folder_snapshot(hub: Hub) -> Snapshot:
+    """Files that git ignores can be linked to, but are checked only when named."""
     names = sorted(_walk(str(hub.root), ""))
-    listed = skip_ignored and ask_git(hub.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+    listed = ask_git(hub.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
     ignored = set((listed or "").split("\0"))
     # A hub that is ignored as a whole, as in a repository of dotfiles, is not kept in that repository at all.
     return Snapshot(names, [name for name in names if name not in ignored] or names, folder_reader(hub))

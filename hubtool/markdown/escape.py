@@ -13,7 +13,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Every punctuation mark in a match gets a backslash.
 _ACTIVE = rf"""
-    ^(?: \#(?=\#{{0,5}}(?:[ ]|$)) | [-+](?=[ ]|$) | [-=](?=[-= ]*$) | [>\[] | <(?=<) | \d{{1,9}}[.)](?=[ ]|$) )
+    ^(?: \#(?=\#{{0,5}}(?:[ ]|$)) | [-+](?=[ ]|$) | [-=](?=[-= ]*$) | > | \[+ | <(?=<) | \d{{1,9}}[.)](?=[ ]|$) )
     | \\(?={PUNCTUATION}|$) | `
     | (?<![ ])\* | \*(?![ ])                                 # emphasis, unless it stands alone
     | (?<=[^ _])_++(?![^\W_]) | ^_++(?![^\W_])               # underscores that could end emphasis

@@ -22,7 +22,7 @@ PIECES = [
     *("> quote", "```\n## hidden\n```", "~~~\n```\n~~~", "```a``` b", "<!-- note -->", "<!--\n## hidden\n-->"),
     *("<details>", "</details>", "\n[ref]: https://example.com\n", "\nx\n\n    code\n\n    more\n", "a\u2028## b"),
 ]
-documents = st.lists(st.sampled_from(PIECES), max_size=10).map(lambda pieces: "\n".join(pieces) + "\n")
+documents = st.lists(st.sampled_from(PIECES), max_size=10).map(lambda pieces: "\n".join(["", *pieces, ""]))
 
 
 def read(text):
