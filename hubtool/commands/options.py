@@ -39,6 +39,11 @@ def _parse_moment(text: str, now: datetime) -> datetime:
     raise ValueError(text)
 
 
+def require_order(since: datetime | None, until: datetime | None) -> None:
+    if since and until and until < since:
+        raise click.UsageError("--until is before --since. Swap them.")
+
+
 hub = click.option("--hub", "hub_path", type=click.Path(path_type=Path), metavar="DIR", help="The hub's folder.")
 logs = click.option(
     "--logs",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from hubtool.errors import HubtoolError
@@ -25,7 +25,7 @@ class Reading:
     damaged: int = 0
     unreadable: list[str] = field(default_factory=list)  # each with its cause
 
-    @property
+    @cached_property
     def turns(self) -> list[Turn]:
         return sorted((turn for session in self.sessions for turn in session.turns), key=lambda turn: turn.at)
 
@@ -81,8 +81,21 @@ def _scan_all(files: list[LogFile], scan_one: Callable[[LogFile], Scan]) -> Iter
         return
     from concurrent.futures import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(processes) as pool:
+    with ProcessPoolExecutor(processes, initializer=_end_with_parent) as pool:
         yield from pool.map(scan_one, files, chunksize=max(1, len(files) // (processes * 32)))
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would otherwise wait for work for ever."""
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
 
 
 def _named(scanned: list[tuple[LogFile, Session]], namer: ProjectNamer, bookmarks: Path | None) -> list[Session]:

@@ -18,6 +18,7 @@ THRESHOLD = 3  # occurrences that make a pattern observed
 # Reasons for `discarded` that hubtool acts on.
 DELETED = "deleted by hand"
 DISMISSED = "dismissed"
+PURGED = "purged"
 
 
 class Memory(Struct, gc=False):
@@ -169,7 +170,7 @@ def _change(memory: Memory, entry: Entry) -> None:
         case events.Remembered() | events.Observed():
             counted = set(memory.sources)
             memory.evidence += [evidence for evidence in event.evidence if evidence.turn not in counted]
-        case events.Marked():
+        case events.Marked() if memory.reason != PURGED:
             memory.status, memory.reason, memory.link = event.status, event.reason, event.link
             memory.marked_at, memory.marked_by_hand = event.when or entry.at, event.by_hand
         case events.Reworded():
@@ -177,4 +178,4 @@ def _change(memory: Memory, entry: Entry) -> None:
         case events.Verified():
             memory.confidence, memory.last_verified, memory.stale_refs = event.confidence, entry.at, event.stale_refs
         case events.Purged():
-            memory.status, memory.reason, memory.marked_by_hand = "discarded", "purged", True
+            memory.status, memory.reason, memory.marked_by_hand = "discarded", PURGED, True

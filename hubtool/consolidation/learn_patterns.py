@@ -1,0 +1,133 @@
+"""Records new evidence for patterns, and what the person said about suggestions."""
+
+from collections.abc import Sequence
+
+from hubtool.consolidation.mention_pool import pooled
+from hubtool.consolidation.window import Window
+from hubtool.extract.mentions import find_mentions
+from hubtool.extract.patterns import equivalent, find_recurrences
+from hubtool.extract.records import Evidence, Recurrence, Verdict
+from hubtool.extract.rhythms import find_rhythms
+from hubtool.extract.verdicts import find_verdicts
+from hubtool.hub.context_file import ISO_DAY
+from hubtool.hub.draft import Draft
+from hubtool.hub.known_patterns import KnownPattern, known_patterns
+from hubtool.hub.patterns import TRACKED_DAYS
+from hubtool.logs.records import Session
+from hubtool.memory import events
+from hubtool.memory.ids import pattern_id
+from hubtool.memory.state import DISMISSED, THRESHOLD
+
+RHYTHMS = ("hours", "stalled")  # these describe the present, and are retired when they stop being true
+
+
+def learn_patterns(
+    draft: Draft, sessions: Sequence[Session], window: Window, advised: Sequence[Recurrence] = ()
+) -> None:
+    _merge_equivalents(draft)
+    mentions = pooled(draft, (m for s in sessions for m in find_mentions(s, lambda turn: window.reads(turn.at))))
+    for recurrence in advised:
+        _count(draft, recurrence, _matchable(draft))
+    known = _matchable(draft)
+    for recurrence in find_recurrences(mentions, [pattern.known for pattern in known.values()]):
+        _count(draft, recurrence, known)
+    _learn_rhythms(draft)
+    known = known_patterns(draft)
+    if live := [pattern.known for pattern in known.values() if pattern.is_live]:
+        for session in sessions:
+            for verdict in find_verdicts(session, lambda turn: window.reads(turn.at), live):
+                _settle(draft, verdict, known[verdict.id])
+
+
+def _matchable(draft: Draft) -> dict[str, KnownPattern]:
+    return {key: pattern for key, pattern in known_patterns(draft).items() if pattern.known.kind not in RHYTHMS}
+
+
+def _count(draft: Draft, found: Recurrence, known: dict[str, KnownPattern]) -> None:
+    memory_id = found.known or pattern_id(found.kind, found.key)
+    memory = draft.memories.by_id.get(memory_id)
+    if memory and memory.status == "superseded":
+        memory = draft.memories.by_id.get(memory.link, memory)
+    if memory:
+        counted = set(memory.sources)
+        new = _uncounted([e for e in found.evidence if e.turn not in counted], known.get(memory.id))
+        if new and memory.status == "open":
+            draft.record(events.Observed(memory.id, new))
+    elif written := known.get(memory_id):
+        if written.is_live and (new := _uncounted(found.evidence, written)):
+            _adopt(draft, written, found.kind, found.key, new)
+    elif len(found.evidence) >= THRESHOLD or (draft.hub.context.now - found.evidence[-1].at).days < TRACKED_DAYS:
+        draft.record(events.Remembered(memory_id, found.kind, found.name, found.evidence, key=found.key))
+
+
+def _uncounted(evidence: Sequence[Evidence], pattern: KnownPattern | None) -> tuple[Evidence, ...]:
+    """Someone else's count already covers the days before the last one that their entry names."""
+    last_named = max(ISO_DAY.findall(pattern.known.detail), default="") if pattern else ""
+    return tuple(source for source in evidence if source.at.date().isoformat() >= last_named)
+
+
+def _adopt(draft: Draft, written: KnownPattern, kind: str, key: str, evidence: tuple[Evidence, ...]) -> None:
+    """Take someone else's entry into the ledger, with the count that it had."""
+    name, count = written.known.text, written.occurrences
+    draft.record(events.Remembered(written.known.id, kind, name, evidence, "hand", key=key, prior_count=count))
+
+
+def _merge_equivalents(draft: Draft) -> None:
+    live = [memory for memory in draft.memories.patterns if memory.status == "open" and memory.kind not in RHYTHMS]
+    oldest_first = sorted(live, key=lambda memory: (memory.history[0].at, memory.id))
+    for kept_id, merged_id in equivalent([memory.as_known() for memory in oldest_first]):
+        kept, merged = draft.memories.by_id[kept_id], draft.memories.by_id[merged_id]
+        if kept.status == merged.status == "open":
+            draft.record(events.Observed(kept.id, tuple(merged.evidence)))
+            draft.record(events.Marked(merged.id, "superseded", f"merged into #{kept.id}", kept.id))
+            for digest in sorted(draft.memories.flags.get(merged.id, ())):
+                draft.record(events.Flagged(kept.id, digest))
+
+
+def _learn_rhythms(draft: Draft) -> None:
+    memories = draft.memories
+    todos = [memory.as_known() for memory in memories.items if memory.kind == "todo" and memory.status == "open"]
+    activities = sorted(memories.activities.values(), key=lambda activity: (activity.first, activity.session))
+    holding = {
+        pattern_id(found.kind, found.key): found for found in find_rhythms(activities, todos, draft.hub.context.today)
+    }
+    for memory_id, found in holding.items():
+        memory = memories.by_id.get(memory_id)
+        if memory is None:
+            draft.record(events.Remembered(memory_id, found.kind, found.name, found.evidence, key=found.key))
+            continue
+        if memory.status == "archived" and not memory.marked_by_hand:
+            draft.record(events.Marked(memory_id, "open", "holds again"))
+        if memory.status == "open":
+            days = {source.at.date() for source in memory.evidence}
+            if new := tuple(source for source in found.evidence if source.at.date() not in days):
+                draft.record(events.Observed(memory_id, new))
+            if found.name != memory.text and not memory.worded_by_hand:
+                draft.record(events.Reworded(memory_id, found.name))
+    for memory in memories.patterns:
+        if (
+            memory.kind in RHYTHMS
+            and memory.status == "open"
+            and memory.id not in holding
+            and not memory.marked_by_hand
+        ):
+            draft.record(events.Marked(memory.id, "archived", "no longer holds"))
+
+
+def _settle(draft: Draft, verdict: Verdict, pattern: KnownPattern) -> None:
+    part_id = pattern_id("part", verdict.evidence.turn)
+    memory = draft.memories.by_id.get(verdict.id)
+    put_back = memory and memory.marked_by_hand and memory.marked_at and memory.marked_at >= verdict.evidence.at
+    if part_id in draft.memories.by_id or put_back or (memory and memory.status != "open"):
+        return
+    kind, settled_id = pattern.known.kind or "habit", verdict.id
+    if memory is None:
+        _adopt(draft, pattern, kind, "", ())
+    if verdict.remainder:
+        settled_id = part_id
+        draft.record(events.Reworded(verdict.id, verdict.remainder))
+        draft.record(events.Remembered(part_id, kind, verdict.name, (verdict.evidence,)))
+    if verdict.accepted:
+        draft.record(events.Marked(settled_id, "done", verdict.change, when=verdict.evidence.at))
+    else:
+        draft.record(events.Marked(settled_id, "discarded", DISMISSED, when=verdict.evidence.at))

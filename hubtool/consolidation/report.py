@@ -1,0 +1,70 @@
+"""What a consolidation reports: as a record, which is also its JSON, and as text."""
+
+from datetime import date, datetime
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from hubtool.findings import Finding
+from hubtool.terminal import counted
+
+
+class ReportedItem(Struct):
+    id: str
+    kind: str
+    date: date
+    project: str
+    text: str
+    sources: list[str]
+    status: str
+
+
+class ReportedPattern(Struct):
+    id: str
+    kind: str
+    text: str
+    count: int
+    section: str
+    sources: list[str]
+
+
+class Report(Struct):
+    status: Literal["ok", "quiet", "partial"]
+    since: datetime
+    until: datetime
+    messages: int
+    floor: int
+    changed: list[str] = []
+    items: list[ReportedItem] = []
+    patterns: list[ReportedPattern] = []
+    findings: list[Finding] = []
+    new_items: int = 0
+    cut_short: list[date] = []
+    thresholds: list[str] = []
+    stale: list[str] = []
+    warnings: list[str] = []
+    model: dict[str, Any] | None = None  # what an optional model did and cost
+
+
+def describe(report: Report, *, dry_run: bool = False) -> str:
+    span = f"from {report.since:%Y-%m-%d %H:%M} to {report.until:%Y-%m-%d %H:%M}"
+    messages = counted(report.messages, "message")
+    if report.status == "quiet":
+        lines = [
+            f"Quiet stretch — no consolidation triggered: {messages} {span}, under the floor of {report.floor}.",
+            "To consolidate anyway, pass --min-messages 0.",
+        ]
+    else:
+        found = f"{counted(report.new_items, 'new item')}, {counted(len(report.patterns), 'pattern')} in all"
+        lines = [f"Consolidated {messages} {span}: {found}."]
+    if report.status == "partial":
+        days = f" Days cut short: {', '.join(map(str, report.cut_short))}." if report.cut_short else ""
+        lines.append(f"The result is partial: what passed the token budget went to archive/.{days}")
+    if report.changed:
+        lines.append(f"{'Would change' if dry_run else 'Changed'}: {', '.join(report.changed)}")
+    elif report.status != "quiet":
+        lines.append("No file changed.")
+    lines += report.thresholds
+    if report.stale:
+        lines += ["", "## Stale Project Warnings", "", *(f"- {warning}" for warning in report.stale)]
+    return "\n".join(lines)

@@ -1,0 +1,104 @@
+"""One consolidation's changes to a draft of the hub."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import msgspec
+from msgspec.structs import replace
+
+from hubtool.checking.audit import audit
+from hubtool.consolidation.advice import Advice
+from hubtool.consolidation.audit_file import write_audit
+from hubtool.consolidation.budget import show_within_budget
+from hubtool.consolidation.cursor import Cursor, advanced, cursor_file, load_cursor, waiting
+from hubtool.consolidation.learn_items import close_items, learn_activities, learn_items
+from hubtool.consolidation.learn_patterns import learn_patterns
+from hubtool.consolidation.report import Report, ReportedItem, ReportedPattern
+from hubtool.consolidation.window import Floor, Window
+from hubtool.hub import files
+from hubtool.hub.conversation_log import add_note, note_quiet
+from hubtool.hub.dated import rotate
+from hubtool.hub.draft import Draft
+from hubtool.hub.known_patterns import known_patterns
+from hubtool.hub.show import show
+from hubtool.hub.thresholds import flag_patterns
+from hubtool.logs.records import Session
+from hubtool.markdown.escape import escape
+from hubtool.memory.state import Memories
+
+
+def update(draft: Draft, sessions: Sequence[Session], window: Window, floor: Floor, advice: Advice) -> Report:
+    report = Report("ok", window.since, window.until, floor.messages, floor.needed)
+    report.new_items = learn_items(draft, sessions, window, advice)
+    close_items(draft, sessions, window)
+    learn_activities(draft, sessions, window, advice)
+    learn_patterns(draft, sessions, window, advice.recurrences)
+
+    draft.created.update(files.THREE_FILES)
+    rotate(draft)
+    report.thresholds = flag_patterns(draft)
+    note_day = _note_day(draft, sessions, window)
+    fit = show_within_budget(draft, note_day)
+    if fit.is_partial:
+        report.status, report.cut_short = "partial", fit.days
+    if advice.note:
+        add_note(draft, note_day, escape(advice.note))
+    write_audit(draft, audit(draft.hub).frontmatter_lines)
+
+    cursor = advanced(load_cursor(draft.hub), window, draft.hub.context.now)
+    if advice.days:  # what a model passed over must not be read again offline
+        cursor = replace(cursor, start=cursor.end)
+    _save_cursor(draft, cursor)
+    report.patterns = _standing_patterns(draft)
+    return report
+
+
+def update_quietly(draft: Draft, window: Window, floor: Floor) -> Report:
+    """Writes the quiet line and nothing else, unless a merge has brought in another machine's memories."""
+    report = Report("quiet", window.since, window.until, floor.messages, floor.needed)
+    saved = load_cursor(draft.hub)
+    cursor = saved or waiting(window, draft.hub.context.now)
+    if cursor.runs != _other_runs(draft):
+        learn_patterns(draft, [], window)
+        report.thresholds = flag_patterns(draft)
+        show(draft)
+        draft.unshown.clear()
+    just_ran = not floor.messages and cursor.start < cursor.end and cursor.end.astimezone().date() == window.last_day
+    if not just_ran:
+        note_quiet(draft, window.last_day)
+    _save_cursor(draft, cursor)
+    report.patterns = _standing_patterns(draft)
+    return report
+
+
+def standing_items(memories: Memories, window: Window) -> list[ReportedItem]:
+    return [
+        ReportedItem(memory.id, memory.kind, memory.day, memory.project, memory.text, memory.sources, memory.status)
+        for memory in sorted(memories.items, key=lambda memory: memory.at)
+        if memory.file and not memory.is_gone and window.holds(memory.at)
+    ]
+
+
+def _standing_patterns(draft: Draft) -> list[ReportedPattern]:
+    found = []
+    for known, count, _, entry in known_patterns(draft).values():
+        if entry:
+            section = entry.place.partition(" ")[0].lower() or "other"
+            sources = [source.turn for source in known.evidence]
+            found.append(ReportedPattern(known.id, known.kind or "other", known.text, count, section, sources))
+    return sorted(found, key=lambda pattern: -pattern.count)
+
+
+def _note_day(draft: Draft, sessions: Sequence[Session], window: Window) -> date:
+    """The newest day with messages, unless that day is in the archive, where no one would see the note."""
+    today = draft.hub.context.today
+    newest = max((turn.at.date() for s in sessions for turn in s.turns if window.holds(turn.at)), default=today)
+    return newest if (today - newest).days <= draft.hub.config.consolidate.log_days else today
+
+
+def _other_runs(draft: Draft) -> dict[str, int]:
+    return {writer: run for writer, run in draft.memories.runs.items() if writer != draft.hub.writer}
+
+
+def _save_cursor(draft: Draft, cursor: Cursor) -> None:
+    draft.state_files[cursor_file(draft.hub)] = msgspec.json.encode(replace(cursor, runs=_other_runs(draft)))

@@ -1,0 +1,102 @@
+"""The parts of a day's entry in conversation-log.md that are not items: topics, quotes and notes."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from hubtool.extract.records import Activity, Quote
+from hubtool.hub import files
+from hubtool.hub.dated import day_section, live_days, live_section, set_entries
+from hubtool.hub.draft import Draft
+from hubtool.hub.holdback import Holdback
+from hubtool.hub.phrasing import quoted, topic_list
+from hubtool.markdown.fields import find_field, insert_field, label
+from hubtool.markdown.headings import words
+from hubtool.markdown.page import BULLET, Section, bare
+from hubtool.memory import events
+from hubtool.memory.state import Memory
+from hubtool.terminal import counted
+
+QUIET = "Quiet stretch — no consolidation triggered"
+
+_LOW_SIGNAL = "Low-signal day:"
+_MOST_QUOTES = 3
+_TELLING = 0.4  # the strength from which a quote shows that a day had substance
+
+
+def show_days(draft: Draft, holdback: Holdback) -> None:
+    activities: dict[date, list[Activity]] = {}
+    for activity in sorted(draft.memories.activities.values(), key=lambda activity: (activity.first, activity.session)):
+        activities.setdefault(activity.day, []).append(activity)
+    items: dict[date, list[Memory]] = {}
+    for memory in draft.memories.items:
+        items.setdefault(memory.day, []).append(memory)
+    live = set(live_days(draft, files.LOG))
+    worked = {event.activity.day for event in draft.unshown if isinstance(event, events.Worked)}
+    unwritten = {day for day, found in items.items() if any(m.file is None and not m.is_gone for m in found)}
+    for day in sorted(live | worked | unwritten):
+        if day in activities:
+            section = day_section(draft, files.LOG, day, archived=day in holdback.days and day not in live)
+            _show_day(draft, day, section, activities[day], items.get(day, []))
+        if day in live and (day in activities or day in unwritten):
+            _set_line(draft, live_section(draft, files.LOG, day), QUIET, None)
+
+
+def note_quiet(draft: Draft, day: date) -> None:
+    """Say that the day was quiet, unless it has an entry."""
+    if day not in live_days(draft, files.LOG) and all(worked != day for _, worked in draft.memories.activities):
+        add_note(draft, day, QUIET)
+
+
+def add_note(draft: Draft, day: date, note: str) -> None:
+    section = live_section(draft, files.LOG, day)
+    if note != QUIET:
+        _set_line(draft, section, QUIET, None)
+    if note not in map(bare, section.body):
+        section.insert_block(0, [draft.claim(note)])
+
+
+def _show_day(draft: Draft, day: date, section: Section, activities: list[Activity], items: list[Memory]) -> None:
+    topics = topic_list(draft.hub, activities)
+    line = f"{label(files.TOPICS)} {topics}" if topics else None
+    stands = _set_line(draft, section, label(files.TOPICS), line) or bool(find_field(section, files.TOPICS))
+    if line and (draft.first_time(day, line) or section.is_new) and not stands:
+        insert_field(section, files.TOPICS, [draft.claim(line)], files.DAY_FIELDS)
+
+    quotes = _best_quotes(activities, items)
+    is_low = not items and all(quote.strength < _TELLING for quote in quotes)
+    field = find_field(section, files.QUOTES)
+    listed = section.body[field.start : field.end] if field else []
+    room = _MOST_QUOTES - sum(1 for line in listed if BULLET.match(line) and not draft.wrote(line))
+    chosen = [] if is_low else quotes[: max(room, 0)]
+    set_entries(draft, section, files.QUOTES, [f"- {quoted(quote.text)}" for quote in chosen])
+
+    messages = counted(sum(activity.messages for activity in activities), "message")
+    only_topics = all(
+        not line.strip() or line.startswith((label(files.TOPICS), _LOW_SIGNAL, QUIET)) for line in section.body
+    )
+    note = f"{_LOW_SIGNAL} {messages}, nothing to remember." if is_low and only_topics else None
+    stands = _set_line(draft, section, _LOW_SIGNAL, note, keep=is_low)
+    if note and (draft.first_time(day, note) or section.is_new) and not stands:
+        section.insert_block(section.end, [draft.claim(note)])
+
+
+def _best_quotes(activities: Sequence[Activity], items: Sequence[Memory]) -> list[Quote]:
+    """The strongest first. Words that stand as an item are not repeated, unless the day has no others."""
+    forgotten = {turn for memory in items if memory.status == "discarded" for turn in memory.sources}
+    said = [words(memory.evidence[0].quote) for memory in items if memory.evidence and memory.evidence[0].quote]
+    found = (quote for activity in activities for quote in activity.quotes if quote.turn not in forgotten)
+    distinct: dict[str, Quote] = {}
+    for quote in sorted(found, key=lambda quote: -quote.strength):
+        distinct.setdefault(words(quote.text), quote)
+    fresh = [quote for key, quote in distinct.items() if not any(key in other or other in key for other in said)]
+    return fresh or list(distinct.values())[:1]
+
+
+def _set_line(draft: Draft, section: Section, start: str, line: str | None, *, keep: bool = False) -> bool:
+    """Replace hubtool's lines that begin with `start` by `line`. Returns whether any such line now stands."""
+    ours = [index for index, old in enumerate(section.body) if old.startswith(start) and draft.wrote(old)]
+    for index in reversed(ours[1:] if line or keep else ours):
+        section.remove(index, index + 1)
+    if ours and line and bare(section.body[ours[0]]) != line:
+        section.body[ours[0]] = draft.claim(line)
+    return any(old.startswith(start) for old in section.body)

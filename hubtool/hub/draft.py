@@ -1,0 +1,136 @@
+"""A hub as read, with changes not yet written."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hubtool.errors import HubtoolError
+from hubtool.findings import Finding
+from hubtool.hub import files
+from hubtool.hub.location import Hub
+from hubtool.markdown.outline import UnreadableMarkdown
+from hubtool.markdown.page import Page, Section
+from hubtool.memory import events
+from hubtool.memory.events import VERSION, Entry, Event
+from hubtool.memory.ids import line_digest
+from hubtool.memory.ledger import LEDGER_DIR, ledger_file, parse_ledger
+from hubtool.memory.state import Memories
+from hubtool.storage import read_optional
+
+
+@dataclass
+class Edits:
+    """The changes to the markdown so far. A copy is a point to go back to."""
+
+    pages: dict[str, Page] = field(default_factory=dict)
+    claimed: set[str] = field(default_factory=set)  # digests of lines written now
+    released: set[str] = field(default_factory=set)  # digests of other lines that were replaced on purpose
+
+    def copy(self) -> "Edits":
+        pages = {name: page.copy() for name, page in self.pages.items()}
+        return Edits(pages, set(self.claimed), set(self.released))
+
+
+class Draft:
+    """Record events and edit pages here; the transaction writes both, or neither. Names are relative to the hub."""
+
+    def __init__(self, hub: Hub) -> None:
+        self.hub = hub
+        self.originals: dict[str, bytes | None] = {}
+        self.replacements: dict[str, bytes | None] = {}  # files that are written whole; None removes one
+        self.state_files: dict[Path, bytes | None] = {}  # this machine's, written in the same transaction
+        self.edits = Edits()
+        self.created: set[str] = set()  # pages to write even if they stay as a new one starts
+        self.entries: list[Entry] = []
+        self.unshown: list[Event] = []  # events that the markdown does not show yet
+        self.findings: list[Finding] = []
+        self._paths: dict[str, Path] = {}
+
+        writers = sorted(path.stem for path in (hub.root / LEDGER_DIR).glob("*.jsonl"))
+        ledger = parse_ledger({writer: self.read(ledger_file(writer)) or b"" for writer in writers})
+        self.memories = Memories.from_ledger(ledger)
+        self.run = max(ledger.runs.values(), default=0) + 1
+        for writer, line in ledger.damaged:
+            self.report(ledger_file(writer), "this line is damaged and was skipped. Delete it.", line)
+
+    def record(self, event: Event, *, shown: bool = False) -> None:
+        """Add to the ledger. `shown` is for what the markdown says already."""
+        if isinstance(event, events.Purged):
+            self.memories.erasure.add(event)
+        entry = Entry(VERSION, self.run, self.hub.context.now, self.memories.erasure.erase_event(event))
+        self.entries.append(entry)
+        self.memories.apply(self.hub.writer, entry)
+        if not shown:
+            self.unshown.append(entry.event)
+
+    def report(self, name: str, message: str, line: int = 1) -> None:
+        self.findings.append(Finding("hub-structure", name, line, "warning", message))
+
+    def path(self, name: str) -> Path:
+        """The file of this name; one of the three may be spelt in another case."""
+        if name not in self._paths:
+            path = self.hub.root / name
+            if name in files.THREE_FILES and not path.exists() and self.hub.root.is_dir():
+                path = next((other for other in self.hub.root.iterdir() if other.name.lower() == name.lower()), path)
+            self._paths[name] = path
+        return self._paths[name]
+
+    def read(self, name: str) -> bytes | None:
+        """The file as it was when first read, or None if it was missing."""
+        if name not in self.originals:
+            self.originals[name] = read_optional(self.path(name))
+        return self.originals[name]
+
+    def write(self, name: str, content: bytes | None) -> None:
+        """Replace or remove a whole file. To keep the person's lines safe, edit a `page` instead."""
+        self.read(name)
+        self.replacements[name] = content
+
+    def page(self, name: str, new: bytes | None = None) -> Page:
+        """The note, to edit. One that is missing or blank starts as `new`, and is written only if it then changes."""
+        if name not in self.edits.pages:
+            content = self.read(name)
+            start = content if content and content.strip() else new or files.new_file(name)
+            with naming(name):
+                self.edits.pages[name] = Page(start)
+        return self.edits.pages[name]
+
+    def sections(self, name: str) -> list[Section]:
+        with naming(name):
+            return self.page(name).sections
+
+    def own_files(self) -> list[str]:
+        """The three files and the archives, as far as they exist or have been started."""
+        archives = (f"{files.ARCHIVE}/{path.name}" for path in (self.hub.root / files.ARCHIVE).glob("[!.]*.md"))
+        return [
+            *files.THREE_FILES,
+            *sorted({*archives, *filter(files.is_own, self.edits.pages)} - {*files.THREE_FILES}),
+        ]
+
+    def claim(self, line: str) -> str:
+        """Note that hubtool wrote this line, so that it may replace it for as long as it is unedited."""
+        self.edits.claimed.add(line_digest(line))
+        return line
+
+    def wrote(self, line: str) -> bool:
+        digest = line_digest(line)
+        return digest in self.memories.written or digest in self.edits.claimed
+
+    def first_time(self, place: object, line: str) -> bool:
+        """True once for each line and place, so that a line the person removed is not written there again."""
+        mark = f"{place}: {line}"
+        return not self.wrote(mark) and bool(self.claim(mark))
+
+    def release(self, lines: Iterable[str]) -> None:
+        """Note that these lines are a memory's own, and are being replaced or removed on purpose."""
+        self.edits.released.update(map(line_digest, lines))
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Adds the file and line to a complaint about markdown."""
+    try:
+        yield
+    except UnreadableMarkdown as error:
+        raise HubtoolError(f"{name}:{error.line}: {error} Nothing was written.") from None

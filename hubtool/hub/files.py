@@ -1,0 +1,55 @@
+"""The files that consolidation writes, and what a new one starts as."""
+
+from datetime import date
+
+LOG = "conversation-log.md"
+PATTERNS = "patterns.md"
+CONTEXT = "CONTEXT.md"
+THREE_FILES = (PATTERNS, LOG, CONTEXT)
+ARCHIVE = "archive"
+
+OBSERVED = "Observed Patterns (3+ occurrences)"
+TRACKING = "Tracking (<3 occurrences)"
+APPLIED = "Applied Suggestions"
+DISMISSED = "Dismissed"
+PATTERN_SECTIONS = (OBSERVED, TRACKING, APPLIED, DISMISSED)
+
+LAST_SESSION = "Last Session"
+ACTIVE_PROJECTS = "Active Projects"
+OPEN_THREADS = "Open Threads"
+CONTEXT_SECTIONS = (LAST_SESSION, ACTIVE_PROJECTS, OPEN_THREADS, "Recent Decisions", "Recent Sessions")
+
+TOPICS = "Topics"
+QUOTES = "Notable quotes"
+EVIDENCE = "New evidence"
+RESTING = "Patterns"  # in the archive
+ITEM_FIELDS = {"decision": "Decisions", "todo": "Action items", "preference": "Preferences"}
+DAY_FIELDS = (TOPICS, *ITEM_FIELDS.values(), QUOTES, EVIDENCE, RESTING)  # in their order in a dated section
+
+
+def archive_of(name: str, day: date) -> str:
+    """Where a day of one of the three files goes when it is old."""
+    return f"{ARCHIVE}/{'patterns-' if name == PATTERNS else ''}{day.year:04}-{day.month:02}.md"
+
+
+def is_own(name: str) -> bool:
+    """Whether hubtool may edit memories' lines in this file."""
+    return name in THREE_FILES or name.rpartition("/")[0] == ARCHIVE
+
+
+def new_file(name: str) -> bytes:
+    if name == LOG:
+        return _note("Conversation log", "What was discussed, decided and left to do each day, newest first.")
+    if name == PATTERNS:
+        return _note("Patterns", "Requests and corrections that recur, with their evidence.", PATTERN_SECTIONS)
+    if name == CONTEXT:
+        markers = b"\n<!-- SESSIONS:START -->\n<!-- SESSIONS:END -->\n"
+        return _note("Context", "Where the work stands, for the start of a session.", CONTEXT_SECTIONS) + markers
+    stem = name.rpartition("/")[2].removesuffix(".md")
+    source = PATTERNS if stem.startswith("patterns-") else LOG
+    return _note(f"Archive {stem}", f"Entries moved out of {source}.") if is_own(name) else b""
+
+
+def _note(name: str, description: str, sections: tuple[str, ...] = ()) -> bytes:
+    headings = "".join(f"\n## {title}\n" for title in sections)
+    return f"---\nname: {name}\ndescription: {description}\n---\n\n# {name}\n{headings}".encode()

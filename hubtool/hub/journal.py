@@ -1,0 +1,112 @@
+"""Replaces several files as one step, and finishes or takes back a step that a kill cut short."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from hubtool.storage import read_optional, stage, staged_path, write_atomically
+
+
+class Write(Struct, frozen=True):
+    """None stands for a file that does not exist."""
+
+    path: bytes  # with symlinks resolved
+    before: bytes | None
+    after: bytes | None
+
+    @classmethod
+    def of(cls, path: Path, before: bytes | None, after: bytes | None) -> "Write":
+        return cls(os.fsencode(path.resolve()), before, after)
+
+    @property
+    def target(self) -> Path:
+        return Path(os.fsdecode(self.path))
+
+
+class ChangedMeanwhile(Exception):
+    """A file is no longer as it was read. Nothing has been written."""
+
+
+def commit(writes: Sequence[Write], state_dir: Path) -> None:
+    """Writes go in order. Put a copy before the removal that it makes up for, so that no prefix loses a line."""
+    staging, committing = _journals(state_dir)
+    write_atomically(staging, msgspec.msgpack.encode(writes))
+    try:
+        for write in writes:
+            if write.after is not None:
+                stage(write.target, write.after)
+        if any(read_optional(write.target) != write.before for write in writes):
+            raise ChangedMeanwhile
+        staging.replace(committing)
+        for done, write in enumerate(writes):
+            _replace_or_take_back(write, writes[:done], committing)
+    except Exception:
+        _clean_up(writes, staging)
+        raise
+    committing.unlink()
+
+
+def recover(state_dir: Path) -> None:
+    """Finish an interrupted commit; or, if a file that it had yet to write has been edited since, take it back."""
+    staging, committing = _journals(state_dir)
+    for journal in (staging, committing):
+        if (content := read_optional(journal)) is None:
+            continue
+        try:
+            writes = msgspec.msgpack.decode(content, type=list[Write])
+        except msgspec.DecodeError:
+            writes = []
+        if journal == committing:
+            _settle(writes)
+        _clean_up(writes, journal)
+
+
+def _replace_or_take_back(write: Write, done: Sequence[Write], journal: Path) -> None:
+    try:
+        if read_optional(write.target) != write.before:
+            raise ChangedMeanwhile
+        if write.after is None:
+            write.target.unlink(missing_ok=True)
+        else:
+            staged_path(write.target).replace(write.target)
+    except Exception:
+        _take_back(done)
+        journal.unlink()
+        raise
+
+
+def _settle(writes: list[Write]) -> None:
+    pending = [w for w in writes if staged_path(w.target).exists() or read_optional(w.target) == w.before]
+    if all(read_optional(write.target) == write.before for write in pending):
+        for write in pending:
+            _put(write.target, write.after)
+    else:
+        _take_back([write for write in writes if write not in pending])
+
+
+def _take_back(done: Sequence[Write]) -> None:
+    for write in reversed(done):
+        if read_optional(write.target) != write.after:
+            return  # edited since: it may rely on the copies written before it
+        _put(write.target, write.before)
+
+
+def _put(path: Path, content: bytes | None) -> None:
+    if content is None:
+        path.unlink(missing_ok=True)
+    else:
+        stage(path, content).replace(path)
+
+
+def _clean_up(writes: Sequence[Write], journal: Path) -> None:
+    for write in writes:
+        if staged_path(write.target).exists():
+            staged_path(write.target).unlink()
+    journal.unlink(missing_ok=True)
+
+
+def _journals(state_dir: Path) -> tuple[Path, Path]:
+    return state_dir / "journal.staging", state_dir / "journal.committing"

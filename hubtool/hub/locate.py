@@ -1,0 +1,113 @@
+"""Finds each memory's line: by its id, and failing that by its words."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from hubtool.errors import HubtoolError
+from hubtool.hub import files
+from hubtool.hub.draft import Draft
+from hubtool.hub.item_line import BLOCK_ID
+from hubtool.markdown.escape import plain
+from hubtool.markdown.headings import words
+from hubtool.markdown.outline import split_lines
+from hubtool.markdown.page import BULLET, is_blank
+from hubtool.memory.state import Memory
+from hubtool.storage import read_optional
+
+_LONGEST_WRAP = 20  # lines
+
+
+class Spot(NamedTuple):
+    file: str
+    lines: tuple[str, ...]  # with their endings; several when an editor has wrapped the line
+    by_id: bool = True
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.lines[0].rstrip(), *(line.strip() for line in self.lines[1:])])
+
+    @property
+    def is_editable(self) -> bool:
+        return files.is_own(self.file) and BULLET.match(self.lines[0]) is not None
+
+
+def locate(draft: Draft) -> dict[str, Spot]:
+    """Every id in hubtool's own files, and wherever else the lines that are missing from them have gone."""
+
+    @cache
+    def lines_of(name: str) -> tuple[str, ...]:
+        return _lines(draft, name)
+
+    own = draft.own_files()
+    spots: dict[str, Spot] = {}
+    for name in reversed(own):
+        spots |= _ids_in(name, lines_of(name))
+    missing = [memory for memory in draft.memories.by_id.values() if memory.file and memory.id not in spots]
+    missing = [memory for memory in missing if not memory.is_gone]
+    # Where it was last seen is the likeliest place, and spares reading every note on every run.
+    for name in {memory.file or "" for memory in missing}:
+        _search(draft, [memory for memory in missing if memory.file == name], [name], lines_of, spots)
+    if missing := [memory for memory in missing if memory.id not in spots]:
+        _search(draft, missing, list(dict.fromkeys([*own, *draft.hub.notes()])), lines_of, spots)
+    return spots
+
+
+def _search(
+    draft: Draft,
+    memories: list[Memory],
+    names: Sequence[str],
+    lines_of: Callable[[str], tuple[str, ...]],
+    spots: dict[str, Spot],
+) -> None:
+    wanted = {memory.id for memory in memories}
+    for name in names:
+        spots.update((found, spot) for found, spot in _ids_in(name, lines_of(name)).items() if found in wanted)
+    for name in names:
+        # A pattern's name is too short to be recognised in any other note.
+        sought = [memory for memory in memories if memory.id not in spots and (memory.is_item or "patterns" in name)]
+        for spot, line_words in _unmarked(draft, name, lines_of(name)) if sought else ():
+            for memory in sought:
+                if memory.id not in spots and f" {_words(memory.text)} " in line_words:
+                    spots[memory.id] = spot
+                    break
+
+
+def _lines(draft: Draft, name: str) -> tuple[str, ...]:
+    """A file that cannot be read is an error if memories stand in it, since they must not be taken for deleted."""
+    try:
+        if files.is_own(name):
+            return tuple(draft.page(name).lines)
+        return tuple(split_lines(read_optional(draft.path(name)) or b""))
+    except (OSError, HubtoolError):
+        if name in files.THREE_FILES or any(memory.file == name for memory in draft.memories.by_id.values()):
+            raise
+        return ()
+
+
+@lru_cache(maxsize=256)
+def _ids_in(name: str, lines: tuple[str, ...]) -> dict[str, Spot]:
+    spots: dict[str, Spot] = {}
+    for index, line in enumerate(lines):
+        for found in BLOCK_ID.findall(line) if "^" in line else ():
+            spots.setdefault(found, Spot(name, lines[_entry_start(lines, index) : index + 1]))
+    return spots
+
+
+def _entry_start(lines: tuple[str, ...], index: int) -> int:
+    for start in range(index, max(index - _LONGEST_WRAP, -1), -1):
+        if is_blank(lines[start]) or (start < index and BLOCK_ID.search(lines[start])):
+            break
+        if BULLET.match(lines[start]):
+            return start
+    return index
+
+
+def _unmarked(draft: Draft, name: str, lines: tuple[str, ...]) -> Iterator[tuple[Spot, str]]:
+    """Lines that could be a memory's without its id: not another's, and not a mention that hubtool wrote."""
+    for line in lines:
+        if not is_blank(line) and not BLOCK_ID.search(line) and not draft.wrote(line):
+            yield Spot(name, (line,), by_id=False), f" {words(plain(line))} "
+
+
+_words = lru_cache(maxsize=4096)(words)

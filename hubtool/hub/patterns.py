@@ -1,0 +1,170 @@
+"""Brings the entries of patterns.md in step with the ledger."""
+
+from datetime import date
+
+from hubtool.extract.text import shorten
+from hubtool.hub import files
+from hubtool.hub.dated import (
+    add_to_field,
+    archived_section,
+    is_old,
+    live_days,
+    live_section,
+    move_to_archive,
+    set_entries,
+    tidy,
+)
+from hubtool.hub.draft import Draft
+from hubtool.hub.holdback import Holdback
+from hubtool.hub.item_line import BLOCK_ID
+from hubtool.hub.locate import Spot
+from hubtool.hub.pattern_entry import MOST_QUOTES, PatternEntry, head_line, pattern_entries, quote_lines, standard_title
+from hubtool.hub.phrasing import quoted
+from hubtool.markdown.escape import escape
+from hubtool.markdown.page import BULLET, Section, bare
+from hubtool.memory import events
+from hubtool.memory.state import PURGED, THRESHOLD, Memory
+
+TRACKED_DAYS = 30  # a pattern below the threshold goes to the archive when it has not recurred for this long
+
+_ARCHIVED = "archive"
+
+
+def show_patterns(draft: Draft, spots: dict[str, Spot], holdback: Holdback) -> None:
+    changes: dict[str, list[events.Event]] = {}
+    for event in draft.unshown:
+        if isinstance(event, events.Remembered | events.Observed | events.Marked | events.Reworded | events.Purged):
+            changes.setdefault(event.id, []).append(event)
+    entries = pattern_entries(draft)
+    additions: dict[str, list[list[str]]] = {}
+    for memory in sorted(draft.memories.patterns, key=lambda memory: (-memory.count, memory.id)):
+        spot, entry = spots.get(memory.id), entries.get(memory.id)
+        name = spot.file if spot and not entry else files.PATTERNS
+        changed = changes.get(memory.id, [])
+        if not files.is_own(name) or not (changed or _is_behind(draft, memory, entry, spot)):
+            continue
+        entry = pattern_entries(draft, name).get(memory.id) if spot or entry else None
+        place = _place(draft, memory, holdback)
+        most = 1 if memory.id in holdback.terse else MOST_QUOTES if memory.count >= THRESHOLD else 2
+        rewrite = any(isinstance(event, events.Reworded) for event in changed) or place in (
+            files.APPLIED,
+            files.DISMISSED,
+        )
+        lines = _lines(draft, memory, entry, most, rewrite=rewrite or memory.is_gone)
+        if entry:
+            stays = _stays(entry, name, place)
+            _replace(draft, name, entry, lines if stays else [])
+            if stays:
+                continue
+        if place == _ARCHIVED:
+            add_to_field(archived_section(draft, files.PATTERNS, memory.day), files.RESTING, lines)
+        elif place:
+            additions.setdefault(place, []).append(lines)
+    for place, added in additions.items():
+        _append(standard_section(draft, place), added)
+    _show_new_evidence(draft, holdback)
+
+
+def standard_section(draft: Draft, title: str) -> Section:
+    """One of the four sections, added in its place if the file lacks it."""
+    sections = draft.sections(files.PATTERNS)
+    if found := next((section for section in sections if standard_title(section) == title), None):
+        return found
+    later = files.PATTERN_SECTIONS[files.PATTERN_SECTIONS.index(title) :]
+    following = next((section for section in sections if section.day or standard_title(section) in later), None)
+    return draft.page(files.PATTERNS).add(title, following)
+
+
+def _is_behind(draft: Draft, memory: Memory, entry: PatternEntry | None, spot: Spot | None) -> bool:
+    """Whether an entry needs work though this run did not change its pattern: after a merge, or with time."""
+    if memory.is_gone:
+        return bool(spot and spot.by_id)
+    if entry is None:
+        return memory.file is None and spot is None
+    if entry.place in (files.APPLIED, files.DISMISSED):
+        return False
+    if not draft.wrote(entry.head):
+        return entry.count < memory.count
+    return entry.count != memory.count or (entry.place == files.TRACKING and _has_lapsed(draft, memory))
+
+
+def _has_lapsed(draft: Draft, memory: Memory) -> bool:
+    return memory.count < THRESHOLD and (draft.hub.context.today - memory.day).days > TRACKED_DAYS
+
+
+def _place(draft: Draft, memory: Memory, holdback: Holdback) -> str:
+    if memory.is_gone:
+        return ""
+    if memory.status in ("done", "materialized"):
+        return files.APPLIED
+    if memory.status == "discarded":
+        return files.DISMISSED
+    if memory.status == "archived" or memory.id in holdback.memories or _has_lapsed(draft, memory):
+        return _ARCHIVED
+    return files.OBSERVED if memory.count >= THRESHOLD else files.TRACKING
+
+
+def _stays(entry: PatternEntry, name: str, place: str) -> bool:
+    if name != files.PATTERNS:
+        return place == _ARCHIVED
+    # The person may file a live pattern under a section of their own, or under Observed early.
+    put_there = place in (files.OBSERVED, files.TRACKING) and entry.place in ("", files.OBSERVED)
+    return entry.place == place != "" or put_there
+
+
+def _lines(draft: Draft, memory: Memory, entry: PatternEntry | None, most: int, *, rewrite: bool) -> list[str]:
+    """The entry as it should read. Someone else's lines stay in it, or go to the archive when it is rewritten."""
+    theirs = [bare(line) for line in entry.lines if not draft.wrote(line)] if entry else []
+    if entry and theirs and rewrite:
+        unmarked = [BLOCK_ID.sub("", line).rstrip() for line in theirs if line.strip()]
+        if memory.reason != PURGED:
+            move_to_archive(draft, files.PATTERNS, draft.hub.context.today, "Earlier wording", unmarked)
+        entry, theirs = None, []
+    if entry and not draft.wrote(entry.head):
+        kept = [line for line in entry.recounted(memory) if not draft.wrote(line)]
+    else:
+        kept = [draft.claim(head_line(draft.hub, memory)), *theirs]
+    if memory.status not in ("open", "archived"):
+        return kept
+    bullet = BULLET.match(kept[0])
+    quotes = quote_lines(memory, most, " " * len(bullet[0].expandtabs(4)) if bullet else "")
+    return kept + [draft.claim(line) for line in quotes]
+
+
+def _replace(draft: Draft, name: str, entry: PatternEntry, lines: list[str]) -> None:
+    draft.release(entry.lines)
+    end = entry.start + len(entry.lines)
+    if lines:
+        endings = {bare(line): line for line in entry.lines}
+        entry.section.body[entry.start : end] = [endings.get(line, line) for line in lines]
+    else:
+        entry.section.remove(entry.start, end)
+        tidy(draft, name, entry.section)
+
+
+def _append(section: Section, entries: list[list[str]]) -> None:
+    if listed := [line for lines in entries if BULLET.match(lines[0]) for line in lines]:
+        section.append_entries(listed)
+    for lines in entries:
+        if not BULLET.match(lines[0]):
+            section.drop_placeholders()
+            section.insert_block(section.end, lines)
+
+
+def _show_new_evidence(draft: Draft, holdback: Holdback) -> None:
+    """Under each recent date, one quote for each pattern that was seen that day."""
+    seen: dict[date, list[str]] = {}
+    for memory in draft.memories.patterns:
+        if memory.status == "open" and memory.id not in holdback.memories:
+            latest = {source.at.date(): source.quote for source in memory.evidence if source.quote}
+            for day, quote in latest.items():
+                if not is_old(draft, files.PATTERNS, day):
+                    seen.setdefault(day, []).append(f"- {escape(memory.text)}: {quoted(shorten(quote, 100))}")
+    added = (event for event in draft.unshown if isinstance(event, events.Remembered | events.Observed))
+    fresh = {source.at.date() for event in added if event.id.startswith("p-") for source in event.evidence}
+    for day in sorted({*live_days(draft, files.PATTERNS), *(fresh & seen.keys())} - holdback.days):
+        section = live_section(draft, files.PATTERNS, day)
+        was_empty = section.is_empty and not section.is_new
+        set_entries(draft, section, files.EVIDENCE, seen.get(day, []))
+        if section.is_empty and not was_empty:
+            tidy(draft, files.PATTERNS, section)

@@ -1,0 +1,42 @@
+"""How said text and project names are written into the hub."""
+
+from collections.abc import Iterable
+
+from hubtool.extract.records import Activity
+from hubtool.extract.topics import distinct_topics
+from hubtool.hub.location import Hub
+from hubtool.markdown.escape import escape
+from hubtool.markdown.wikilinks import link_mentions
+
+_MOST_TOPICS = 6  # for one project on one day
+
+
+def prose(hub: Hub, text: str) -> str:
+    """Said text, made inert, with its mentions of projects linked."""
+    return link_mentions(escape(text), hub.projects) if hub.projects else escape(text)
+
+
+def quoted(text: str) -> str:
+    """Exact words: inert, and never linked."""
+    return escape(f'"{text}"')
+
+
+def project_label(hub: Hub, project: str) -> str:
+    """A link if the project has a folder, else its name."""
+    linked = prose(hub, project)
+    return linked if linked.casefold() == f"[[{project}]]".casefold() else escape(project)
+
+
+def topic_list(hub: Hub, activities: Iterable[Activity]) -> str:
+    """`[[shop]] invoice numbering, checkout retries, [[blog]] RSS feed`, or nothing."""
+    by_project: dict[str, list[Activity]] = {}
+    for activity in activities:
+        by_project.setdefault(activity.project, []).append(activity)
+    groups = []
+    for project, sessions in by_project.items():
+        longest_first = sorted(sessions, key=lambda activity: -activity.messages)
+        ranked = (topic for rank in range(3) for session in longest_first for topic in session.topics[rank : rank + 1])
+        if topics := distinct_topics(ranked)[:_MOST_TOPICS]:
+            name = project_label(hub, project)
+            groups.append(f"{name}{'' if name.endswith(']]') else ':'} {', '.join(prose(hub, t) for t in topics)}")
+    return ", ".join(groups)

@@ -1,0 +1,28 @@
+"""Cheap signs that something has changed, for the caches that let a run with nothing new do nothing."""
+
+import os
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+
+from hubtool.hub.location import Hub
+from hubtool.logs.discover import LogFile
+
+_WATCHED = (".", "archive", "audit", ".hubtool", ".hubtool/ledger")
+
+
+def hub_stamp(hub: Hub) -> int:
+    """Changes with the ledger, the config, the archives and anything at the top of the hub."""
+    seen = []
+    for folder in _WATCHED:
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(hub.root / folder) as entries:
+            for entry in entries:
+                if entry.name != ".git":
+                    with suppress(OSError):
+                        status = entry.stat()
+                        seen.append((entry.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return zlib.crc32(ascii(sorted(seen)).encode())
+
+
+def logs_stamp(files: Sequence[LogFile]) -> tuple[int, int, int]:
+    return len(files), sum(file.size for file in files), sum(file.modified_ns for file in files)

@@ -1,0 +1,160 @@
+"""The one way to read a hub, and the one way to write it."""
+
+import difflib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from hubtool.errors import HubBusy, HubtoolError
+from hubtool.findings import Finding
+from hubtool.hub import files, journal, safety
+from hubtool.hub.draft import Draft, naming
+from hubtool.hub.hand_edits import read_hand_edits, record_places
+from hubtool.hub.journal import ChangedMeanwhile, Write
+from hubtool.hub.locate import locate
+from hubtool.hub.location import Hub
+from hubtool.hub.show import show
+from hubtool.memory import events, ledger
+from hubtool.memory.state import Memories
+from hubtool.storage import read_optional
+
+T = TypeVar("T")
+
+LOCK_WAIT = 60.0  # seconds
+_ATTEMPTS = 5
+_LEDGER_ATTRIBUTES = f"{ledger.LEDGER_DIR}/.gitattributes"
+_VISIBLE = (events.Remembered, events.Observed, events.Marked, events.Reworded, events.Purged, events.Worked)
+
+
+class Change(NamedTuple):
+    name: str
+    before: bytes | None
+    after: bytes | None
+
+    def diff(self) -> str:
+        before, after = ((content or b"").decode("utf-8", "replace").splitlines() for content in self[1:])
+        lines = difflib.unified_diff(before, after, f"a/{self.name}", f"b/{self.name}", lineterm="")
+        return "".join(f"{line}\n" for line in lines)
+
+
+@dataclass
+class Outcome(Generic[T]):
+    value: T
+    memories: Memories
+    changes: list[Change]
+    findings: list[Finding]
+
+    @property
+    def changed(self) -> list[str]:
+        """The markdown files that changed."""
+        return sorted(change.name for change in self.changes if change.name.lower().endswith(".md"))
+
+    @property
+    def diff(self) -> str:
+        return "".join(change.diff() for change in sorted(self.changes) if change.name.lower().endswith(".md"))
+
+
+def read_hub(hub: Hub) -> Draft:
+    """The hub with the person's latest edits taken in. It takes no lock, and nothing is written."""
+    draft = Draft(hub)
+    read_hand_edits(draft)
+    return draft
+
+
+def edit_hub(
+    hub: Hub,
+    change: Callable[[Draft], T],
+    *,
+    dry_run: bool = False,
+    wait: float = LOCK_WAIT,
+    logs: Sequence[Path] = (),
+    last_step: Callable[[Draft, list[Change]], None] | None = None,
+) -> Outcome[T]:
+    """Call `change` on a draft, make the markdown show the events it recorded, and write all or nothing.
+
+    `change` runs again if a file is saved meanwhile, so it must have no other effect. `last_step` may add state files.
+    """
+    with _locked(hub, wait, needed=not dry_run):
+        for _ in range(_ATTEMPTS):
+            draft = read_hub(hub)
+            safety.require_merged(draft)
+            value = change(draft)
+            changes = _finish(draft)
+            for changed in changes:
+                safety.require_in_lane(hub, draft.path(changed.name), logs)
+            if last_step:
+                last_step(draft, changes)
+            try:
+                if not dry_run:
+                    _write(draft, changes)
+            except ChangedMeanwhile:
+                continue
+            return Outcome(value, draft.memories, changes, draft.findings)
+    raise HubtoolError(f"Files in {hub.root} kept changing while hubtool worked, so nothing was written. Run it again.")
+
+
+@contextmanager
+def _locked(hub: Hub, wait: float, *, needed: bool) -> Iterator[None]:
+    if not needed:
+        yield
+        return
+    import filelock
+
+    hub.state_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+    try:
+        with filelock.FileLock(hub.state_dir / "lock", timeout=wait):
+            journal.recover(hub.state_dir)
+            yield
+    except filelock.Timeout:
+        raise HubBusy(f"Another hubtool is writing to {hub.root}. Try again when it has finished.") from None
+
+
+def _finish(draft: Draft) -> list[Change]:
+    """What to write, in a safe order: archives before the files they relieve, and the ledger last."""
+    if any(isinstance(event, _VISIBLE) for event in draft.unshown):
+        show(draft)
+    rendered = _render(draft)
+    safety.account_for_lines(draft, rendered)
+    if rendered:
+        record_places(draft, locate(draft))
+    if digests := draft.edits.claimed - draft.memories.written:
+        draft.record(events.Wrote(tuple(sorted(digests))), shown=True)
+    contents = rendered | draft.replacements
+    names = sorted(contents, key=lambda name: (name in files.THREE_FILES, name))
+    changes = [Change(name, draft.read(name), contents[name]) for name in names] + _ledger_changes(draft)
+    return [change for change in changes if change.before != change.after]
+
+
+def _render(draft: Draft) -> dict[str, bytes]:
+    rendered = {}
+    for name, page in draft.edits.pages.items():
+        content = page.render() if page.is_parsed else page.source
+        if content != page.source:
+            with naming(name):
+                page.verify(content)
+            rendered[name] = content
+        elif name in draft.created and content != draft.read(name):
+            rendered[name] = content
+    return rendered
+
+
+def _ledger_changes(draft: Draft) -> list[Change]:
+    name = ledger.ledger_file(draft.hub.writer)
+    before = draft.read(name)
+    content = ledger.appended(before or b"", draft.entries)
+    if draft.memories.erasure.ids:
+        content = ledger.rewritten(content, draft.memories.erasure.erase)
+    if not content:
+        return []
+    # Should two machines ever share a file name, git keeps the lines of both.
+    attributes = [Change(_LEDGER_ATTRIBUTES, None, b"*.jsonl merge=union -text\n")]
+    return [*(attributes if draft.read(_LEDGER_ATTRIBUTES) is None else []), Change(name, before, content)]
+
+
+def _write(draft: Draft, changes: list[Change]) -> None:
+    writes = [Write.of(draft.path(change.name), change.before, change.after) for change in changes]
+    writes += [Write.of(path, read_optional(path), content) for path, content in draft.state_files.items()]
+    if writes := [write for write in writes if write.before != write.after]:
+        journal.commit(writes, draft.hub.state_dir)
