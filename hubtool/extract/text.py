@@ -1,19 +1,21 @@
 """Sentences, words and likeness, for any script."""
 
 import re
-import unicodedata
 from functools import cache, lru_cache
 from importlib.resources import files
 
+from hubtool.extract.letters import UNSPACED, folded
 from hubtool.extract.pastes import own_lines
 
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese
+__all__ = ["UNSPACED", "folded", "own_sentences", "sentences", "shorten", "similarity", "stem", "stopwords", "terms"]
+
 MOST_SENTENCES = 60
 
-_BREAK = re.compile(r"`[^`\n]{1,200}`|\b(?:e\.g|i\.e|vs|etc|z\. ?B|bzw|p\. ?ej)\.|([.!?…][\"'”’)]?(?= )|[。！？；]+)")
+_BREAK = re.compile(
+    r"`[^`\n]{1,200}`|\"[^\"\n]{0,300}[^\"\s]\"|\b(?:e\.g|i\.e|vs|etc|z\. ?B|bzw|p\. ?ej)\.|^\d?\w\.|\.\.\.(?= [a-z])|([.!?…][\"'”’)]?(?= )|[。！？]+)"
+)
 _TERM = re.compile(rf"([\u30a0-\u30ff\u3400-\u9fff]+)|[^\W_{UNSPACED}]+")
 _ADDRESS = re.compile(r"https?://\S+")
-_LATIN_ACCENTS = re.compile("[\u0300-\u036f]")
 _ENDINGS = ("ations", "ation", "ings", "ing", "ied", "ies", "ed", "es", "ly", "s", "e", "y")
 
 
@@ -32,15 +34,6 @@ def sentences(line: str) -> list[str]:
     ends = [found.end() for found in _BREAK.finditer(line) if found[1]]
     parts = (line[start:end].strip() for start, end in zip([0, *ends], [*ends, len(line)], strict=True))
     return [part for part in parts if any(map(str.isalnum, part))]
-
-
-def folded(text: str) -> str:
-    """In lower case, without accents or apostrophes."""
-    text = text.lower().replace("'", "")
-    if text.isascii():
-        return text
-    bare = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("’", "")))
-    return unicodedata.normalize("NFC", bare)
 
 
 def terms(text: str) -> frozenset[str]:

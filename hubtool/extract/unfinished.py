@@ -1,24 +1,41 @@
 """Todos for the tasks that a session left unfinished."""
 
+import re
 from collections.abc import Callable
 
+from hubtool.extract import wording
 from hubtool.extract.evidence import evidence
+from hubtool.extract.phrasing import with_topic
 from hubtool.extract.records import Candidate
-from hubtool.extract.text import shorten
+from hubtool.extract.text import terms
 from hubtool.logs.records import Session, Turn
 
 FIRST_PLACE = 100
+MOST_TASKS = 3  # more than this is a plan, and the plan is not the memory's to keep
+MOST_LATER_TURNS = 3  # a list that the conversation left further behind is stale
+STRENGTH = 0.6
+
+_NUMBERING = re.compile(
+    r"(?i)^(?:\[[^\]]{1,20}\] |(?:task|step|phase) ?\d+[:.] |[A-Z]\d{1,2}: |(?:urgent|critical|high|med|low): )"
+)
+_ROUTINE = terms(
+    "run final finalize full verify verification check lint linting test suite CI commit push review cleanup report"
+)
 
 
 def unfinished_items(session: Session, wanted: Callable[[Turn], bool]) -> list[Candidate]:
-    """A todo for each task that the session's last task list left open."""
+    """A todo for each task that the session's last task list left open, other than routine checks."""
     last = next((signal for signal in reversed(session.signals) if signal.kind == "tasks"), None)
-    turn = last and next((turn for turn in reversed(session.turns) if turn.at <= last.at), None)
-    if not last or not turn or not wanted(turn):
+    earlier = [turn for turn in session.turns if last and turn.at <= last.at]
+    if not last or not earlier or not wanted(turn := earlier[-1]):
+        return []
+    tasks = {number: _NUMBERING.sub("", task.text) for number, task in enumerate(last.tasks) if not task.done}
+    tasks = {number: text for number, text in tasks.items() if terms(text) - _ROUTINE}
+    if len(tasks) > MOST_TASKS or len(session.turns) - len(earlier) > MOST_LATER_TURNS:
         return []
     source = (evidence(session, turn, turn.text),)
+    texts = {number: wording.finished(with_topic(wording.tidy(text), session, turn)) for number, text in tasks.items()}
     return [
-        Candidate("todo", shorten(task.text, 200).rstrip(".") + ".", source, FIRST_PLACE + number, 0.5, "assistant")
-        for number, task in enumerate(last.tasks)
-        if not task.done
+        Candidate("todo", text, source, FIRST_PLACE + number, STRENGTH, "assistant", wording.files_in(text))
+        for number, text in texts.items()
     ]

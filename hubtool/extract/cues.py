@@ -1,0 +1,174 @@
+"""Finds cue phrases in a sentence. The phrases are data, one file for each language in data/items."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import islice, product
+from typing import NamedTuple
+
+from hubtool.extract.letters import folded, is_unspaced
+
+LEAD_INS = frozenset({"filler", "yes", "no", "hedge", "reversal"})
+FRAMES = frozenset({"lets", "settled", "should", "wish", "can_we", "can_you", "remind", "promise", "told"})
+PAUSE = ":"  # the word that stands for any punctuation inside a sentence
+QUOTED = "`"  # the word that stands for code, a quotation or an address
+
+_TOKEN = re.compile(
+    r"`[^`]{1,200}`|\"[^\"]{1,300}\"|“[^”]{1,300}”|「[^」]{1,300}」|https?://\S+"
+    r"|\b(?:[cdjlmnstCDJLMNST]|[qQ]u)['’](?!s\b|d\b)"  # French elision
+    r"|[0-9A-Za-zÀ-ɏͰ-ۿ가-힣_]+(?:['’./-][0-9A-Za-zÀ-ɏ_]+)*|[,;:(，；：、（—–]|(?<= )-+>?(?= )|\.\.\.|[^\W_]"
+)
+_CHOICE = re.compile(r"\(([^)]*)\)")
+_ENGLISH = frozenset(
+    {"the", "to", "and", "is", "it", "we", "you", "this", "that", "of", "for", "with", "can", "lets", "i"}
+)
+_JOINERS = frozenset({PAUSE, "and", "but", "so", "then", "und", "aber", "y", "pero", "et", "mais", "e", "mas"})
+_OTHER_LATIN = ("de", "es", "fr", "pt")
+_NONE: frozenset[str] = frozenset()
+
+
+class Cue(NamedTuple):
+    start: int  # in words
+    end: int
+    classes: frozenset[str]
+    opens: bool  # it stands at the start of a clause
+    rewrite: str
+
+
+class Reading(NamedTuple):
+    """A sentence and its cues."""
+
+    text: str
+    words: list[str]
+    cues: list[Cue]
+    classes: frozenset[str]  # of every cue
+    lead: frozenset[str]  # of the lead-ins and frames that it starts with
+    body: int  # the first word after those
+    head: frozenset[str]  # of the cue at `body`
+
+    def offset(self, word: int) -> int:
+        """Where the word of this number starts in the text."""
+        token = next(islice(_TOKEN.finditer(self.text), word, None), None)
+        return token.start() if token else len(self.text)
+
+
+class _Node:
+    """A tree of phrases, word by word."""
+
+    __slots__ = ("anywhere", "closing", "next", "opening", "rewrite")
+
+    def __init__(self) -> None:
+        self.next: dict[str, _Node] = {}
+        self.opening = self.anywhere = self.closing = _NONE
+        self.rewrite = ""
+
+    def grow(self, phrase: str) -> list["_Node"]:
+        """The end of each spelling of the phrase."""
+        parts = [part.split("|") for part in _CHOICE.split(phrase)]
+        ends = []
+        for spelling in product(*parts):
+            node = self
+            for word in words_of("".join(spelling)):
+                node = node.next.get(word) or node.next.setdefault(word, _Node())
+            ends.append(node)
+        return ends
+
+
+@lru_cache(maxsize=32768)
+def _word(token: str) -> str:
+    if token[0] in '`"“「' or "://" in token:
+        return QUOTED
+    return folded(token).replace("-", "") if token[0].isalnum() or token[0] == "_" else PAUSE
+
+
+def words_of(text: str) -> list[str]:
+    return list(map(_word, _TOKEN.findall(text)))
+
+
+@cache
+def _cue_file(language: str) -> str:
+    return (files("hubtool.extract") / "data" / "items" / f"{language}.toml").read_text(encoding="utf-8")
+
+
+@cache
+def _vocabulary(language: str) -> frozenset[str]:
+    """The words that point to this language: those of its cues that English ones lack."""
+    words = frozenset(re.findall(r"\w\w+", folded(_cue_file(language)).replace("-", "")))
+    return words if language == "en" else words - _vocabulary("en")
+
+
+@cache
+def _phrases(languages: tuple[str, ...]) -> _Node:
+    root = _Node()
+    for language in languages:
+        tables = tomllib.loads(_cue_file(language))
+        for phrase, rewrite in tables.pop("rewrites").items():
+            for node in root.grow(phrase):
+                node.rewrite = rewrite
+        for place, classes in tables.items():
+            for name, phrases in classes.items():
+                for phrase in filter(str.strip, phrases.replace("\n", ",").split(",")):
+                    for node in root.grow(phrase):
+                        setattr(node, place, getattr(node, place) | {name})
+    return root
+
+
+def _languages(text: str, words: list[str]) -> tuple[str, ...]:
+    """Whose cues apply. English always does, since people mix it into every language."""
+    if not text.isascii():
+        if any("\u3040" <= word <= "\u30ff" for word in words):
+            return ("en", "ja")
+        if any(map(is_unspaced, words)):
+            return ("en", "zh")
+    english = len(_ENGLISH.intersection(words))
+    if english > 1:
+        return ("en",)
+    hits = {language: len(_vocabulary(language).intersection(words)) for language in _OTHER_LATIN}
+    most = max(hits.values())
+    return ("en", *(language for language in _OTHER_LATIN if hits[language] == most > english))
+
+
+@lru_cache(maxsize=16384)
+def read(text: str) -> Reading:
+    words = words_of(text)
+    cues = _find(words, _phrases(_languages(text, words)).next)
+    lead, body, head = _NONE, 0, _NONE
+    for cue in cues:
+        while body < cue.start and words[body] == PAUSE:
+            body += 1
+        if cue.start != body:
+            break
+        if not cue.opens or cue.rewrite or (cue.classes.isdisjoint(LEAD_INS) and cue.classes.isdisjoint(FRAMES)):
+            head = cue.classes
+            break
+        lead, body = lead | cue.classes, cue.end
+    while body < len(words) and words[body] == PAUSE:
+        body += 1
+    return Reading(text, words, cues, _NONE.union(*[cue.classes for cue in cues]), lead, body, head)
+
+
+def _find(words: list[str], first_words: dict[str, _Node]) -> list[Cue]:
+    """The longest cue at each word. A clause starts after punctuation, a conjunction, a lead-in or a frame."""
+    cues: list[Cue] = []
+    count, taken, clause = len(words), 0, 0
+    for start, word in enumerate(words):
+        node = first_words.get(word)
+        if node is None or start < taken:
+            continue
+        opens = start == clause or words[start - 1] in _JOINERS
+        end, longest = start + 1, None
+        while node is not None:
+            classes = node.anywhere | node.opening if opens and node.opening else node.anywhere
+            if node.closing and end == count:
+                classes |= node.closing
+            if classes or (opens and node.rewrite):
+                longest = Cue(start, end, classes, opens, node.rewrite if opens else "")
+            node = node.next.get(words[end]) if end < count else None
+            end += 1
+        if longest:
+            cues.append(longest)
+            taken = longest.end
+            if opens and not (longest.classes.isdisjoint(LEAD_INS) and longest.classes.isdisjoint(FRAMES)):
+                clause = taken
+    return cues
