@@ -2,7 +2,6 @@
 
 import re
 import time
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -59,10 +58,10 @@ class Note:
 
 def numbered(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Match[str]]]:
     """Each match, with the line on which it starts."""
-    starts: list[int] = []
+    line, position = 1, 0
     for found in pattern.finditer(text):
-        starts = starts or [0, *(newline.end() for newline in re.finditer("\n", text))]
-        yield bisect_right(starts, found.start()), found
+        line, position = line + text.count("\n", position, found.start()), found.start()
+        yield line, found
 
 
 @dataclass(frozen=True)
@@ -74,6 +73,7 @@ class Scope:
     all_files: Sequence[str]  # everything in the hub
     applies_to: Callable[[str], bool]  # whether the rule covers a file, be it among `files` or not
     _read: Callable[[str], bytes]
+    _search: Callable[[Sequence[str]], Iterable[str]] | None = None
     _notes: dict[str, Note] = field(default_factory=dict)
     _deadline: float | None = None
 
@@ -91,6 +91,17 @@ class Scope:
     def notes(self, names: Iterable[str] | None = None) -> Iterator[Note]:
         """The markdown files among `names`, by default among `files`."""
         return (self.note(name) for name in (self.files if names is None else names) if name.lower().endswith(".md"))
+
+    def notes_holding(self, *texts: str) -> Iterator[Note]:
+        """The notes anywhere in the hub that hold one of the ASCII `texts`, found without parsing the others."""
+        names = self._search(texts) if self._search else self.all_files
+        for name in (name for name in names if name.lower().endswith(".md") and "/." not in f"/{name}"):
+            try:
+                content = self._notes[name].text if name in self._notes else self.read(name).decode("latin-1")
+            except OSError:
+                continue
+            if any(text in content for text in texts):
+                yield self.note(name)
 
     def mind_deadline(self) -> None:
         if self._deadline is not None and time.monotonic() >= self._deadline:

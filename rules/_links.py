@@ -65,10 +65,9 @@ class Targets:
     @cached_property
     def _by_alias(self) -> dict[str, list[str]]:
         index = defaultdict(list)
-        for note in self._scope.notes(name for name in self._scope.all_files if "/." not in f"/{name}"):
-            if re.search("^alias(?:es)?:", note.text[:10_000], re.MULTILINE):
-                for alias in note.frontmatter.texts("aliases") + note.frontmatter.texts("alias"):
-                    index[folded(alias)].append(note.name)
+        for note in self._scope.notes_holding("aliases:", "alias:"):
+            for alias in note.frontmatter.texts("aliases") + note.frontmatter.texts("alias"):
+                index[folded(alias)].append(note.name)
         return index
 
     @cached_property

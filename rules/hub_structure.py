@@ -82,7 +82,8 @@ def _duplicate_ids(scope: Scope) -> Iterator[Problem]:
     checked = set(scope.files)
     found = [(note.name, line, name) for note in scope.notes() for line, name in block_ids(note)]
     if any(_MEMORY_ID.fullmatch(name) for _, _, name in found):
-        others = scope.notes(name for name in scope.all_files if name not in checked and scope.applies_to(name))
+        with_ids = scope.notes_holding("^d-", "^f-", "^t-", "^p-")
+        others = (note for note in with_ids if note.name not in checked and scope.applies_to(note.name))
         found = [(note.name, line, name) for note in others for line, name in block_ids(note)] + found
     places: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
     for file, line, name in found:

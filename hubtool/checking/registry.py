@@ -126,7 +126,7 @@ def _configured(rule: Rule, config: Config) -> Rule:
         options = rule.options and msgspec.convert(own, type(rule.options))
         matcher(rule.files, [*rule.exclude, *common.exclude])
     except (msgspec.ValidationError, re.error) as error:
-        fault = str(error).replace("`$.", "`")
+        fault = str(error).replace("`$.", "`").replace("`severity`", '`severity` ("error", "warning" or "off")')
         raise HubtoolError(f"{CONFIG_FILE}: [rules.{rule.id}]: {fault}. Correct or remove that setting.") from None
     exclude = (*rule.exclude, *common.exclude)
     return replace(rule, severity=common.severity or rule.severity, exclude=exclude, options=options)

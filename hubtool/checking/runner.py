@@ -62,7 +62,7 @@ def check_hub(
 def scope_of(rule: Rule, hub: Hub, snapshot: Snapshot, notes: dict[str, Note], deadline: float | None = None) -> Scope:
     applies_to = matcher(rule.files, rule.exclude)
     files = list(filter(applies_to, snapshot.to_check))
-    return Scope(hub, files, snapshot.all_files, applies_to, snapshot.read, notes, deadline)
+    return Scope(hub, files, snapshot.all_files, applies_to, snapshot.read, snapshot.search, notes, deadline)
 
 
 def run_rule(rule: Rule, scope: Scope) -> Verdict:

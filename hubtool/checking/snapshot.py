@@ -1,8 +1,9 @@
 """The hub's files as the rules see them: in the folder, or in git's index."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -17,6 +18,7 @@ class Snapshot(NamedTuple):
     all_files: list[str]
     to_check: list[str]
     read: Callable[[str], bytes]
+    search: Callable[[Sequence[str]], list[str]] | None = None  # the files that may hold one of some texts
 
 
 def folder_snapshot(hub: Hub) -> Snapshot:
@@ -72,7 +74,13 @@ def index_snapshot(hub: Hub) -> Iterator[Snapshot]:
             assert git.stdin and git.stdout
             return _read_blob(blobs[name], git.stdin, git.stdout) if name in regular else b""
 
-        yield Snapshot(sorted(blobs), sorted(changed), read)
+        yield Snapshot(sorted(blobs), sorted(changed), read, partial(_search_index, hub, env))
+
+
+def _search_index(hub: Hub, env: dict[str, str], texts: Sequence[str]) -> list[str]:
+    """Several times faster than reading each file out of the index."""
+    search = ("grep", "--cached", "-Flz", "--no-color", "--no-full-name", *(f"-e{text}" for text in texts))
+    return run_git(hub.root, *search, "--", ":(icase)*.md", env=env, success=(0, 1)).split("\0")
 
 
 def _index_in_use(hub: Hub) -> dict[str, str]:

@@ -24,7 +24,13 @@ class GitError(HubtoolError):
     """git is missing, or refused."""
 
 
-def run_git(folder: Path, *arguments: str, env: Mapping[str, str] | None = None, timeout: float | None = None) -> str:
+def run_git(
+    folder: Path,
+    *arguments: str,
+    env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+    success: tuple[int, ...] = (0,),
+) -> str:
     """What git prints, without the last newline. Raises GitError with git's own complaint."""
     with start_git(folder, *arguments, env=env) as process:
         try:
@@ -32,7 +38,7 @@ def run_git(folder: Path, *arguments: str, env: Mapping[str, str] | None = None,
         except subprocess.TimeoutExpired:
             process.kill()
             raise GitError(f"`git {arguments[0]}` took too long in {folder}.") from None
-    if process.returncode:
+    if process.returncode not in success:
         reason = (complaint or printed).decode(errors="replace").strip()
         raise GitError(f"`git {arguments[0]}` failed in {folder}: {reason}")
     return os.fsdecode(printed).removesuffix("\n")

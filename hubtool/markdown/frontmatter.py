@@ -59,6 +59,9 @@ def _load(lines: Sequence[str]) -> Frontmatter:
     plain = [found for line in lines if (found := _PLAIN_FIELD.fullmatch(line))]
     if len(plain) == len(lines):  # most notes; this spares the commit hook the import of a YAML parser
         return Frontmatter({found[1]: found[2].rstrip() for found in plain})
+    if odd := re.search(r"^[\w-]+:[\xa0\u202f\u3000]", block, re.MULTILINE):
+        fault = "invalid YAML in the frontmatter (a no-break or wide space after the colon). Type an ordinary space."
+        return Frontmatter({}, fault, 2 + block.count("\n", 0, odd.start()))
     if block.count("[") + block.count("{") - block.count("]") - block.count("}") > MAX_NESTING:
         return Frontmatter({}, f"frontmatter nested over {MAX_NESTING} deep. Flatten it.")
     return _load_yaml(block)
@@ -66,7 +69,7 @@ def _load(lines: Sequence[str]) -> Frontmatter:
 
 def _load_yaml(block: str) -> Frontmatter:
     import yaml
-    from frontmatter import YAMLHandler
+    from frontmatter.default_handlers import YAMLHandler
 
     invalid = "invalid YAML in the frontmatter ({}). Correct it; a value with `: ` or brackets needs quotes."
     try:

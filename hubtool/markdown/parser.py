@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import Literal
+from typing import Any, Literal
 
 from mistune import BlockParser, BlockState
 
@@ -73,7 +73,7 @@ def _steps(source: str) -> Iterator[tuple[Kind, int, int, int, str, bool]]:
     block_start = parser.compile_sc()
     in_paragraph = in_indented_code = False
     while (start := state.cursor) < len(source):
-        paragraph = {"type": "paragraph", "text": ""}
+        paragraph: dict[str, Any] = {"type": "paragraph", "text": ""}
         state.tokens = [paragraph] if in_paragraph else []
         parser.child_ends.clear()
         found = block_start.match(source, start)

@@ -53,6 +53,10 @@ def test_ordinary_text_stays_as_it_is(text):
     assert escape(text) == text
 
 
+def test_a_leading_wikilink_is_escaped_whole():
+    assert escape("[[a]] ^d-4k2p9x") == r"\[\[a]] \^d\-4k2p9x"
+
+
 def test_nothing_reaches_the_terminal():
     assert escape("\x1b[31mred\x1b[0m\x07\u2028next\u202e \ud800\0") == "red next \ufffd"
 

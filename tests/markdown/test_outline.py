@@ -16,8 +16,9 @@ KINDS = {
     "hr": "rule",
     "definition": "definition",
 }
+# Left out: unindented text directly below a heading or fence inside an item, which mistune adds to the item.
 PIECES = [
-    *("# One", "## Two ##", "  ### Three", "#no", "Title\n===", "words", "**Decisions:**", "---", "***", "", "", ""),
+    *("# One", "## Two ##", "  ### Three\n", "#no", "Title\n===", "words", "**Decisions:**", "---", "***", "", "", ""),
     *("- item", "* item", "+ item\n  - child", "1. first", "-   wide", "- [ ] task ^t-81mzq0", "- a\n\n  b"),
     *("> quote", "```\n## hidden\n```", "~~~\n```\n~~~", "```a``` b", "<!-- note -->", "<!--\n## hidden\n-->"),
     *("<details>", "</details>", "\n[ref]: https://example.com\n", "\nx\n\n    code\n\n    more\n", "a\u2028## b"),

@@ -37,6 +37,7 @@ def test_a_name_and_a_description_pass(check, text):
         ("\n" + GOOD, 2, "line 1"),
         ("---\nname: A\ndescription: a: b\n---\n", 3, "invalid YAML"),
         ('---\nname: "A\ndescription: B\nmore: C\n---\n', 2, "invalid YAML"),
+        ("---\nname: A\ndescription:\xa0B\n---\n", 3, "no-break"),
         ("---\n- a\n---\n", 2, "not a YAML mapping"),
         ("---\nname: " + "[" * 5000 + "\n---\n", 1, "nested"),
         (b"---\nname: A\ndescription: caf\xe9\n---\n", 3, "UTF-8"),

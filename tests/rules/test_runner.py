@@ -70,6 +70,17 @@ def test_staged_reads_the_index(cli, places, hub):
     assert places("frontmatter", {}, "--staged", "spoilt.md") == []
 
 
+def test_staged_files_are_compared_with_the_rest_of_the_index(cli, places, hub):
+    git(hub, "init")
+    cli.write("wiki/Old é.MD", "---\naliases: [Kept]\n---\n- a ^d-4k2p9x\n")
+    git(hub, "add", ".")
+    git(hub, "commit", "-m", "Old")
+    cli.write("a.md", "[[Kept]]\n[[untracked]]\n- a ^d-4k2p9x\n")
+    git(hub, "add", ".")
+    assert places("wikilinks", {"wiki/Old é.MD": "", "untracked.md": ""}, "--staged") == ["a.md:2"]
+    assert places("hub-structure", {}, "--staged") == ["a.md:3"]
+
+
 def test_config_sets_severity_options_and_exclusions(cli, places):
     cli.configure('[rules.frontmatter]\nseverity = "warning"\nrequired = ["tags"]\nexclude = ["DRAFT-*"]\n')
     files = {"a.md": GOOD, "b.md": "---\ntags: [x]\n---\n", "draft-1.md": ""}
