@@ -1,0 +1,77 @@
+"""Finds items that say the same thing, without comparing every pair."""
+
+import math
+import re
+from collections import Counter, deque
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hubtool.extract.text import folded, similarity, terms
+from hubtool.memory.state import Memory
+
+_ALIKE = 0.6  # where one only adds words to the other
+_ALIKE_REWORDED = 0.75  # where each has words of its own
+_MOST_COMPARED = 24  # earlier items for each term
+
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|dont|cannot|avoid|stop|nicht|nie|niemals|keine?[nmrs]?|pas|jamais|nunca|nao|não)\b"
+    r"|n['’]t\b|[不别別勿]|禁止|ない|ません"
+)
+# Small words that turn a sentence's meaning, and numbers.
+_PIVOT = re.compile(r"\b(?:before|after|without|off|(?:dis|en)able)\b|\d+")
+
+
+class _Gist(NamedTuple):
+    text: str
+    terms: frozenset[str]
+    stance: tuple[bool, frozenset[str]]
+
+
+def is_negative(text: str) -> bool:
+    return _NEGATION.search(text.casefold()) is not None
+
+
+def find_duplicates(memories: Iterable[Memory]) -> dict[str, Memory]:
+    """Each open item that repeats an older one of its kind and project, by id, with that older one."""
+    items = sorted((m for m in memories if m.is_item and m.status == "open"), key=lambda m: (m.at, m.id))
+    gists = {item.id: _gist(item.text) for item in items}
+    frequency = Counter(term for gist in gists.values() for term in gist.terms)
+    index: dict[tuple[str, str, str], deque[Memory]] = {}
+    found = {}
+    for item in items:
+        gist = gists[item.id]
+        keys = [(item.kind, item.project, term) for term in _rarest(gist.terms, frequency)]
+        earlier = {other.id: other for key in keys for other in index.get(key, ())}
+        if alike := [other for other in earlier.values() if _same(gist, gists[other.id])]:
+            found[item.id] = min(alike, key=lambda other: (other.at, other.id))
+        else:
+            for key in keys:
+                index.setdefault(key, deque(maxlen=_MOST_COMPARED)).append(item)
+    return found
+
+
+def merged_text(kept: Memory, merged: Memory) -> str:
+    """The person's own wording, else the fuller one. Two that differ in substance are both kept."""
+    if not _same(_gist(kept.text), _gist(merged.text)) and kept.text != merged.text:
+        return f"{kept.text} {merged.text}"
+    return max(kept, merged, key=lambda memory: (memory.worded_by_hand, len(terms(memory.text)))).text
+
+
+def _gist(text: str) -> _Gist:
+    plain = folded(text)
+    return _Gist(plain, terms(text), (is_negative(text), frozenset(_PIVOT.findall(plain))))
+
+
+def _rarest(words: frozenset[str], frequency: Counter[str]) -> list[str]:
+    """Two sets that are alike share at least one of these."""
+    count = len(words) - math.floor(_ALIKE * len(words)) + 1
+    return sorted(words, key=lambda word: (frequency[word], word))[:count]
+
+
+def _same(a: _Gist, b: _Gist) -> bool:
+    is_nested = a.terms <= b.terms or b.terms <= a.terms
+    if a.stance != b.stance or similarity(a.terms, b.terms) < (_ALIKE if is_nested else _ALIKE_REWORDED):
+        return False
+    # "tabs over spaces" has the same words as "spaces over tabs".
+    shared = sorted(a.terms & b.terms)
+    return sorted(shared, key=a.text.find) == sorted(shared, key=b.text.find)

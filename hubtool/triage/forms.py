@@ -1,0 +1,63 @@
+"""The forms that a memory can be promoted to, which suit it, and what to call the result."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from hubtool.machine_config import Form
+from hubtool.memory.state import Memory
+from hubtool.triage.duplicates import is_negative
+
+
+class Layout(NamedTuple):
+    path: str  # inside a `.claude` folder
+    about: str
+    is_program: bool = False
+
+
+FORMS: dict[Form, Layout] = {
+    "standard": Layout("rules/{}.md", "a rule file, loaded in every session"),
+    "skill": Layout("skills/{}/SKILL.md", "a skill that you or the agent can call"),
+    "agent": Layout("agents/{}.md", "a subagent that the work is handed to"),
+    "guardrail": Layout("hooks/{}.sh", "a hook that checks or reminds by itself", is_program=True),
+    "script": Layout("scripts/{}.sh", "a shell script that starts the agent on it", is_program=True),
+    "prompt": Layout("commands/{}.md", "a slash command"),
+    "model-standard": Layout("rules/models/{}.md", "a rule on how models are chosen and prompted"),
+    "golden-prompt": Layout("commands/golden-{}.md", "a slash command of your own exact words"),
+}
+
+_ABOUT_MODELS = re.compile(r"\b(?:opus|sonnet|haiku|llms?|gpt)\b", re.IGNORECASE)
+_DELEGABLE = re.compile(r"\b(?:review|audit|investigate|research|assess|explore)\b", re.IGNORECASE)
+_ASIDE = re.compile(r"\([^()]*\)|,? (?:because|since|so that) .*| [-–—] .*")
+_FILLER = frozenset({"a", "an", "the", "please", "we", "i", "me", "my", "our", "it", "that", "this"})
+_DANGLING = frozenset({"and", "or", "of", "to", "in", "on", "for", "with", "up", "then", "from", "instead", "before"})
+_MOST_WORDS = 6
+_LONGEST_NAME = 56  # a skill's name may have 64 characters
+
+
+def ranked_forms(memory: Memory) -> list[Form]:
+    """All eight, the likeliest first."""
+    likely: list[Form]
+    if memory.kind in ("habit", "sequence", "todo", "postponed"):
+        likely = ["skill", "agent", "prompt"] if _DELEGABLE.search(memory.text) else ["skill", "prompt", "standard"]
+    elif _ABOUT_MODELS.search(memory.text):
+        likely = ["model-standard", "standard", "guardrail"]
+    else:
+        likely = ["standard", "guardrail", "skill"] if is_negative(memory.text) else ["standard", "skill", "guardrail"]
+    return likely + [form for form in FORMS if form not in likely]
+
+
+def name_for(memory: Memory, title: str = "") -> str:
+    """Lower-case letters, digits and hyphens, as Claude Code asks of a skill's or an agent's name."""
+    words = _ascii_words(title)
+    if not words:
+        words = [word for word in _ascii_words(_ASIDE.sub(" ", memory.text[:500])) if word not in _FILLER][:_MOST_WORDS]
+        while words and words[-1] in _DANGLING:
+            words.pop()
+        if len(words) < 2:  # too little to tell it from another
+            words = [*(words or ["memory"]), memory.id]
+    return "-".join(words)[:_LONGEST_NAME].strip("-")
+
+
+def _ascii_words(text: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", re.sub("['’\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold())))

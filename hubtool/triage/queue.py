@@ -1,0 +1,124 @@
+"""The proposals that wait for the person, in the order in which to see them. Nothing is written."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from hubtool.hub.location import Hub
+from hubtool.hub.transaction import read_hub
+from hubtool.machine_config import Form
+from hubtool.memory.events import ProposalState
+from hubtool.memory.state import Memories, Memory
+from hubtool.triage.duplicates import merged_text
+from hubtool.triage.forms import ranked_forms
+from hubtool.triage.policy import Proposed, Verdict, classify, last_touched, proposal_id
+from hubtool.triage.scope import Scope, parse_scope
+
+DEFAULT_LIMIT = 50
+
+_MOST_QUOTES = 3
+_LOW_PRIORITY_DAYS = 30
+_STATE_ORDER = ("staged", "failed", "needs_review", None)  # deferring moves a proposal behind the other written ones
+_ACTION_ORDER = ("promote", "scaffold", "merge", "archive", "keep")
+
+
+class Quote(Struct, frozen=True):
+    date: date
+    quote: str
+
+
+class Merge(Struct, frozen=True):
+    into: str
+    into_text: str
+    result: str
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    """A proposal, with what the person needs in order to judge it."""
+
+    id: str
+    memory: str
+    action: Proposed
+    reason: str
+    state: ProposalState
+    kind: str
+    project: str
+    text: str
+    evidence: list[Quote]
+    note: str = ""
+    merge: Merge | None = None
+    forms: tuple[Form, ...] = ()  # for a promotion, the likeliest
+
+
+class Waiting(NamedTuple):
+    memory: Memory
+    verdict: Verdict
+
+
+class Listing(Struct, frozen=True):
+    proposals: list[Entry]
+    left: int  # in the scope, but past the limit
+
+
+def proposals_for(hub: Hub, scope: Sequence[str] = ()) -> list[Entry]:
+    return listing(hub, parse_scope(scope)).proposals
+
+
+def listing(hub: Hub, scope: Scope) -> Listing:
+    memories = read_hub(hub).memories
+    queue = waiting(memories, scope, hub.context.today)
+    shown = queue[: scope.limit or DEFAULT_LIMIT]
+    return Listing([entry_for(memories, *proposal) for proposal in shown], len(queue) - len(shown))
+
+
+def waiting(memories: Memories, scope: Scope, today: date) -> list[Waiting]:
+    """Every unresolved proposal in the scope, as it reads today. Those that ask nothing come last."""
+    ranked = []
+    for memory_id, verdict in classify(memories, today).items():
+        memory, known = memories.by_id[memory_id], memories.proposals.get(proposal_id(memory_id))
+        if (known and known.state == "resolved") or not scope.holds(memory):
+            continue
+        idle = (today - last_touched(memory)).days
+        is_minor = verdict.action == "archive" or (verdict.action == "keep" and idle >= _LOW_PRIORITY_DAYS)
+        if scope.low_priority and not is_minor:
+            continue
+        rank = (
+            verdict.action == "keep",
+            _STATE_ORDER.index(known.state if known else None),
+            _ACTION_ORDER.index(verdict.action),
+            -memory.count if verdict.action == "promote" else 0,
+            -idle if scope.low_priority else idle,
+            memory_id,
+        )
+        ranked.append((rank, Waiting(memory, verdict)))
+    return [proposal for _, proposal in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def entry_for(memories: Memories, memory: Memory, verdict: Verdict) -> Entry:
+    known = memories.proposals.get(proposal_id(memory.id))
+    kept = memories.by_id.get(verdict.other)
+    return Entry(
+        id=proposal_id(memory.id),
+        memory=memory.id,
+        action=verdict.action,
+        reason=verdict.reason,
+        state=known.state if known else "staged",
+        kind=memory.kind,
+        project=memory.project,
+        text=memory.text,
+        evidence=quotes_of(memory),
+        note=known.note if known else "",
+        merge=Merge(kept.id, kept.text, merged_text(kept, memory)) if kept else None,
+        forms=tuple(ranked_forms(memory)[:3]) if verdict.action == "promote" else (),
+    )
+
+
+def quotes_of(memory: Memory) -> list[Quote]:
+    """The newest evidence, each wording once."""
+    distinct: dict[str, Quote] = {}
+    for source in sorted(memory.evidence, key=lambda source: source.at, reverse=True):
+        if source.quote:
+            distinct.setdefault(source.quote.casefold(), Quote(source.at.date(), source.quote))
+    return list(distinct.values())[:_MOST_QUOTES]
