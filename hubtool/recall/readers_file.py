@@ -1,0 +1,172 @@
+"""A reader's long-term memory, `agents/<reader>.md`: 30 days in full, then a digest for each month."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from datetime import date, timedelta
+
+from hubtool.extract.topics import distinct_topics
+from hubtool.hub.draft import Draft
+from hubtool.hub.phrasing import project_label, prose
+from hubtool.markdown.page import Section, bare
+from hubtool.memory.ids import ID_PATTERN
+from hubtool.memory.state import Memory
+from hubtool.recall.brief import Brief, left_out_line, times_said
+from hubtool.recall.brief_facts import Fact, project_facts
+from hubtool.terminal import counted
+
+FOLDER = "agents"
+FULL_DAYS = 30
+
+_MOST_IN_DIGEST = 8  # memories of each kind, for one project and month
+_MOST_TOPICS = 5
+_ID = re.compile(rf" \(({ID_PATTERN})\)$")
+_LABEL = re.compile(r"- (.+?) · ")
+
+
+def add_to_file(draft: Draft, reader: str, news: Brief) -> None:
+    if not news.text:
+        return
+    name, today = _open(draft, reader), draft.hub.context.today
+    section = draft.page(name).dated(today) or _add_section(draft, name, today.isoformat(), None)
+    lines = [_line(draft, news.project, fact) for fact in news.facts]
+    if news.left_out:
+        lines.append(f"{_lead(draft, news.project)}{left_out_line(news.left_out)}")
+    # A session that goes on, or a rule that is said again, takes the place of its line from earlier today.
+    replaced = {_subject(line) for line in lines} - {""}
+    _remove_own(draft, section, lambda line: _subject(line) in replaced)
+    section.append_entries([draft.claim(line) for line in lines])
+
+
+def tidy_file(draft: Draft, reader: str) -> None:
+    """Drop the copies of what has been forgotten, and fold old days into their months."""
+    name = _open(draft, reader)
+    gone = {memory.id for memory in draft.memories.by_id.values() if memory.is_gone}
+    _remove_everywhere(draft, name, lambda line: _memory_id(line) in gone)
+    oldest = draft.hub.context.today - timedelta(days=FULL_DAYS)
+    months: dict[str, list[Section]] = {}
+    for section in draft.sections(name):
+        if section.day and section.day < oldest and all(map(draft.wrote, section.heading)):
+            months.setdefault(f"{section.day:%Y-%m}", []).append(section)
+    for month, days in sorted(months.items()):
+        _fold(draft, name, month, days, oldest)
+
+
+def forget_in_readers(draft: Draft, memory: Memory) -> None:
+    """Remove hubtool's copies of the memory. A line that someone has edited is theirs, and stays."""
+    # A purge also erases the summaries of its sessions, which may have been drawn from the same words.
+    sources = memory.evidence if memory.id in draft.memories.erasure.ids else []
+    summaries = tuple(
+        _lead(draft, source.project) + start
+        for source in sources
+        for start in (f"session {source.at:%Y-%m-%d}", f"work in {source.at:%Y-%m}")
+    )
+    for path in sorted((draft.hub.root / FOLDER).glob("[!.]*.md")):
+        name = f"{FOLDER}/{path.name}"
+        if path.is_file() and " · ".encode() in (draft.read(name) or b""):
+            _remove_everywhere(draft, name, lambda line: _memory_id(line) == memory.id or line.startswith(summaries))
+
+
+def _open(draft: Draft, reader: str) -> str:
+    """The file's name, in the case that it already has."""
+    wanted = f"{reader}.md"
+    existing = (path.name for path in (draft.hub.root / FOLDER).glob("*"))
+    alike = (name for name in existing if unicodedata.normalize("NFC", name).casefold() == wanted.casefold())
+    name = f"{FOLDER}/{next(alike, wanted)}"
+    about = f"The last {FULL_DAYS} days in full, and a digest of each month before."
+    draft.page(name, f"---\nname: Memory of {reader}\ndescription: {about}\n---\n\n# Long-term memory\n".encode())
+    return name
+
+
+def _fold(draft: Draft, name: str, month: str, days: list[Section], oldest: date) -> None:
+    """The digest keeps what still stands and a line on the work. Other people's lines move into it as they are."""
+    title, sections = f"{month} digest", draft.sections(name)
+    digest = draft.page(name).section(title) or _add_section(draft, name, title, days[0])
+    ours = [line for section in (digest, *days) for line in _remove_own(draft, section, lambda _: True)]
+    ids = {_memory_id(line) for line in ours}
+    labels = {found[0] for line in ours if (found := _LABEL.match(line))}
+    projects = {activity.project for activity in draft.memories.activities.values()}
+    projects |= {project for memory in draft.memories.by_id.values() if memory.id in ids for project in memory.projects}
+    lines = []
+    for project in sorted(project for project in projects if _lead(draft, project) in labels):
+        lines += _work_lines(draft, project, month, oldest)
+        lines += _standing_lines(draft, project, ids)
+    if lines:
+        digest.insert_block(0, [draft.claim(line) for line in lines])
+    for day in days:
+        if theirs := day.content():
+            digest.insert_block(digest.end, [draft.claim(f"Notes of {day.day}:"), "", *theirs])
+        sections.remove(day)
+    if digest.is_empty and all(map(draft.wrote, digest.heading)):
+        sections.remove(digest)
+
+
+def _work_lines(draft: Draft, project: str, month: str, oldest: date) -> list[str]:
+    work = [one for one in draft.memories.activities.values() if one.project == project and one.day < oldest]
+    work = sorted((one for one in work if f"{one.day:%Y-%m}" == month), key=lambda one: -one.messages)
+    if not work:
+        return []
+    topics = distinct_topics(topic for one in work for topic in one.topics[:1])[:_MOST_TOPICS]
+    size = (
+        f"{counted(len({one.session for one in work}), 'session')} on {counted(len({one.day for one in work}), 'day')}"
+    )
+    about = f": {prose(draft.hub, ', '.join(topics))}" if topics else ""
+    return [f"{_lead(draft, project)}work in {month}, {size}{about}."]
+
+
+def _standing_lines(draft: Draft, project: str, ids: set[str]) -> list[str]:
+    facts = [fact for fact in project_facts(draft.memories, project) if fact.id and fact.id in ids]
+    lines = []
+    for kind in ("todo", "decision", "preference"):
+        of_kind = [fact for fact in facts if fact.kind == kind]
+        kept = sorted(of_kind[:_MOST_IN_DIGEST], key=lambda fact: fact.at, reverse=True)
+        lines += [_line(draft, project, fact) for fact in kept]
+        if len(of_kind) > len(kept):
+            lines.append(f"{_lead(draft, project)}Left out: older {kind}s, which `hubtool search` finds.")
+    return lines
+
+
+def _line(draft: Draft, project: str, fact: Fact) -> str:
+    """`- [[shop]] · decision 2026-03-10: Use SQLite. (d-4k2p9x)`. The id is no block id: this is only a copy."""
+    mention = f" ({fact.id})" if fact.id else ""
+    text = prose(draft.hub, fact.text) + times_said(fact)
+    return f"{_lead(draft, project)}{fact.kind} {fact.at:%Y-%m-%d}: {text}{mention}"
+
+
+def _lead(draft: Draft, project: str) -> str:
+    return f"- {project_label(draft.hub, project)} · "
+
+
+def _memory_id(line: str) -> str:
+    return found[1] if (found := _ID.search(line.rstrip())) else ""
+
+
+def _subject(line: str) -> str:
+    """What a line is about: a memory, or a project's day of work."""
+    project, _, rest = line.partition(" · ")
+    if rest.startswith("session "):
+        return f"{project} {rest.partition(':')[0]}"
+    return f"{project} {memory_id}" if (memory_id := _memory_id(line)) else ""
+
+
+def _add_section(draft: Draft, name: str, title: str, before: Section | None) -> Section:
+    section = draft.page(name).add(title, before)
+    draft.claim(section.heading[0])
+    return section
+
+
+def _remove_everywhere(draft: Draft, name: str, unwanted: Callable[[str], bool]) -> None:
+    sections = draft.sections(name)
+    for section in sections[:]:
+        is_emptied = _remove_own(draft, section, unwanted) and section.is_empty
+        if is_emptied and section.heading and all(map(draft.wrote, section.heading)):
+            sections.remove(section)
+
+
+def _remove_own(draft: Draft, section: Section, unwanted: Callable[[str], bool]) -> list[str]:
+    """Take out the unwanted entries that are exactly as hubtool wrote them. Returns them."""
+    removed: list[str] = []
+    for index, line in reversed(list(enumerate(section.body))):
+        if _LABEL.match(line) and unwanted(bare(line)) and draft.wrote(line):
+            removed += section.remove(index, index + 1)
+    return removed
