@@ -1,18 +1,112 @@
-"""Finds what later logs show about open items."""
+"""Finds what later logs show about open items: todos that got done, and choices that were reversed."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 
+from hubtool.extract import wording
+from hubtool.extract.cues import read
+from hubtool.extract.offers import is_question
 from hubtool.extract.records import Change, Known
-from hubtool.extract.text import terms
+from hubtool.extract.reversals import reversals
+from hubtool.extract.text import own_sentences, shorten, terms
 from hubtool.logs.records import Session
+
+LEAST_COVERED = 0.75  # the share of a todo's terms that the sign of its being done must have
+MOST_COMPARED = 100  # todos for each term, newest first
+
+_UNFINISHED = terms("todo wip draft defer postpone revert stub placeholder prepare plan")
+_ANY_WORK = terms("add fix write update create implement deal handle finish done feat chore docs refactor")
+_NOT_YET = frozenset({"negation", "promise", "must_do", "remind", "later", "when", "if", "unsure", "bug", "modal"})
 
 
 def find_changes(open_items: Sequence[Known], sessions: Sequence[Session]) -> list[Change]:
-    """The todos that a later commit shows done."""
-    commits = {terms(s.text): s for session in sessions for s in session.signals if s.kind == "commit"}
-    return [
-        Change(item.id, "done", commit.at, commit.text)
-        for item in open_items
-        if item.kind == "todo" and item.evidence
-        if (commit := commits.get(terms(item.text))) and commit.at > item.evidence[0].at
+    """At most one change for each item. `open_items` are oldest first; `sessions` are the ones just read."""
+    items = [item for item in open_items if item.evidence]
+    choices = [item for item in items if item.kind != "todo"]
+    found = [
+        *_rewound(items, sessions),
+        *reversals(choices, {session.id for session in sessions}),
+        *_done([item for item in items if item.kind == "todo"], sessions),
     ]
+    first: dict[str, Change] = {}
+    for change in sorted(found, key=lambda change: change.at):
+        first.setdefault(change.id, change)
+    return list(first.values())
+
+
+def _rewound(items: list[Known], sessions: Sequence[Session]) -> Iterator[Change]:
+    """Items of a prompt that was rewound, unless the prompt that stood says the same."""
+    by_turn: dict[str, list[Known]] = defaultdict(list)
+    for item in items:
+        by_turn[item.evidence[0].turn].append(item)
+    for session in sessions:
+        stood = {turn.parent: turn for turn in session.turns if turn.parent}
+        for turn in session.turns:
+            last = stood.get(turn.parent, turn)
+            for item in by_turn.get(turn.id, ()) if last is not turn else ():
+                if all(source.turn != last.id and source.quote not in last.text for source in item.evidence):
+                    by = next((later.id for later in by_turn.get(last.id, ()) if later.kind == item.kind), "")
+                    yield Change(item.id, "superseded", last.at, "the prompt was rewound", by)
+
+
+def _done(todos: list[Known], sessions: Sequence[Session]) -> Iterator[Change]:
+    index: dict[tuple[str, str], list[tuple[Known, frozenset[str]]]] = defaultdict(list)
+    for todo in todos:
+        work = _work(wording.core(todo.text))
+        for term in work:
+            index[todo.project or todo.evidence[0].project, term].append((todo, work))
+    projects = {project for project, _ in index}
+    for session in sessions:
+        for at, sign in _signs_of_work(session) if session.project in projects else ():
+            shown = _roots(terms(sign))
+            near = {
+                each[0].id: each for term in shown for each in index.get((session.project, term), [])[-MOST_COMPARED:]
+            }
+            for todo, work in near.values():
+                if at > todo.evidence[0].at and _shows_done(shown, work):
+                    yield Change(todo.id, "done", at, shorten(sign, 120))
+
+
+def _work(text: str) -> frozenset[str]:
+    return _roots(wording.key_terms(text, frozenset({"put_off", "remind", "must_do"})))
+
+
+def _roots(stems: frozenset[str]) -> frozenset[str]:
+    """The same for "rotate" and "rotation", and without verbs that fit any work."""
+    return frozenset(stem.removesuffix("at") if len(stem) > 4 else stem for stem in stems - _ANY_WORK)
+
+
+def _shows_done(shown: frozenset[str], work: frozenset[str]) -> bool:
+    if (shown - work) & _UNFINISHED:
+        return False
+    needed = len(work) / 2 if shown <= work else LEAST_COVERED * len(work)
+    return len(shown & work) >= max(2, needed) or work == shown
+
+
+def _signs_of_work(session: Session) -> Iterator[tuple[datetime, str]]:
+    """Commit subjects, tasks as they are first ticked, and the person's reports of something finished."""
+    ticked: set[str] = set()
+    for signal in session.signals:
+        if signal.kind == "commit":
+            yield signal.at, signal.text
+        for task in signal.tasks:
+            if task.done and task.text not in ticked:
+                ticked.add(task.text)
+                yield signal.at, task.text
+    for turn in session.turns:
+        yield from ((turn.at, sentence) for sentence in own_sentences(turn.text) if _reports_done(sentence))
+
+
+def _reports_done(sentence: str) -> bool:
+    reading = read(sentence)
+    if reading.classes & _NOT_YET or is_question(sentence):
+        return False
+    opening = [
+        word
+        for word in reading.words[reading.body :][:4]
+        if word not in ("i", "ive", "we", "weve", "have", "just", "already")
+    ]
+    return "finished" in reading.classes or bool(
+        opening and opening[0].endswith("ed") and not opening[0].endswith("eed")
+    )

@@ -1,13 +1,12 @@
-"""Finds cue phrases in a sentence. The phrases are data, one file for each language in data/items."""
+"""Finds cue phrases in a sentence."""
 
 import re
-import tomllib
-from functools import cache, lru_cache
-from importlib.resources import files
-from itertools import islice, product
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from hubtool.extract.letters import folded, is_unspaced
+from hubtool.extract.phrasebook import ELISION, Node, phrases, vocabulary
 
 LEAD_INS = frozenset({"filler", "yes", "no", "hedge", "reversal"})
 FRAMES = frozenset({"lets", "settled", "should", "wish", "can_we", "can_you", "remind", "promise", "told"})
@@ -15,16 +14,16 @@ PAUSE = ":"  # the word that stands for any punctuation inside a sentence
 QUOTED = "`"  # the word that stands for code, a quotation or an address
 
 _TOKEN = re.compile(
-    r"`[^`]{1,200}`|\"[^\"]{1,300}\"|“[^”]{1,300}”|「[^」]{1,300}」|https?://\S+"
-    r"|\b(?:[cdjlmnstCDJLMNST]|[qQ]u)['’](?!s\b|d\b)"  # French elision
+    r"[A-Za-z]+(?= )|`[^`]{1,200}`|\"[^\"]{1,300}\"|“[^”]{1,300}”|「[^」]{1,300}」|https?://\S+"
+    f"|{ELISION}"
     r"|[0-9A-Za-zÀ-ɏͰ-ۿ가-힣_]+(?:['’./-][0-9A-Za-zÀ-ɏ_]+)*|[,;:(，；：、（—–]|(?<= )-+>?(?= )|\.\.\.|[^\W_]"
 )
-_CHOICE = re.compile(r"\(([^)]*)\)")
 _ENGLISH = frozenset(
     {"the", "to", "and", "is", "it", "we", "you", "this", "that", "of", "for", "with", "can", "lets", "i"}
 )
 _JOINERS = frozenset({PAUSE, "and", "but", "so", "then", "und", "aber", "y", "pero", "et", "mais", "e", "mas"})
 _OTHER_LATIN = ("de", "es", "fr", "pt")
+_LEADING = LEAD_INS | FRAMES
 _NONE: frozenset[str] = frozenset()
 
 
@@ -53,28 +52,6 @@ class Reading(NamedTuple):
         return token.start() if token else len(self.text)
 
 
-class _Node:
-    """A tree of phrases, word by word."""
-
-    __slots__ = ("anywhere", "closing", "next", "opening", "rewrite")
-
-    def __init__(self) -> None:
-        self.next: dict[str, _Node] = {}
-        self.opening = self.anywhere = self.closing = _NONE
-        self.rewrite = ""
-
-    def grow(self, phrase: str) -> list["_Node"]:
-        """The end of each spelling of the phrase."""
-        parts = [part.split("|") for part in _CHOICE.split(phrase)]
-        ends = []
-        for spelling in product(*parts):
-            node = self
-            for word in words_of("".join(spelling)):
-                node = node.next.get(word) or node.next.setdefault(word, _Node())
-            ends.append(node)
-        return ends
-
-
 @lru_cache(maxsize=32768)
 def _word(token: str) -> str:
     if token[0] in '`"“「' or "://" in token:
@@ -84,34 +61,6 @@ def _word(token: str) -> str:
 
 def words_of(text: str) -> list[str]:
     return list(map(_word, _TOKEN.findall(text)))
-
-
-@cache
-def _cue_file(language: str) -> str:
-    return (files("hubtool.extract") / "data" / "items" / f"{language}.toml").read_text(encoding="utf-8")
-
-
-@cache
-def _vocabulary(language: str) -> frozenset[str]:
-    """The words that point to this language: those of its cues that English ones lack."""
-    words = frozenset(re.findall(r"\w\w+", folded(_cue_file(language)).replace("-", "")))
-    return words if language == "en" else words - _vocabulary("en")
-
-
-@cache
-def _phrases(languages: tuple[str, ...]) -> _Node:
-    root = _Node()
-    for language in languages:
-        tables = tomllib.loads(_cue_file(language))
-        for phrase, rewrite in tables.pop("rewrites").items():
-            for node in root.grow(phrase):
-                node.rewrite = rewrite
-        for place, classes in tables.items():
-            for name, phrases in classes.items():
-                for phrase in filter(str.strip, phrases.replace("\n", ",").split(",")):
-                    for node in root.grow(phrase):
-                        setattr(node, place, getattr(node, place) | {name})
-    return root
 
 
 def _languages(text: str, words: list[str]) -> tuple[str, ...]:
@@ -124,7 +73,7 @@ def _languages(text: str, words: list[str]) -> tuple[str, ...]:
     english = len(_ENGLISH.intersection(words))
     if english > 1:
         return ("en",)
-    hits = {language: len(_vocabulary(language).intersection(words)) for language in _OTHER_LATIN}
+    hits = {language: len(vocabulary(language).intersection(words)) for language in _OTHER_LATIN}
     most = max(hits.values())
     return ("en", *(language for language in _OTHER_LATIN if hits[language] == most > english))
 
@@ -132,14 +81,14 @@ def _languages(text: str, words: list[str]) -> tuple[str, ...]:
 @lru_cache(maxsize=16384)
 def read(text: str) -> Reading:
     words = words_of(text)
-    cues = _find(words, _phrases(_languages(text, words)).next)
+    cues = _find(words, phrases(_languages(text, words)).next)
     lead, body, head = _NONE, 0, _NONE
     for cue in cues:
         while body < cue.start and words[body] == PAUSE:
             body += 1
         if cue.start != body:
             break
-        if not cue.opens or cue.rewrite or (cue.classes.isdisjoint(LEAD_INS) and cue.classes.isdisjoint(FRAMES)):
+        if not cue.opens or cue.rewrite or cue.classes.isdisjoint(_LEADING):
             head = cue.classes
             break
         lead, body = lead | cue.classes, cue.end
@@ -148,7 +97,7 @@ def read(text: str) -> Reading:
     return Reading(text, words, cues, _NONE.union(*[cue.classes for cue in cues]), lead, body, head)
 
 
-def _find(words: list[str], first_words: dict[str, _Node]) -> list[Cue]:
+def _find(words: list[str], first_words: dict[str, Node]) -> list[Cue]:
     """The longest cue at each word. A clause starts after punctuation, a conjunction, a lead-in or a frame."""
     cues: list[Cue] = []
     count, taken, clause = len(words), 0, 0
@@ -169,6 +118,6 @@ def _find(words: list[str], first_words: dict[str, _Node]) -> list[Cue]:
         if longest:
             cues.append(longest)
             taken = longest.end
-            if opens and not (longest.classes.isdisjoint(LEAD_INS) and longest.classes.isdisjoint(FRAMES)):
+            if opens and not longest.classes.isdisjoint(_LEADING):
                 clause = taken
     return cues

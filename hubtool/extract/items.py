@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from datetime import timedelta
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from hubtool.extract import kinds, scorer, wording
+from hubtool.extract.cues import read
 from hubtool.extract.evidence import evidence
 from hubtool.extract.phrasing import THIN, item_text, with_topic
 from hubtool.extract.records import Candidate, ItemKind
 from hubtool.extract.replies import statements_of
 from hubtool.extract.statements import Statement
-from hubtool.extract.text import similarity, terms
+from hubtool.extract.text import terms
 from hubtool.logs.records import Session, Turn
 
 THRESHOLD = 0.7  # the score that a statement needs when its words do not say what it is
@@ -36,18 +38,21 @@ def find_items(
     """The items of the turns that are `wanted`. The others are context."""
     weights = scorer.fitted_weights() if weights is None else weights
     turns, found = session.turns, []
+
+    @cache
+    def items_at(number: int) -> list[Candidate]:
+        return _items(session, number, weights)
+
     for number, turn in enumerate(turns):
-        if not wanted(turn):
-            continue
-        items = _items(session, number, weights)
-        if items and number and _is_resend(turns[number - 1], turn):
-            said = {_gist(item) for item in _items(session, number - 1, weights)}
-            items = [item for item in items if _gist(item) not in said]
-        if items and number + 1 < len(turns) and _is_resend(turn, turns[number + 1]):
-            items = _after_resend(
-                items, _items(session, number + 1, weights), turns[number + 1].text.startswith(turn.text)
-            )
-        found += items
+        for item in items_at(number) if wanted(turn) else ():
+            soon = [
+                other
+                for other in range(max(number - 1, 0), min(number + 2, len(turns)))
+                if other != number and abs(turns[other].at - turn.at) <= RESEND_WITHIN
+            ]
+            copies = {other: copy for other in soon for copy in items_at(other) if _is_resent(item, copy)}
+            if number - 1 not in copies:
+                found.append(_merged(item, copies[number + 1]) if copies else item)
     return found
 
 
@@ -88,22 +93,18 @@ def _repeats(text: str, kept: str) -> bool:
     return len(new & old) >= 0.8 * min(len(new), len(old)) > 1 or text == kept
 
 
-def _is_resend(first: Turn, second: Turn) -> bool:
-    if second.at - first.at > RESEND_WITHIN:
-        return False
-    if first.parent and first.parent == second.parent:
-        return True
-    return len(first.text) > 8 and similarity(terms(first.text[:600]), terms(second.text[:600])) >= 0.5
+def _is_resent(item: Candidate, other: Candidate) -> bool:
+    """The same words, or the same with more added."""
+    fewer, more = sorted((terms(item.text), terms(other.text)), key=len)
+    is_negated = ["negation" in read(each.text).classes for each in (item, other)]
+    is_changed = "reversal" in read(max(item, other, key=lambda each: each.evidence[0].at).evidence[0].quote).classes
+    return is_negated[0] == is_negated[1] and (
+        item.text == other.text or (fewer <= more and len(fewer) >= 3 and not is_changed)
+    )
 
 
-def _gist(item: Candidate) -> tuple[str, frozenset[str]]:
-    return item.kind, terms(item.text)
-
-
-def _after_resend(items: list[Candidate], resent: list[Candidate], _: bool) -> list[Candidate]:
-    """An item that was sent again cites both turns."""
-    again = {_gist(item): item.evidence for item in resent}
-    return [replace(item, evidence=item.evidence + again.get(_gist(item), ())) for item in items]
+def _merged(item: Candidate, resent: Candidate) -> Candidate:
+    return replace(item, text=max(item.text, resent.text, key=len), evidence=item.evidence + resent.evidence)
 
 
 def _owner(statement: Statement) -> str:

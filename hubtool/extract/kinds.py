@@ -5,7 +5,7 @@ from hubtool.extract.records import ItemKind
 from hubtool.extract.statements import Statement
 from hubtool.logs.records import Turn
 
-_ACTS = frozenset({"choose", "build", "chore"})
+_ACTS = frozenset({"choose", "build", "alter", "cut", "chore"})
 _DECLARING = frozenset({"decided", "prefer", "standing", "remind", "put_off", "ticket"})
 _PROPOSING = frozenset({"lets", "settled", "should", "wish", "can_we"})
 _SPEAKS_OF_SELF = frozenset({"promise", "must_do"})
@@ -25,8 +25,10 @@ def form_of(statement: Statement, turn: Turn) -> str:
         return ""
     if "reproach" in reading.head or "told" in reading.lead:
         return "reproach"
-    if statement.asks and not (reading.lead & FRAMES or reading.head & _ACTS or _inner(reading) & {"can_we"}):
-        return "tentative" if reading.lead & {"hedge", "yes"} and "modal" in classes else ""
+    if statement.asks and not (
+        reading.lead & FRAMES or reading.head & (_ACTS | {"dont"}) or _inner(reading) & {"can_we", "can_you", "lets"}
+    ):
+        return "tentative" if "modal" in classes and reading.lead & {"hedge", "yes"} else ""
     if classes & _DECLARING and "asks" not in reading.head:
         return "declaration"
     if reading.head & {"look", "asks"}:
@@ -38,6 +40,8 @@ def _form_by_cues(statement: Statement) -> str:
     reading, classes = statement.reading, statement.reading.classes
     if "rule" in classes and _opens_a_rule(reading):
         return "rule"
+    if "if" in reading.head and _inner(reading) >= {"dont", "negation"} and "not" not in reading.words:
+        return "ban"
     if "dont" in reading.head and (reading.words[reading.body] != "not" or reading.lead & FRAMES):
         return "ban"
     if reading.lead & FRAMES or "must_do" in classes:
@@ -46,8 +50,10 @@ def _form_by_cues(statement: Statement) -> str:
         return "imperative"
     if "want" in reading.head or (_inner(reading) & {"want"} and reading.text.isascii()):
         return "wish"
-    if _inner(reading) & _PROPOSING:
+    if _inner(reading) & (_PROPOSING | {"can_you"}) or "proposes" in classes:
         return "conclusion"
+    if "if" in reading.head and "bug" not in classes and _inner(reading) & _ACTS:
+        return "conditional"
     if "modal" in classes:
         return "requirement"
     if "fine" in classes or "for_now" in classes:
@@ -107,7 +113,7 @@ def likely_kind(statement: Statement, form: str) -> ItemKind:
 
 def _is_plain_yes(statement: Statement) -> bool:
     """A yes to "Shall I switch to X?"."""
-    return statement.source == "offer" and "choose" in read(statement.content).head
+    return statement.source in ("offer", "advice") and "choose" in read(statement.content).head
 
 
 def _is_todo(statement: Statement) -> bool:
@@ -136,7 +142,8 @@ def _is_preference(statement: Statement, form: str, is_correction: bool) -> bool
         )
     if form == "ban":
         return is_correction or bool(classes & {"practice", "broad", "again"}) or reading.words[reading.body] == "stop"
-    return is_correction and "choose" in reading.head and bool(classes & {"contrast", "dont"})
+    is_about_working = is_correction or ("practice" in classes and not reading.lead & _PROPOSING)
+    return is_about_working and "choose" in reading.head and bool(classes & {"contrast", "dont"})
 
 
 def _is_decision(statement: Statement) -> bool:
@@ -147,7 +154,9 @@ def _is_decision(statement: Statement) -> bool:
         return True
     if "lets" in reading.lead and (reading.head & {"choose", "dont"} or ("choose" in classes and not reading.head)):
         return True
+    if "lets" in reading.lead and classes & {"reason", "contrast"} and not reading.head & {"chore", "look"}:
+        return True
     if "choose" not in reading.head:
         return False
-    is_settling = reading.words[reading.body] in ("go", "stick", "switch") or "should" in reading.lead
+    is_settling = "settling" in reading.head or "should" in reading.lead
     return is_settling or bool(classes & {"contrast", "reason", "reversal", "dont"})

@@ -1,7 +1,8 @@
 """Reads what the assistant laid out: its options, its question, its proposal."""
 
 import re
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 from hubtool.extract.cues import Reading, read
 from hubtool.extract.text import sentences
@@ -24,9 +25,6 @@ _CHOOSING = re.compile(
 )
 
 
-Found = Literal["offer", "intent", "advice"]
-
-
 class Option(NamedTuple):
     title: str
     detail: str = ""
@@ -43,6 +41,7 @@ def plain(markdown: str) -> str:
     return _MARKS.sub("", _LINK.sub(r"\1", markdown) if "](" in markdown else markdown).strip()
 
 
+@lru_cache(maxsize=16)
 def prose(message: str) -> list[str]:
     """The sentences of a message, without code blocks, tables and headings."""
     if message.count("```") % 2 and not message.partition("```")[2][:1].isalpha():
@@ -59,7 +58,7 @@ def last_question(message: str) -> str:
     """The question with which a message ends, give or take a sentence or two."""
     if "?" not in message[-400:] and "？" not in message[-400:]:
         return ""
-    return next(filter(is_question, reversed(prose(message[-700:])[-3:])), "")
+    return next(filter(is_question, reversed(prose(message[-500:])[-3:])), "")
 
 
 def menu(message: str, label: str = "1a") -> Menu | None:
@@ -128,19 +127,31 @@ def after_cue(reading: Reading, name: str) -> str:
     return reading.text[reading.offset(cue.end) :].lstrip(":, ") if cue else ""
 
 
-def proposals(before: str, after: str) -> list[tuple[Found, str]]:
-    """What a "yes" between these two messages may agree to, likeliest first, each with how it was found."""
-    said = prose(before)
-    found: list[tuple[Found, str]]
-    found = [("offer", after_cue(read(sentence), "offer")) for sentence in said[-3:] if is_question(sentence)]
-    found += [("intent", intent(after))]
-    found += [("advice", after_cue(read(sentence), "advice")) for sentence in reversed(said[-12:])]
-    return [(how, text) for how, text in found if text]
+def offer(before: str) -> str:
+    """What the assistant's last question offered to do."""
+    if "?" not in before[-400:] and "？" not in before[-400:]:
+        return ""
+    offered = (after_cue(read(sentence), "offer") for sentence in prose(before[-500:])[-3:] if is_question(sentence))
+    return _as_instruction(next(filter(None, offered), ""))
+
+
+def advice(before: str) -> str:
+    """What the assistant last recommended."""
+    advised = (after_cue(read(sentence), "advice") for sentence in reversed(prose(before[-900:])))
+    return _as_instruction(next(filter(None, advised), ""))
+
+
+def _as_instruction(proposal: str) -> str:
+    """ "Using Redis" gives "use Redis"."""
+    verb, space, rest = proposal.partition(" ")
+    stem = verb.removesuffix("ing")
+    forms = (stem, f"{stem}e", stem[:-1]) if stem != verb else ()
+    return next((form for form in forms if read(form).head & {"choose", "build", "alter"}), verb) + space + rest
 
 
 def intent(after: str) -> str:
     """What the assistant then said it would do."""
-    reading = read(next(iter(prose(after[:400])), ""))
+    reading = read(next(iter(prose(after[:300])), ""))
     if "promise" in reading.lead:
         return reading.text[reading.offset(reading.body) :]
     return after_cue(reading, "intent") if "intent" in reading.head else ""

@@ -10,7 +10,7 @@ _EDGE = 4_000  # of a longer turn, only this much of each end can be the person'
 _FENCE = re.compile(r"^[ \t]*(```|~~~).*?(?:\1|\Z)|```.*?```|<([a-z][\w-]{2,30})>\n.*?</\2>", re.DOTALL | re.MULTILINE)
 _MACHINE = re.compile(
     r"[>|$❯⏺⎿│├└╰{}<+•✓✗⨯@]\s|[{}]|[=─-]{3}|//|\[[^\]]{1,40}\](?<!\[ \])|\S+@\S+:|\S+:\d+\b|\d\d:\d\d|\d{4}-\d\d-\d\d[T ]\d"
-    r"|\w{3} +\d+ \d\d:|at \S+ \(|File \"|Traceback|\w*(?:Error|Exception)\b:|\w+=\S|npm (?:ERR|WARN)|exit status"
+    r"|\w+ = |\w{3} +\d+ \d\d:|at \S+ \(|File \"|Traceback|\w*(?:Error|Exception)\b:|\w+=\S|npm (?:ERR|WARN)|exit status"
     r"|(?:error|fatal|warning|panic|hint|remote|usage|Warning|Hint)(?:\[\w+\])?:|(?:ERROR|WARN|WARNING|INFO|DEBUG|FAIL|FAILED)\b"
 )
 _REVIEW = re.compile(
@@ -33,8 +33,8 @@ def own_lines(text: str) -> list[str]:
         head, tail = text[:_EDGE].rpartition("\n")[0], text[-_EDGE:].partition("\n")[2]
         return _around_paste(_paragraphs(head)[:1] + _paragraphs(tail.rpartition("```")[2])[-1:])
     paragraphs = _paragraphs(text)
-    for number, paragraph in enumerate(paragraphs):
-        for row, line in enumerate(paragraph):
+    for number, paragraph in enumerate(paragraphs[:3]):
+        for row, line in enumerate(paragraph[:3]):
             if introduction := _introduction(line, more=row + 1 < len(paragraph) or number + 1 < len(paragraphs)):
                 above = [*paragraphs[:number], [*paragraph[:row], introduction]]
                 first_pasted = number + (introduction == line and row + 1 == len(paragraph))
@@ -67,7 +67,7 @@ def _typed(paragraphs: list[list[str]]) -> list[str]:
         for line in paragraph:
             if _is_machine(line):
                 output = True
-            elif not output or (line is paragraph[-1] and _is_personal(line)):
+            elif not output or (line is paragraph[-1] and read(line[:200]).lead & _OWN_OPENINGS):
                 pasted = _OUTPUT_STARTS.search(line)
                 output = bool(pasted)
                 lines.append(line[: pasted.start() if pasted else None].strip().rstrip("\\"))
@@ -104,7 +104,7 @@ def _is_personal(line: str) -> bool:
 def _introduction(line: str, more: bool) -> str:
     """The start of the line, if it announces someone else's words: "the reviewer wrote:"."""
     colon = _COLON.search(line, 0, 200)
-    if not colon and (len(line) > 160 or not more):
+    if not colon and (len(line) > 100 or not more):
         return ""
     words = line[: colon.end()] if colon else line
     reading = read(words.strip())

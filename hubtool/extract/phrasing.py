@@ -5,8 +5,9 @@ import re
 from hubtool.extract import offers, wording
 from hubtool.extract.cues import FRAMES, read
 from hubtool.extract.letters import is_unspaced
+from hubtool.extract.replies import own_proposal
 from hubtool.extract.statements import Statement
-from hubtool.extract.text import own_sentences, terms
+from hubtool.extract.text import terms
 from hubtool.logs.records import Session, Turn
 
 LONGEST_SUBJECT = 130
@@ -18,6 +19,8 @@ _NO_REASON = FRAMES | {
     "look",
     "choose",
     "build",
+    "alter",
+    "cut",
     "rule",
     "prefer",
     "decided",
@@ -112,11 +115,12 @@ def _with_subject(text: str, statement: Statement, turn: Turn, previous: Turn | 
         return _joined(earlier, text)
     subjects = [_restatement(text, turn)]
     if is_put_off and "ticket" in statement.reading.classes:
-        subjects = [title for sentence in offers.prose(turn.after)[:3] for title in _TICKET_TITLE.findall(sentence)]
+        subjects = [
+            title for sentence in offers.prose(turn.after[:300])[:3] for title in _TICKET_TITLE.findall(sentence)
+        ]
     if not statement.previous:
-        subjects += [offered for how, offered in offers.proposals(turn.before, "") if how == "offer" or is_put_off]
-        own = [read(sentence) for sentence in own_sentences(previous.text)[-2:]] if previous else []
-        subjects += [wording.body(each) for each in own if each.lead & {"can_we", "should", "wish"}]
+        subjects += [offers.offer(turn.before), offers.advice(turn.before) if is_put_off else ""]
+        subjects.append(own_proposal(previous))
     subjects = [wording.tidy(subject.partition(", or ")[0]) for subject in subjects]
     return next((_about(text, subject) for subject in subjects if _is_subject(subject)), "")
 
@@ -130,10 +134,10 @@ def _is_subject(text: str) -> bool:
 def _restatement(text: str, turn: Turn) -> str:
     """The assistant's fuller words for the same thing: its offer just before, or the start of its reply."""
     named = wording.key_terms(text)
-    said = [proposal for how, proposal in offers.proposals(turn.before[-500:], turn.after) if how != "advice"]
-    replies = [read(sentence) for sentence in offers.prose(turn.after)[:2] if not sentence.endswith((":", "?"))]
+    said = [offers.offer(turn.before), offers.intent(turn.after)]
+    replies = [read(sentence) for sentence in offers.prose(turn.after[:300])[:2] if not sentence.endswith((":", "?"))]
     said += [wording.body(reply) for reply in replies if "me" not in reply.classes or "promise" in reply.lead]
-    for sentence in said:
+    for sentence in filter(None, said):
         subject = wording.tidy(sentence.partition(", or ")[0])
         fuller = wording.key_terms(subject)
         if 2 * len(named & fuller) >= len(named) > 0 and len(fuller - named) >= 2 and _is_subject(subject):

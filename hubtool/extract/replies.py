@@ -1,6 +1,7 @@
 """Gives "B", "2", "yes" and answers to a form the content that they stand for."""
 
 import re
+from collections.abc import Iterator
 
 from hubtool.extract import offers, wording
 from hubtool.extract.cues import PAUSE, Reading, read, words_of
@@ -26,7 +27,9 @@ def statements_of(turn: Turn, previous: Turn | None) -> list[Statement]:
     if turn.answers:
         return [found for place, answer in enumerate(turn.answers) for found in _answered(turn, place, answer)]
     statements = said(turn.text)
-    if statements and turn.before:
+    if statements and previous and statements[0].reading.lead & {"reversal", "no"} and not offers.menu(turn.before):
+        _pick(statements[0], previous.before)  # "actually, B" returns to the options before
+    elif statements and turn.before:
         if len(_NUMBERED.findall(turn.text, 0, 4_000)) > 1:
             _number_by_number(statements, turn.before)
         elif not _pick(statements[0], turn.before) and not _agree(statements[0], turn, previous):
@@ -134,27 +137,44 @@ def _agree(statement: Statement, turn: Turn, previous: Turn | None) -> bool:
     """A bare yes takes its content from the proposal: the assistant's, or the person's own just before."""
     reading = statement.reading
     is_assent = "yes" in reading.lead or (reading.words in (["ok"], ["okay"]) and offers.last_question(turn.before))
-    if not is_assent or "no" in reading.lead or statement.asks or wording.stands_alone(wording.body(reading)):
+    if not is_assent or "no" in reading.lead or statement.asks or reading.classes & {"later", "ticket", "once"}:
         return False
-    if reading.classes & {"later", "ticket"} or reading.head & {"chore", "look"}:
+    if reading.head & {"chore", "look"} or wording.stands_alone(wording.body(reading)):
         return False
-    found: list[tuple[Source, str]] = list(offers.proposals(turn.before, turn.after))
-    if (
-        found
-        and found[0][0] == "offer"
-        and read(found[0][1]).head & {"chore", "look"}
-        and wording.stands_alone(found[0][1])
-    ):
-        return False
-    own = [read(sentence) for sentence in own_sentences(previous.text)] if previous else []
-    found += [("asked", wording.body(each)) for each in own[-2:] if each.lead & {"can_we", "should", "wish"}]
-    for source, proposal in found:
+    for source, proposal in _proposals(turn, previous):
         action = wording.tidy(_GO_AHEAD.sub("", proposal.partition(", or ")[0]))
-        if read(action).head & {"choose", "build"} or source == "offer" and not read(action).head & {"look", "chore"}:
-            if wording.stands_alone(action) and wording.substance(action) >= 3 - (source == "offer"):
-                _resolve(statement, source, action)
-                return True
+        if source == "offer" and read(action).head & {"chore", "look"} and wording.stands_alone(action):
+            return False
+        if action and _is_concrete(action, source):
+            _resolve(statement, source, action)
+            return True
     return False
+
+
+def _proposals(turn: Turn, previous: Turn | None) -> Iterator[tuple[Source, str]]:
+    """What a yes may agree to, likeliest first."""
+    yield "offer", offers.offer(turn.before)
+    yield "intent", offers.intent(turn.after)
+    yield "advice", offers.advice(turn.before)
+    yield "asked", own_proposal(previous)
+
+
+def own_proposal(turn: Turn | None) -> str:
+    """What the person proposed at the end of this turn."""
+    last = [read(sentence) for sentence in own_sentences(turn.text)[-2:]] if turn else []
+    return next((wording.body(each) for each in last if each.lead & {"can_we", "should", "wish"}), "")
+
+
+def _is_concrete(action: str, source: Source) -> bool:
+    """Whether a proposal changes something, and says what. An offer in so many words gets the benefit of the doubt."""
+    head = read(action).head
+    if source == "offer":
+        return not head & {"look", "chore"} and wording.stands_alone(action) and action[0] != "`"
+    return (
+        bool(head & {"choose", "build", "alter", "cut"})
+        and wording.stands_alone(action)
+        and wording.substance(action) >= 3
+    )
 
 
 def _name(statement: Statement, before: str) -> None:
@@ -162,7 +182,7 @@ def _name(statement: Statement, before: str) -> None:
     reading = statement.reading
     if statement.asks or len(reading.words) - reading.body > 6 or reading.head & _NOT_A_PICK or "no" in reading.lead:
         return
-    question = offers.last_question(before)
+    question = offers.last_question(before) if reading.body < len(reading.words) else ""
     named = terms(wording.body(reading)) - {"do", "use", "keep"} if question else frozenset()
     if not named or not wording.substance(wording.body(reading)):
         return

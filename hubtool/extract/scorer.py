@@ -9,6 +9,10 @@ from hubtool.extract.cues import FRAMES, read
 from hubtool.extract.statements import Statement
 from hubtool.logs.records import Turn
 
+_TELLING = frozenset(
+    {"testing", "paperwork", "product", "limit", "bug", "modal", "contrast", "reason", "unsure", "for_now"}
+)
+
 Weights = Mapping[str, float]
 
 
@@ -34,7 +38,7 @@ def statement_features(statement: Statement, form: str) -> list[str]:
     head = read(statement.content).head if statement.content else reading.head
     found = [f"form:{form}", f"source:{statement.source}", f"length:{(len(reading.words) // 3).bit_length()}"]
     found += [f"lead:{name}" for name in reading.lead]
-    found += [f"has:{name}" for name in reading.classes]
+    found += [f"has:{name}" for name in reading.classes & _TELLING]
     for name in head or ("none",):
         found += [f"head:{name}", f"frame and head:{frame} {name}", f"form and head:{form} {name}"]
     flags = {
@@ -44,8 +48,6 @@ def statement_features(statement: Statement, form: str) -> list[str]:
         "polished": statement.quote[0].isupper() and statement.quote[-1] == "." and "me" not in reading.classes,
     }
     found += [name for name, holds in flags.items() if holds]
-    if "testing" in reading.classes:
-        found += [f"tests and head:{name}" for name in head]
     found += [f"verb:{word}" for word in reading.words[reading.body : reading.body + 1]]
     return found + [f"word:{word}" for word in set(reading.words)]
 

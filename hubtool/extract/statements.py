@@ -67,7 +67,9 @@ def _list_below(below: list[str]) -> list[str]:
 
 def _clauses(reading: Reading) -> list[Reading]:
     """Splits before a question, and before a frame or rule that follows a statement complete in itself."""
-    is_complete = bool(reading.lead & (FRAMES | {"yes"}) or reading.head & (_STARTERS | {"choose", "build", "chore"}))
+    is_complete = bool(
+        reading.lead & (FRAMES | {"yes"}) or reading.head & (_STARTERS | {"choose", "build", "alter", "cut", "chore"})
+    )
     for number, cue in enumerate(reading.cues):
         if not cue.opens or cue.start <= reading.body + 1 or "if" in reading.head:
             continue

@@ -14,13 +14,14 @@ _BULLET = re.compile(r"(?:[-*•]|->|#|\(?\d{1,2}[.):]|[A-Ea-e]\)|\[ \])\s+(?:\[
 _DECORATION = re.compile(r"[\U0001f000-\U0001faff☀-➿\ufe0f\u200d～]|(?<!\S)[:;]-?[()|DP](?!\S)|\*\*")
 _STRESS = re.compile(r"(?<!\w)_([a-zA-Z]+)_(?!\w)")
 _POLITE = re.compile(r"(?i),? (?:please|pls|I think|I guess|I reckon|maybe|somehow)(?=[ ,.?!]|$)")
+_CONTEXT = re.compile(r"; |；| \((?:re:|branch) ")
 _ASIDE = re.compile(r" \([^()]{0,200}\?\)")
 _PARENTHESIS = re.compile(r" \((?!re: )[^()]{12,300}\)")
 _LABEL = re.compile(
     r"(?:\b(?i:do|for|with|in|investigate|integrate|option|fix|address|tackle|skip|swap|phase|task|step|critical) #?|^#?|(?<!\w)#)(?:\d{1,2}|[A-E])(?=$|[,:;+)]|\.\+| (?:and|or|first|too|for|as|then|now|in|anyway)\b)"
 )
 _TAG = re.compile(
-    r"(?i)(?:,? (?:can|could) you (?:help|take a look|check|propose).{0,40}|, (?:right|or|no|then|thanks|ok|okay)|,? (?:yeah|hey|for me|though))[ ?!.]*$"
+    r"(?i)(?:,? (?:can|could) you (?:help|take a look|check|propose).{0,40}|, (?:right|or|no|then|thanks|ok|okay)|,? (?:yeah|hey|for me|though|instead|then))[ ?!.]*$"
 )
 _HOW_TO = re.compile(
     r"(?i)^((?:how|where|when|what|which)\b.{0,40}?) (?:should (?:we|I)|do (?:you|we) want (?:me )?to|would you like (?:me )?to) "
@@ -58,6 +59,7 @@ _FILE = re.compile(
 _EXTENSIONS = frozenset(
     "c cc cfg cpp cs css csv go h html ini java json jsx js kt lock md php proto py rb rs rst scss sh sql swift tf toml ts tsx txt vue xml yaml yml".split()
 )
+_BLANK_NOUNS = frozenset({"test", "case", "approach", "behavior", "behaviour", "way", "plan", "one"})
 _POINTERS = frozenset({"it", "its", "them", "they", "both", "esto", "eso", "isso", "isto", "ca", "cela"})
 _SAYS_NOTHING = frozenset({"vague", "filler", "yes", "later", "ticket", "for_now", "when", "fine", "once"})
 
@@ -75,6 +77,9 @@ def body(reading: Reading) -> str:
         return f"--{rest}"
     if last in ("it", "this", "that") and reading.words[reading.body] in _AFTER_A_POINTER:
         return f"do {last} {rest}"
+    if "remind" in reading.lead and reading.head & {"when", "later"} and " to " in rest:
+        when, _, task = tidy(rest).partition(" to ")
+        return f"{task} {when}"
     if reading.words[reading.body] == "not" and reading.lead & FRAMES:
         return f"do {rest}"
     return rest
@@ -132,11 +137,20 @@ def substance(text: str) -> float:
     return len(words) - halves / 2 + 2 * reading.words.count(QUOTED)
 
 
-def key_terms(text: str) -> frozenset[str]:
-    """Its terms, without those of verbs like "use" and "make"."""
+def key_terms(text: str, without: frozenset[str] = frozenset()) -> frozenset[str]:
+    """Its terms, apart from those of cues such as "use" and "tomorrow"."""
     reading = read(text)
-    vague = (" ".join(reading.words[cue.start : cue.end]) for cue in reading.cues if cue.classes & _SAYS_NOTHING)
-    return terms(text) - terms(" ".join(vague))
+    for cue in reversed(reading.cues):
+        if cue.classes & (without | _SAYS_NOTHING):
+            text = f"{text[: reading.offset(cue.start)]} {text[reading.offset(cue.end) :]}"
+    return terms(text)
+
+
+def core(text: str) -> str:
+    """An item's sentence without its reason and its context."""
+    reading = read(_CONTEXT.split(text.rstrip(".。"))[0])
+    reason = next((cue for cue in reading.cues if "reason" in cue.classes and cue.start > 1), None)
+    return reading.text[: reading.offset(reason.start)].rstrip(" ,，") if reason else reading.text
 
 
 def names_a_label(text: str) -> bool:
@@ -150,8 +164,7 @@ def dangles(text: str) -> bool:
     words = [*reading.words, PAUSE]
     for at, word in enumerate(reading.words[:9]):
         is_demonstrative = word in ("this", "that", "these", "those") and (
-            words[at + 1] in _AFTER_A_POINTER
-            or words[at + 1] in ("test", "case", "approach", "behavior", "behaviour", "way")
+            words[at + 1] in _AFTER_A_POINTER or (words[at + 1] in _BLANK_NOUNS and substance(text) < 6)
         )
         if is_demonstrative or word in _POINTERS:
             is_dummy = word in ("it", "its") and words[at + 1] in (
