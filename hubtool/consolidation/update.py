@@ -18,6 +18,7 @@ from hubtool.consolidation.window import Floor, Window
 from hubtool.hub import files
 from hubtool.hub.conversation_log import add_note, note_quiet
 from hubtool.hub.dated import rotate
+from hubtool.hub.doubles import drop_doubles
 from hubtool.hub.draft import Draft
 from hubtool.hub.known_patterns import known_patterns
 from hubtool.hub.show import show
@@ -35,6 +36,7 @@ def update(draft: Draft, sessions: Sequence[Session], window: Window, floor: Flo
     learn_patterns(draft, sessions, window, advice.recurrences)
 
     draft.created.update(files.THREE_FILES)
+    drop_doubles(draft)
     rotate(draft)
     report.thresholds = flag_patterns(draft)
     note_day = _note_day(draft, sessions, window)
@@ -59,6 +61,7 @@ def update_quietly(draft: Draft, window: Window, floor: Floor) -> Report:
     saved = load_cursor(draft.hub)
     cursor = saved or waiting(window, draft.hub.context.now)
     if cursor.runs != _other_runs(draft):
+        drop_doubles(draft)
         learn_patterns(draft, [], window)
         report.thresholds = flag_patterns(draft)
         show(draft)

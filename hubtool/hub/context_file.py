@@ -34,7 +34,7 @@ def context_section(draft: Draft, title: str) -> Section:
 
 def show_context(draft: Draft) -> None:
     latest: dict[str, list[Activity]] = {}  # each project's sessions on its last day, newest first
-    for activity in sorted(draft.memories.activities.values(), key=lambda a: (a.last, a.session), reverse=True):
+    for activity in sorted(draft.memories.shown_activities(), key=lambda a: (a.last, a.session), reverse=True):
         sessions = latest.setdefault(activity.project, [])
         if not sessions or sessions[0].day == activity.day:
             sessions.append(activity)
@@ -55,16 +55,16 @@ def _show_last_session(draft: Draft, day: date, sessions: list[Activity], has_ne
         return
     section = context_section(draft, files.LAST_SESSION)
     dated = [line for line in (section.title, *section.body) if ISO_DAY.search(line)]
-    labelled = [line for line in dated if _field(line) == "date"]
+    labelled = [line for line in dated if session_field(line) == "date"]
     shown = found[0] if (found := ISO_DAY.search("".join(labelled or dated))) else ""
     if day.isoformat() < shown <= draft.hub.context.today.isoformat():
         return  # another tool knows of a later session
     if shown and shown < day.isoformat():
-        _retire(draft, section, day, everything=not any(draft.wrote(line) for line in section.body))
+        _retire(draft, section, everything=not any(draft.wrote(line) for line in section.body))
 
-    edited = {_field(line) for line in section.body if not draft.wrote(line)}
+    edited = {session_field(line) for line in section.body if not draft.wrote(line)}
     parts = [[f"- **Date:** {day}"], _topics(draft, sessions), _threads(draft, day, sessions)]
-    wanted = [line for lines in parts if lines and _field(lines[0]) not in edited for line in lines]
+    wanted = [line for lines in parts if lines and session_field(lines[0]) not in edited for line in lines]
     ours = [
         index for index, line in enumerate(section.body) if draft.wrote(line) and not _under_edit(draft, section, index)
     ]
@@ -81,26 +81,27 @@ def _show_last_session(draft: Draft, day: date, sessions: list[Activity], has_ne
         section.insert_block(0, [draft.claim(line) for line in wanted])
 
 
-def _retire(draft: Draft, section: Section, day: date, *, everything: bool) -> None:
+def _retire(draft: Draft, section: Section, *, everything: bool) -> None:
     """Archive what someone else wrote about an earlier session. The person's other notes stay."""
     leaving: list[str] = []
     for block in reversed(section.blocks):
         lines = section.body[block.start : block.end]
         is_theirs = block.kind in ("item", "paragraph") and not all(map(draft.wrote, lines))
-        if is_theirs and (everything or _field(lines[0])):
+        if is_theirs and (everything or session_field(lines[0])):
             leaving = (
                 section.remove(block.start, block.end) + ([""] if leaving and block.kind != "item" else []) + leaving
             )
-    move_to_archive(draft, files.LOG, day, "Earlier text of Last Session", leaving)
+    move_to_archive(draft, files.LOG, "Earlier text of Last Session", leaving)
 
 
 def _under_edit(draft: Draft, section: Section, index: int) -> bool:
     """Whether this is a sub-entry of a line that the person has edited."""
     parent = next((line for line in reversed(section.body[: index + 1]) if not line.startswith((" ", "\t"))), "")
-    return bool(_field(parent)) and not draft.wrote(parent)
+    return bool(session_field(parent)) and not draft.wrote(parent)
 
 
-def _field(line: str) -> str:
+def session_field(line: str) -> str:
+    """Which field of Last Session this line is: `date`, `topic`, `open thread` or none."""
     found = _SESSION_FIELD.match(line)
     return found[1].lower().removesuffix("s") if found else ""
 

@@ -1,6 +1,6 @@
 """The parts of a day's entry in conversation-log.md that are not items: topics, quotes and notes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
 from hubtool.extract.records import Activity, Quote
@@ -20,12 +20,13 @@ QUIET = "Quiet stretch — no consolidation triggered"
 
 _LOW_SIGNAL = "Low-signal day:"
 _MOST_QUOTES = 3
+_MOST_UNITED = 200  # topics
 _TELLING = 0.4  # the strength from which a quote shows that a day had substance
 
 
 def show_days(draft: Draft, holdback: Holdback) -> None:
     activities: dict[date, list[Activity]] = {}
-    for activity in sorted(draft.memories.activities.values(), key=lambda activity: (activity.first, activity.session)):
+    for activity in draft.memories.shown_activities():
         activities.setdefault(activity.day, []).append(activity)
     items: dict[date, list[Memory]] = {}
     for memory in draft.memories.items:
@@ -55,6 +56,24 @@ def add_note(draft: Draft, day: date, note: str) -> None:
         section.insert_block(0, [draft.claim(note)])
 
 
+def united_topics(first: str, second: str) -> str:
+    """Two machines' Topics lines as one, until the next run writes it afresh."""
+    return f"{first}, {second.removeprefix(label(files.TOPICS)).strip()}"
+
+
+def is_written(line: str, wrote: Callable[[str], bool]) -> bool:
+    """Whether hubtool wrote this line, or each of the Topics lines that a merge united into it."""
+    if wrote(line):
+        return True
+    topics = line.split(", ", _MOST_UNITED) if line.startswith(label(files.TOPICS)) else []
+    starts = [0]
+    for end in range(1, len(topics) + 1):
+        parts = (", ".join(topics[start:end]) for start in starts)
+        if any(wrote(part) or wrote(f"{label(files.TOPICS)} {part}") for part in parts):
+            starts.append(end)
+    return bool(topics) and starts[-1] == len(topics)
+
+
 def _show_day(draft: Draft, day: date, section: Section, activities: list[Activity], items: list[Memory]) -> None:
     topics = topic_list(draft.hub, activities)
     line = f"{label(files.TOPICS)} {topics}" if topics else None
@@ -82,9 +101,8 @@ def _show_day(draft: Draft, day: date, section: Section, activities: list[Activi
 
 def _best_quotes(activities: Sequence[Activity], items: Sequence[Memory]) -> list[Quote]:
     """The strongest first. Words that stand as an item are not repeated, unless the day has no others."""
-    forgotten = {turn for memory in items if memory.status == "discarded" for turn in memory.sources}
     said = [words(memory.evidence[0].quote) for memory in items if memory.evidence and memory.evidence[0].quote]
-    found = (quote for activity in activities for quote in activity.quotes if quote.turn not in forgotten)
+    found = (quote for activity in activities for quote in activity.quotes)
     distinct: dict[str, Quote] = {}
     for quote in sorted(found, key=lambda quote: -quote.strength):
         distinct.setdefault(words(quote.text), quote)
@@ -94,7 +112,8 @@ def _best_quotes(activities: Sequence[Activity], items: Sequence[Memory]) -> lis
 
 def _set_line(draft: Draft, section: Section, start: str, line: str | None, *, keep: bool = False) -> bool:
     """Replace hubtool's lines that begin with `start` by `line`. Returns whether any such line now stands."""
-    ours = [index for index, old in enumerate(section.body) if old.startswith(start) and draft.wrote(old)]
+    ours = [index for index, old in enumerate(section.body) if old.startswith(start) and is_written(old, draft.wrote)]
+    draft.release(section.body[index] for index in ours)
     for index in reversed(ours[1:] if line or keep else ours):
         section.remove(index, index + 1)
     if ours and line and bare(section.body[ours[0]]) != line:

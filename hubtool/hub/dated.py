@@ -6,7 +6,7 @@ from datetime import date
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.item_line import BLOCK_ID
-from hubtool.markdown.fields import add_entries, drop_empty_fields, find_field, label
+from hubtool.markdown.fields import add_entries, drop_empty_fields, find_field
 from hubtool.markdown.headings import heading_date
 from hubtool.markdown.page import BULLET, Section, bare, is_blank
 
@@ -47,11 +47,13 @@ def day_section(draft: Draft, name: str, day: date, *, archived: bool = False) -
     return live_section(draft, name, day)
 
 
-def move_to_archive(draft: Draft, name: str, day: date, heading: str, lines: Sequence[str]) -> None:
-    """Keep lines that have to make way, under a label that says where they stood."""
+def move_to_archive(draft: Draft, name: str, title: str, lines: Sequence[str]) -> None:
+    """Keep lines that have to make way, under a heading that says where they stood."""
     if lines:
-        section = archived_section(draft, name, day)
-        section.insert_block(section.end, [draft.claim(label(heading)), "", *map(bare, lines)])
+        archive = files.archive_of(name, draft.hub.context.today)
+        titled = (section for section in draft.sections(archive) if section.title == title)
+        section = next(titled, None) or draft.page(archive).add(title)
+        section.insert_block(section.end, [bare(line) for line in lines])
 
 
 def add_to_field(section: Section, field: str, lines: Sequence[str]) -> None:

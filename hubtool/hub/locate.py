@@ -53,6 +53,11 @@ def locate(draft: Draft) -> dict[str, Spot]:
     return spots
 
 
+def ids_in(draft: Draft, name: str) -> dict[str, Spot]:
+    """The first line with each id in one file."""
+    return _ids_in(name, _lines(draft, name))
+
+
 def _search(
     draft: Draft,
     memories: list[Memory],

@@ -118,7 +118,7 @@ def _lines(draft: Draft, memory: Memory, entry: PatternEntry | None, most: int, 
     if entry and theirs and rewrite:
         unmarked = [BLOCK_ID.sub("", line).rstrip() for line in theirs if line.strip()]
         if memory.reason != PURGED:
-            move_to_archive(draft, files.PATTERNS, draft.hub.context.today, "Earlier wording", unmarked)
+            move_to_archive(draft, files.PATTERNS, "Earlier text of patterns", unmarked)
         entry, theirs = None, []
     if entry and not draft.wrote(entry.head):
         kept = [line for line in entry.recounted(memory) if not draft.wrote(line)]

@@ -17,6 +17,7 @@ from hubtool.logs.records import Session
 from hubtool.storage import load_record, save_record
 
 LONGEST_LINE = 32 * 2**20  # bytes; a longer line is skipped and counted as damaged
+PURGED_TURNS = "purged-turns.json"  # in the cache folder; a log with one of these gets no bookmark
 _WORTH_A_BOOKMARK = 2 * 2**20
 _BOOKMARK_VERSION = 1  # raise it when a reader would read the same bytes differently
 _SAMPLES, _SAMPLE_SIZE = 16, 4096
@@ -102,13 +103,18 @@ def _resume(reader: Reader, file: BinaryIO, path: Path) -> Reader:
     file.seek(start)
     rest = _feed(reader, file)
     offset = file.tell() - len(rest)
-    if offset != start:
+    if offset != start and not _holds_purged(reader, path):
         reader.pause()
         where = (status.st_ino, status.st_size, status.st_mtime_ns, offset, _sample(file, offset))
         with suppress(OSError):  # a bookmark only saves time
             save_record(path, _Bookmark(_BOOKMARK_VERSION, *where, Raw(msgspec.json.encode(reader))), durable=False)
     reader.feed(rest)
     return reader
+
+
+def _holds_purged(reader: Reader, bookmark: Path) -> bool:
+    purged = load_record(bookmark.parent.parent / PURGED_TURNS, set[str]) or set()
+    return any(turn.id in purged for turn in reader.session.turns)
 
 
 def _only_appended(mark: _Bookmark, status: os.stat_result, file: BinaryIO) -> bool:

@@ -182,6 +182,8 @@ class Page:
     def render(self) -> bytes:
         lines = self._read if self._sections is None else list(self._spaced(self._sections))
         if lines != self._read:
+            while lines and self._read and is_blank(lines[-1]) and not is_blank(self._read[-1]):
+                lines.pop()  # it stood before a last section that has gone
             endings = [line[len(bare(line)) :] for line in self._read[:50]]
             ending = max(("\n", "\r\n", "\r"), key=endings.count)
             unended = lines.pop() if lines and self._read and lines[-1] == self._read[-1] else ""

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hubtool.errors import HubtoolError
 from hubtool.extract.records import Activity, Evidence, Known
+from hubtool.extract.text import terms
 from hubtool.memory import events
 from hubtool.memory.events import Confidence, Entry, ProposalState, Status
 from hubtool.memory.ids import ITEM_PREFIXES
@@ -127,6 +129,15 @@ class Memories:
     def patterns(self) -> list[Memory]:
         return [memory for memory in self.by_id.values() if memory.kind not in ITEM_PREFIXES]
 
+    def shown_activities(self) -> list[Activity]:
+        """The activities, oldest first, less whatever repeats the words of an item that was discarded."""
+        discarded: dict[str, list[Memory]] = {}
+        for memory in self.items:
+            if memory.status == "discarded" and memory.evidence:
+                discarded.setdefault(memory.evidence[0].session, []).append(memory)
+        activities = sorted(self.activities.values(), key=lambda activity: (activity.first, activity.session))
+        return [_without(a, discarded[a.session]) if a.session in discarded else a for a in activities]
+
     def find(self, given: str) -> Memory:
         """The memory with this id, which may be typed with `^` or `#`."""
         if memory := self.by_id.get(given.strip().lstrip("^#").lower()):
@@ -162,6 +173,22 @@ class Memories:
                 pass
             case _ if event.id in self.by_id:
                 _change(self.by_id[event.id], entry)
+
+
+def _without(activity: Activity, discarded: list[Memory]) -> Activity:
+    said = [terms(f"{memory.remembered.text} {memory.evidence[0].quote}") for memory in discarded]
+    turns = {turn for memory in discarded for turn in memory.sources}
+
+    def is_repeat(text: str) -> bool:
+        return any(len(terms(text) - words) * 3 <= len(terms(text)) for words in said)
+
+    return replace(
+        activity,
+        topics=tuple(topic for topic in activity.topics if not is_repeat(topic)),
+        quotes=tuple(quote for quote in activity.quotes if quote.turn not in turns),
+        unfinished=tuple(task for task in activity.unfinished if not is_repeat(task)),
+        status="" if is_repeat(activity.status) else activity.status,
+    )
 
 
 def _change(memory: Memory, entry: Entry) -> None:

@@ -1,0 +1,127 @@
+"""Hand edits win."""
+
+import pytest
+
+from tests.support.sayings import DECISION, TODO, all_text, decision, ids, line_with, section
+
+LOG = "conversation-log.md"
+
+
+@pytest.fixture
+def rescan(cli, logs):
+    """A hub with a decision and a todo. The fixture rescans its logs and gives the items by kind."""
+    logs.session().title("Storage").say(DECISION, TODO)
+    cli.consolidate()
+    return lambda: {item["kind"]: item for item in cli.consolidate("--since", "2026-03-01")["items"]}
+
+
+def test_a_rewording_stays_and_is_the_memory(cli, rescan):
+    cli.edit(LOG, line_with(cli.read(LOG), "SQLite").rpartition(" ^")[0], "* shop: SQLite it is, *for now*")
+    edited = cli.read(LOG)
+    assert rescan()["decision"]["text"] == "SQLite it is, *for now*"
+    assert cli.read(LOG) == edited
+
+
+def test_a_wrapped_line_is_no_rewording(cli, rescan):
+    before = rescan()
+    line = line_with(cli.read(LOG), "payment key")
+    cli.edit(LOG, line, line.replace(" key ", " key\n  ").replace("[ ]", "[X]"))
+    assert rescan()["todo"] == before["todo"] | {"status": "done"}
+
+
+def test_ticking_and_unticking(cli, rescan):
+    cli.edit(LOG, "- [ ]", "- [x]")
+    assert rescan()["todo"]["status"] == "done"
+    assert "payment key" not in cli.read("CONTEXT.md")
+    cli.edit(LOG, "- [x]", "- [ ]")
+    assert rescan()["todo"]["status"] == "open"
+
+
+def test_a_deleted_line_never_comes_back_unless_it_is_put_back(cli, rescan, hub):
+    intact = cli.read(LOG)
+    cli.edit(LOG, line_with(intact, "SQLite") + "\n", "")
+    assert "decision" not in rescan() and "decision" not in rescan()
+    assert "SQLite" not in all_text(hub)
+    cli.write(LOG, intact)
+    assert rescan()["decision"]["status"] == "open"
+
+
+def test_a_line_without_its_id_still_stands(cli, rescan):
+    cli.edit(LOG, f" ^{rescan()['decision']['id']}", "")
+    edited = cli.read(LOG)
+    assert rescan()["decision"]["status"] == "open"
+    assert cli.read(LOG) == edited
+
+
+def test_a_line_moved_to_another_note_stands_there(cli, rescan):
+    line = line_with(cli.read(LOG), "SQLite") + "\n"
+    cli.edit(LOG, line, "")
+    cli.write("shop/design.md", line)
+    assert rescan()["decision"]["status"] == "open"
+    assert line not in cli.read(LOG) and cli.read("shop/design.md") == line
+
+
+def test_a_missing_file_discards_nothing_and_is_written_again(cli, rescan, hub):
+    before = cli.read(LOG)
+    (hub / LOG).unlink()
+    (finding,) = cli.consolidate()["findings"]
+    assert finding["file"] == LOG and "missing" in finding["message"]
+    assert cli.read(LOG) == before
+
+
+@pytest.mark.parametrize(("count", "status"), [(5, "discarded"), (6, "open")])
+def test_more_than_five_lines_vanishing_is_reported_not_obeyed(cli, logs, count, status):
+    logs.session().say(*map(decision, range(8)))
+    gone = [item["id"] for item in cli.consolidate()["items"]][:count]
+    cli.write(LOG, "".join(line for line in cli.read(LOG).splitlines(True) if not set(ids(line)) & set(gone)))
+    result = cli.on_hub("consolidate", "--logs", logs.root, "--min-messages", 0)
+    assert ("6 memories vanished at once" in result.err) == (status == "open")
+    assert {cli.on_hub("why", memory, "--json").json["status"] for memory in gone} == {status}
+
+
+def test_an_edited_line_without_an_id_is_not_replaced(cli, logs, rescan):
+    cli.edit(LOG, "**Topics:** shop:", "**Topics:** (my words) shop:")
+    cli.edit("CONTEXT.md", "- **Topics:** shop:", "- **Topics:** (mine too) shop:")
+    (quote,) = [line for line in cli.read(LOG).splitlines(True) if line.startswith('- "')]
+    cli.edit(LOG, quote, "")
+    logs.session("2026-03-10T12:00").title("Coupons").say(decision(1))
+    rescan()
+    assert cli.read(LOG).count("**Topics:**") == 1 and "(my words)" in cli.read(LOG) and quote not in cli.read(LOG)
+    assert cli.read("CONTEXT.md").count("**Topics:**") == 1 and "(mine too)" in cli.read("CONTEXT.md")
+
+
+@pytest.fixture
+def habit(cli, logs):
+    """A hub with one observed pattern. The fixture says it once more, a day later, and gives the patterns."""
+    for day in ("08", "09", "10"):
+        logs.session(f"2026-03-{day}T09:00").say("commit and push")
+    cli.consolidate("--since", "2026-03-08")
+
+    def again():
+        logs.session("2026-03-11T09:00").say("please commit and push this")
+        cli.set_clock("2026-03-11T18:00")
+        return [pattern for pattern in cli.consolidate()["patterns"] if pattern["kind"] == "habit"]
+
+    return again
+
+
+def test_a_renamed_pattern_keeps_its_name_and_notes_and_counts_on(cli, habit):
+    head = line_with(cli.read("patterns.md"), "count: 3")
+    cli.edit("patterns.md", head, f"- **Ship it** (count: 3) — my favourite ^{ids(head)[0]}\n  - a note of mine")
+    assert [(pattern["text"], pattern["count"]) for pattern in habit()] == [("Ship it", 4)]
+    assert f"- **Ship it** (count: 4) — my favourite ^{ids(head)[0]}\n  - a note of mine\n" in cli.read("patterns.md")
+
+
+def test_a_pattern_moved_to_dismissed_is_never_suggested_again(cli, habit):
+    entry = section(cli.read("patterns.md"), "Observed").split("\n\n")[1] + "\n"
+    cli.edit("patterns.md", entry, "")
+    cli.edit("patterns.md", "## Dismissed\n", f"## Dismissed\n\n{entry}")
+    assert "THRESHOLD" in cli.read("CONTEXT.md")
+    assert [(pattern["section"], pattern["count"]) for pattern in habit()] == [("dismissed", 3)]
+    assert "THRESHOLD" not in cli.read("CONTEXT.md") and entry in section(cli.read("patterns.md"), "Dismissed")
+
+
+def test_a_deleted_pattern_never_comes_back(cli, habit):
+    cli.edit("patterns.md", section(cli.read("patterns.md"), "Observed").split("\n\n")[1], "")
+    assert habit() == []
+    assert "^p-" not in cli.read("patterns.md")

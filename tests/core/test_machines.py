@@ -1,0 +1,176 @@
+"""Two clones of one hub, each with its own logs, kept in step by git."""
+
+from collections import Counter
+
+import pytest
+
+from tests.support.cli import Cli, git
+from tests.support.logs import Logs
+from tests.support.sayings import PREFERENCE, TODO, all_text, decision, ids, line_with, markdown, section
+
+LOG = "conversation-log.md"
+
+
+def commit(machine):
+    git(machine.hub, "add", "-A")
+    git(machine.hub, "commit", "--no-verify", "--allow-empty", "-m", "memory")
+
+
+def pull(machine, other, how="--no-rebase", check=True):
+    commit(machine)
+    commit(other)
+    return git(machine.hub, "pull", how, "--no-edit", other.hub, "main", check=check)
+
+
+def assert_sound(machine):
+    assert max(Counter(ids(all_text(machine.hub))).values()) == 1
+    for text in markdown(machine.hub).values():
+        assert max(Counter(line for line in text.splitlines() if line.startswith("## ")).values(), default=1) == 1
+    assert machine.on_hub("check", "--rule", "hub-structure", "--json").json["findings"] == []
+
+
+@pytest.fixture
+def clone(cli, tmp_path, monkeypatch):
+    """Commits the test's hub and gives a second machine with a clone of it."""
+
+    def make():
+        git(cli.hub, "init")
+        commit(cli)
+        git(tmp_path, "clone", cli.hub, "laptop")
+        laptop = Cli(tmp_path / "laptop", Logs(tmp_path / "laptop-logs"), monkeypatch)
+        for machine in (cli, laptop):
+            machine.on_hub("hooks", "install")
+            machine.logs.session("2026-01-01T09:00").say("hello")
+        return laptop
+
+    return make
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+@pytest.mark.parametrize("start", ["empty", "lived in"])
+def test_two_machines_on_one_day(cli, clone, request, how, start):
+    if start == "lived in":
+        request.getfixturevalue("lived_in")
+    laptop = clone()
+    cli.logs.session("2026-03-10T15:00").title("Invoice numbering").say(decision(0), TODO, "commit and push")
+    cli.logs.session("2026-03-10T16:00").say("commit and push")
+    laptop.logs.session(project="blog").title("Feed layout").say(decision(1), PREFERENCE, "commit and push")
+    laptop.logs.session("2026-03-10T11:00").say("commit and push", decision(2))
+    items = cli.consolidate()["items"] + laptop.consolidate()["items"]
+    newer = section(cli.read("CONTEXT.md"), "Last Session")
+    pull(laptop, cli, how)
+
+    assert_sound(laptop)
+    assert len(items) == 5 and {item["id"] for item in items} <= set(ids(all_text(laptop.hub)))
+    day = section(laptop.read(LOG), "2026-03-10")
+    assert [day.count(label) for label in ("**Topics:**", "**Decisions:**", "**Notable quotes:**")] == [1, 1, 1]
+    assert [memory[0] for memory in ids(day)] == ["d", "d", "d", "t"]
+    assert section(laptop.read("CONTEXT.md"), "Last Session") == newer
+
+    report = laptop.consolidate(floor=None)
+    assert [(p["count"], p["section"]) for p in report["patterns"] if p["sources"]] == [(4, "observed")]
+    assert "count: 4" in laptop.read("patterns.md") and len(report["thresholds"]) == 1
+    assert_sound(laptop)
+    pull(cli, laptop, how)
+    assert cli.consolidate()["changed"] == []
+
+
+def test_a_united_topics_line_is_still_hubtools(cli, clone):
+    cli.logs.session().title("Invoice numbering").say(decision(0))
+    cli.consolidate()
+    laptop = clone()
+    for machine, title, number in ((cli, "Coupon expiry", 1), (laptop, "Refund emails", 2)):
+        machine.logs.session("2026-03-10T12:00").title(title).say(decision(number))
+        machine.consolidate("--since", "1d")
+    pull(cli, laptop)
+    cli.consolidate()
+    (topics,) = [line.lower() for line in cli.read(LOG).splitlines() if line.startswith("**Topics")]
+    assert [topics.count(word) for word in ("invoice", "coupon", "refund")] == [1, 1, 1]
+
+
+@pytest.fixture
+def laptop(cli, clone):
+    """Both machines start with the same decision, todo, habit and note."""
+    cli.logs.session().say(decision(0), TODO)
+    for hour in (10, 12):
+        cli.logs.session(f"2026-03-10T{hour}:00").say("commit and push")
+    cli.consolidate()
+    cli.write(LOG, cli.read(LOG) + "\nA note of mine.\n")
+    return clone()
+
+
+def test_different_hand_edits_all_hold(cli, laptop):
+    cli.edit(LOG, "- [ ]", "- [x]")
+    cli.edit(LOG, line_with(cli.read(LOG), "Redis") + "\n", "")
+    laptop.edit(LOG, "payment key", "bank key")
+    laptop.edit(LOG, "A note of mine.", "A better note.")
+    pull(cli, laptop)
+    assert line_with(cli.read(LOG), "bank key").startswith("- [x]")
+    assert "^d-" not in cli.read(LOG) and "A better note." in cli.read(LOG) and "of mine" not in cli.read(LOG)
+
+
+@pytest.mark.parametrize("words", ["payment key", "A note of mine", "**Date:** 2026-03-10"])
+def test_two_hand_edits_of_one_line_conflict_and_stop_consolidation(cli, laptop, words):
+    name = "CONTEXT.md" if "Date" in words else LOG
+    cli.edit(name, words, f"{words} here")
+    laptop.edit(name, words, f"{words} there")
+    assert pull(cli, laptop, check=False).returncode == 1
+    assert all(part in cli.read(name) for part in ("<<<<<<< ", f"{words} here", f"{words} there"))
+    git(cli.hub, "checkout", "--ours", name)  # the markers go, but git still waits
+    assert f"{name} has an unmerged conflict" in cli.on_hub("consolidate", "--logs", cli.logs.root, code=3).err
+
+
+def test_a_pattern_dismissed_here_and_counted_there_stays_dismissed(cli, laptop):
+    entry = section(cli.read("patterns.md"), "Tracking").split("\n\n")[1] + "\n"
+    cli.edit("patterns.md", f"{entry}\n", "")
+    cli.edit("patterns.md", "## Dismissed\n", f"## Dismissed\n\n{entry}")
+    laptop.logs.session("2026-03-10T15:00").say("commit and push")
+    laptop.consolidate()
+    pull(cli, laptop)
+    assert [pattern["section"] for pattern in cli.consolidate()["patterns"]] == ["dismissed"]
+    assert "THRESHOLD" not in cli.read("CONTEXT.md")
+    assert_sound(cli)
+
+
+def test_a_day_rotated_here_and_ticked_there_ends_ticked_once(cli, laptop):
+    laptop.edit(LOG, "- [ ]", "- [x]")
+    cli.set_clock("2026-03-20T18:00")
+    cli.consolidate()
+    pull(cli, laptop)
+    cli.consolidate()
+    assert line_with(cli.read("archive/2026-03.md"), "payment key").startswith("- [x]")
+    assert "2026-03-10" not in cli.read(LOG)
+    assert_sound(cli)
+
+
+def test_both_machines_rotate_and_add_old_days(cli, laptop):
+    cli.set_clock("2026-03-25T18:00")
+    for machine, number in ((cli, 1), (laptop, 2)):
+        machine.logs.session("2026-03-12T09:00").say(decision(number))
+        machine.logs.session(f"2026-03-2{number}T09:00").say(decision(number + 2))
+        machine.consolidate("--since", "2026-03-11")
+    pull(cli, laptop)
+    assert_sound(cli)
+    assert len(ids(cli.read("archive/2026-03.md"))) == 4
+    assert cli.read(LOG).index("## 2026-03-22") < cli.read(LOG).index("## 2026-03-21")
+
+
+def test_the_same_log_on_both_machines_is_remembered_once(cli, clone):
+    laptop = clone()
+    cli.logs.session().say(decision(0), TODO)
+    laptop.logs = cli.logs
+    cli.consolidate()
+    laptop.consolidate()
+    laptop.edit(LOG, "for the invoices.", "for every invoice.")
+    pull(cli, laptop)
+    assert_sound(cli)
+    assert len(cli.consolidate("--since", "1d")["items"]) == 2 and "for every invoice." in cli.read(LOG)
+
+
+def test_a_quiet_line_gives_way_to_the_other_machines_day(cli, clone):
+    laptop = clone()
+    laptop.logs.session().say(decision(0))
+    laptop.consolidate()
+    assert cli.consolidate(floor=None)["status"] == "quiet"
+    pull(cli, laptop)
+    assert cli.read(LOG) == laptop.read(LOG)
