@@ -3,13 +3,11 @@
 import re
 from functools import lru_cache
 
-from hubtool.extract.lexicon import Span, Word, read_words
+from hubtool.extract.lexicon import Span, Word, is_unspaced, read_words
 from hubtool.extract.moods import BREAKS, Clause, Mood, Setting, first_word, read_clause
-from hubtool.extract.text import UNSPACED
 
 _SECTIONS = ("grammar", "actions", "things", "time", "meetings")
 _QUOTED = re.compile(r"`[^`]+`|\"[^\"]+\"|“[^”]+”|「[^」]+」")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 @lru_cache(maxsize=16384)
@@ -22,7 +20,7 @@ def find_clauses(sentence: str, described: bool = False) -> tuple[Clause, ...]:
     """`described` is for prose about the person, where "asks for tests" stands for the request itself."""
     words, spans = read_sentence(sentence)
     question = sentence.endswith(("?", "？"))
-    unspaced = not sentence.isascii() and bool(_UNSPACED.search(sentence))
+    unspaced = is_unspaced(sentence)
     starts = _starts(sentence, words, spans, described)
     clauses: list[Clause] = []
     for start, end in zip(starts, [*starts[1:], len(words)], strict=True):

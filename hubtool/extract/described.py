@@ -7,14 +7,18 @@ from typing import NamedTuple
 from hubtool.extract.clauses import find_clauses, read_sentence
 from hubtool.extract.delays import find_delay
 from hubtool.extract.gist import clause_key, gist, terms_of
+from hubtool.extract.lexicon import data
 from hubtool.extract.mentions import clause_name
+from hubtool.extract.moods import tags_of
 from hubtool.extract.records import Known
-from hubtool.extract.routines import PREFIX, routine_key
+from hubtool.extract.routines import PREFIX, routine_key, routines
 from hubtool.extract.text import sentences
 
 _QUOTED = re.compile(r'"([^"\n]{4,200})"|“([^”\n]{4,200})”')
+_COUNT = re.compile(r"^[* ]{0,6}(?:\([^)]{0,80}\))?[^\w\"“]{0,6}")
 _LONGEST_DETAIL = 600
 _COVERED = 0.75
+_AGAINST = frozenset({"negation", "inner_negation", "contrast"})
 
 
 class Part(NamedTuple):
@@ -45,18 +49,25 @@ def parts_of(text: str) -> tuple[Part, ...]:
 
 
 def meanings(pattern: Known) -> list[Part]:
-    """Everything that counts as an occurrence of the pattern."""
-    if pattern.key:
-        return [Part(family(pattern.kind), pattern.key, pattern.text)]
-    named = parts_of(pattern.text)
-    title = text_terms(pattern.text)
-    explained = [part for part in parts_of(pattern.detail) if title & text_terms(part.name)]
-    quoted = [
-        part
-        for found in _QUOTED.finditer(pattern.detail[:_LONGEST_DETAIL])
-        for part in parts_of(found[1] or found[2])[:1]
-    ]
-    return [*named, *explained[:1], *quoted]
+    """What the pattern's words ask for. Each is an occurrence of it, besides its key."""
+    routine = routines().get(pattern.key)
+    if (routine and routine.name == pattern.text) or family(pattern.kind) != "request":
+        return []
+    prose, title = prose_of(pattern), _subjects(pattern.text)
+    explained = [part for part in parts_of(prose) if title & _subjects(part.name)]
+    quoted = [part for found in _QUOTED.finditer(prose) for part in parts_of(found[1] or found[2])[:1]]
+    return [*parts_of(pattern.text), *explained[:1], *quoted]
+
+
+def prose_of(pattern: Known) -> str:
+    """What an entry says after its name and count."""
+    rest = pattern.detail.partition(pattern.text)[2] if pattern.text in pattern.detail else pattern.detail
+    return _COUNT.sub("", rest[:_LONGEST_DETAIL])
+
+
+def _subjects(text: str) -> frozenset[str]:
+    """Its terms, and the tags of the things that it names: "linting" and "linter" share one."""
+    return text_terms(text) | tags_of(read_sentence(text[:_LONGEST_DETAIL])[0]).intersection(data("en")["things"])
 
 
 @lru_cache(maxsize=16384)
@@ -66,8 +77,15 @@ def text_terms(text: str) -> frozenset[str]:
     return frozenset(term for term in terms_of(word for word in words if "use" not in word.tags) if term[0] != "~")
 
 
+def _objects(text: str) -> bool:
+    """Whether it speaks against something."""
+    return any(word.tags & _AGAINST or word.text == "over" for word in read_sentence(text[:_LONGEST_DETAIL])[0])
+
+
 def covers(pattern: Known, wording: str) -> bool:
     """Whether an entry's prose holds nearly all the terms of a mention, and its name is mostly about them."""
     said, title = text_terms(wording), text_terms(pattern.text)
+    if _objects(wording) and not _objects(f"{pattern.text}. {pattern.detail}"):
+        return False
     shared = said & (title | text_terms(pattern.detail))
     return len(shared) >= max(2, _COVERED * len(said)) and len(said & title) * 2 >= len(title) > 0

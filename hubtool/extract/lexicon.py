@@ -2,28 +2,28 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from hubtool.extract.text import UNSPACED, folded, stem, stopwords
 
 Span = tuple[int, int]
 
-_TOKEN = re.compile(
-    r"https?://[^\s<>\"')]+|\b[ldjLDJ]['’](?=\w)"
-    rf"|[^\W{UNSPACED}]+(?:(?:['’./@-]|:(?=\d))+[^\W{UNSPACED}]+)*|[{UNSPACED}]|[,;:，；：、—–→+&]|(?<= )-+>?(?= )|\.\.\."
-)
-_KANA = re.compile("[\u3040-\u30ff]")
-_HAN = re.compile("[\u3400-\u9fff]")
-_ENGLISH = re.compile(r"\b(?:the|to|and|is|it|we|you|this|that|of|for|with|can|let'?s|please|yes|what|why)\b", re.I)
-_DOUBLED = re.compile(r"(.)\1+")
+# LETTER is any letter or digit of a script with spaces. Chinese and Japanese are read a character at a time.
+_TOKEN = r"(?![ldjLDJ]['’]\w|https?://)LETTER+(?:(?:['’./@-]|:(?=\d)){1,3}LETTER+)*|https?://[^\s<>\"')]+|[ldjLDJ]['’]"
+_TOKEN += r"|\w|[,;:，；：、—–→+&]|(?<= )-+>?(?= )|\.\.\."
+_ENGLISH = frozenset({"the", "to", "and", "is", "it", "we", "you", "this", "that", "of", "for", "with", "can", "let's"})
+_LATIN = ("en", "de", "es", "fr", "pt")
 _HASH = re.compile("[0-9a-f]{7,40}")
 _ADDRESS_TAGS = {"/pull/": "pr", "/merge_requests/": "pr", "/actions/": "ci", "/issue": "ticket", "/browse/": "ticket"}
 _NOTES = (".md", ".txt", ".rst", ".org")
 _SHORTEST_PREFIX = 4
 _SHORTEST_MISSPELT = 6
 _SHORTEST_CLIPPED = 9  # a word that is still itself with a letter missing
+_NONE: frozenset[str] = frozenset()
 
 
 class Word(NamedTuple):
@@ -36,13 +36,23 @@ class Word(NamedTuple):
     inflected: bool = False
 
 
+class _Memo(dict[str, Word]):
+    def __init__(self, look_up: Callable[[str], Word]) -> None:
+        self._look_up = look_up
+
+    def __missing__(self, token: str) -> Word:
+        word = self[token] = self._look_up(token)
+        return word
+
+
 class Lexicon:
     def __init__(self, languages: tuple[str, ...], sections: tuple[str, ...]) -> None:
         self._listed: dict[str, Word] = {}  # a phrase's words are joined by spaces
         self._openings: set[str] = set()  # every start of a phrase
         self._stems: dict[str, str] = {}
+        self._prefixes: dict[str, list[str]] = {}  # by their first letters
         self._spellings: dict[str, str] = {}
-        self._seen: dict[str, Word] = {}
+        self._words = _Memo(self._look_up)
         for language in languages:
             for section in sections:
                 for tag, phrases in data(language).get(section, {}).items():
@@ -50,70 +60,97 @@ class Lexicon:
                         self._learn(phrase.strip(), tag, section, language == "en")
 
     def _learn(self, phrase: str, tag: str, section: str, english: bool) -> None:
-        parts = [phrase] if phrase.isascii() and phrase.isalpha() else list(map(folded, _TOKEN.findall(phrase)))
-        text = " ".join(parts) + "*" * phrase.endswith("*")
-        self._openings.update(" ".join(parts[:count]) for count in range(1, len(parts)))
-        old = self._listed.get(text) or Word(text, frozenset())
+        parts = phrase.split() if english else list(map(folded, _token(is_unspaced(phrase)).findall(phrase)))
+        text = " ".join(parts)
+        for count in range(1, len(parts)):
+            self._openings.add(" ".join(parts[:count]))
+        if phrase.endswith("*"):
+            self._prefixes.setdefault(text[:_SHORTEST_PREFIX], []).append(text)
+            text += "*"
+        _, tags, verb, term, _ = self._listed.get(text) or Word(text, _NONE)
         is_grammar = section == "grammar" and tag not in ("vague", "word")
-        term = old.term or ("" if is_grammar or text in stopwords() else stem("".join(parts)))
-        self._listed[text] = Word(text, old.tags | {tag}, old.verb or tag * (section == "actions"), term)
-        if english and len(parts) == 1 and not is_grammar:
-            self._stems.setdefault(stem(text), text)
-        if len(text) >= _SHORTEST_MISSPELT and len(parts) == 1 and (section != "grammar" or tag == "ask"):
+        if not (term or is_grammar or text in stopwords()):
+            term = stem("".join(parts))
+        self._listed[text] = Word(text, tags | {tag}, verb or (tag if section == "actions" else ""), term)
+        if english and term and (len(parts) == 1 or section == "things") and not is_grammar:
+            self._stems.setdefault(term, text)  # of a phrase too, as in ReleaseNotes
+        if english and len(text) >= _SHORTEST_MISSPELT and len(parts) == 1 and (not is_grammar or tag == "ask"):
             self._spellings.setdefault(_scrambled(text), text)
-        if len(text) >= _SHORTEST_CLIPPED and len(parts) == 1 and english and section != "grammar":
-            self._spellings.update((_scrambled(text[:at] + text[at + 1 :]), text) for at in range(1, len(text) - 1))
+            if len(text) >= _SHORTEST_CLIPPED and section == "actions":
+                self._spellings.update((_scrambled(text[:at] + text[at + 1 :]), text) for at in range(1, len(text) - 1))
 
-    def read(self, text: str) -> tuple[list[Word], list[Span]]:
+    def read(self, text: str, unspaced: bool) -> tuple[list[Word], list[Span]]:
         """The words of `text` with where each stands. The longest listed phrase wins."""
-        tokens = list(_TOKEN.finditer(text))
-        singles = [self._seen.get(token[0]) or self._look_up(token[0]) for token in tokens]
-        words, spans, taken = [], [], 0
-        for place, word in enumerate(singles):
-            if place < taken:
-                continue
-            span, phrase, end = tokens[place].span(), word.text, place + 1
-            while phrase in self._openings and end < len(singles):
-                phrase, end = f"{phrase} {singles[end].text}", end + 1
-                if phrase in self._listed:
-                    word, span, taken = self._listed[phrase], (span[0], tokens[end - 1].end()), end
-            words.append(word)
-            spans.append(span)
+        tokens = list(_token(unspaced).finditer(text))
+        words = list(map(self._words.__getitem__, map(re.Match.group, tokens)))
+        spans: list[Span] = list(map(re.Match.span, tokens))
+        for start, end, phrase in reversed(self._phrases(words)):
+            words[start:end] = [phrase]
+            spans[start:end] = [(spans[start][0], spans[end - 1][1])]
         return words, spans
+
+    def _phrases(self, words: list[Word]) -> list[tuple[int, int, Word]]:
+        found, taken, openings, count = [], 0, self._openings, len(words)
+        for start in [place for place, word in enumerate(words) if word.text in openings]:
+            if start < taken:
+                continue
+            text, end, longest = words[start].text, start + 1, None
+            while text in openings and end < count:
+                text, end = f"{text} {words[end].text}", end + 1
+                if text in self._listed:
+                    longest, taken = self._listed[text], end
+            if longest:
+                found.append((start, taken, longest))
+        return found
 
     def _look_up(self, token: str) -> Word:
         text = folded(token)
-        word = self._seen[token] = self._listed.get(text) or self._unlisted(text)
-        return word
+        if text in self._listed:
+            return self._listed[text]
+        if not (text.isalpha() and text.isascii()) and (symbol := self._symbol(text)):
+            return symbol
+        if text in stopwords() or (len(text) == 1 and not text.isdigit()):
+            return Word(text, _NONE)
+        term = stem(text)
+        base = self._stems.get(term) or (text.endswith("ion") and self._stems.get(stem(text[:-3])))
+        if base:
+            return self._listed[base]._replace(text=text, inflected=True)
+        for prefix in self._prefixes.get(text[:_SHORTEST_PREFIX], ()):
+            if text.startswith(prefix):
+                return self._listed[prefix + "*"]._replace(text=text)
+        if len(text) >= _SHORTEST_MISSPELT - 1 and (meant := self._spellings.get(_scrambled(text))):
+            return self._listed[meant]
+        return Word(text, _NONE, "", term)
 
-    def _unlisted(self, text: str) -> Word:
+    def _symbol(self, text: str) -> Word | None:
+        """An address, a mark of punctuation, a Chinese or Japanese character, a file of notes or a commit's hash."""
         if "://" in text:
             tag = next((tag for part, tag in _ADDRESS_TAGS.items() if part in text), "address")
             return Word(text, frozenset({tag, "address"}))
         if not text[:1].isalnum() and text[:1] != "_":
-            return Word(text, frozenset({"joiner" if text in "+&" else "pause"}))
-        if len(text) == 1 and not text.isascii() and (_HAN.match(text) or _KANA.match(text)):
+            return Word(text, frozenset({"joiner" if text in ("+", "&") else "pause"}))
+        if is_unspaced(text):
             return Word(text, frozenset({"particle" if text < "\u30a0" else "character"}))
         if text.endswith(_NOTES):
             name = text.rpartition("/")[2]
             named = self._listed.get(name) or self._listed.get(name.partition(".")[0])
-            return Word(text, (named.tags if named else frozenset()) | {"file"}, term=name)
-        if text in stopwords() or (len(text) == 1 and not text.isdigit()):
-            return Word(text, frozenset())
-        if base := self._stems.get(stem(text)) or self._stems.get(stem(text.removesuffix("ion"))):
-            return self._listed[base]._replace(text=text, inflected=True)
-        for length in range(min(len(text), 20), _SHORTEST_PREFIX - 1, -1):
-            if listed := self._listed.get(text[:length] + "*"):
-                return listed._replace(text=text)
-        if len(text) >= _SHORTEST_MISSPELT - 1 and (meant := self._spellings.get(_scrambled(text))):
-            return self._listed[meant]
-        return Word(text, frozenset({"hash"} if _HASH.fullmatch(text) else ()), term=stem(text))
+            return Word(text, (named.tags if named else _NONE) | {"file"}, term=name)
+        return Word(text, frozenset({"hash"}), term=text) if _HASH.fullmatch(text) else None
 
 
 def _scrambled(word: str) -> str:
     """The same for a word whose letters were swapped or wrongly doubled."""
-    single = _DOUBLED.sub(r"\1", word)
-    return single[0] + "".join(sorted(single[1:]))
+    return word[0] + "".join(sorted([letter for before, letter in pairwise(word) if letter != before]))
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it holds any Chinese or Japanese."""
+    return not text.isascii() and any("\u3040" <= letter <= "\u9fff" for letter in text)
+
+
+@cache
+def _token(unspaced: bool) -> re.Pattern[str]:
+    return re.compile(_TOKEN.replace("LETTER", rf"[^\W{UNSPACED}]" if unspaced else r"\w"))
 
 
 @cache
@@ -126,11 +163,9 @@ _lexicon = cache(Lexicon)
 
 def read_words(text: str, sections: tuple[str, ...]) -> tuple[list[Word], list[Span]]:
     """`text` as tagged by these sections of the language files. English is mixed into every language."""
-    languages: tuple[str, ...] = ("en",)
-    if not text.isascii() and _KANA.search(text):
-        languages = ("en", "ja")
-    elif not text.isascii() and _HAN.search(text):
-        languages = ("en", "zh")
-    elif not _ENGLISH.search(text):
-        languages = ("en", "de", "es", "fr", "pt")
-    return _lexicon(languages, sections).read(text)
+    languages: tuple[str, ...]
+    if unspaced := is_unspaced(text):
+        languages = ("en", "ja" if any("\u3040" <= letter <= "\u30ff" for letter in text) else "zh")
+    else:
+        languages = _LATIN if _ENGLISH.isdisjoint(text.lower().split()) else ("en",)
+    return _lexicon(languages, sections).read(text, unspaced)

@@ -9,6 +9,7 @@ from hubtool.extract.clauses import find_clauses, read_sentence
 from hubtool.extract.delays import find_delay
 from hubtool.extract.evidence import evidence
 from hubtool.extract.gist import clause_key, gist
+from hubtool.extract.lexicon import is_unspaced
 from hubtool.extract.moods import Clause, tags_of
 from hubtool.extract.records import Mention, PatternKind
 from hubtool.extract.routines import PREFIX, routine_key, routines
@@ -28,6 +29,8 @@ _SHORTEST_REVIEW = 120
 _SEVERITY = re.compile(
     r"\b(?:High|Medium|Low|Critical) Severity\b|\[P[0-3]\]|^\W{0,6}(?:High|Medium|Low|P[0-3])\W{0,2} ?[:—-] ", re.M
 )
+_COMMAND = re.compile(r"/([a-z][\w:-]{2,40})(?: -.*| \d+)?$")  # a slash command on a line of its own
+_CLOSING = {"(": ")", "[": "]", "“": "”", "「": "」", "（": "）"}
 _TRAILING = frozenset({"filler", "ask", "pause", "joiner"})
 
 
@@ -76,6 +79,8 @@ def _in_turn(turn: Turn) -> list[_Found]:
             unlisted += not new.key.startswith(PREFIX)
             if unlisted <= _MOST_UNLISTED or new.key.startswith(PREFIX) or new.kind != "habit":
                 found.setdefault(new.key, new)
+    if _PASTED_REVIEW in found:
+        found.pop(PREFIX + "address-review", None)
     return list(found.values())
 
 
@@ -104,13 +109,17 @@ def _in_sentence(sentence: str, turn: Turn) -> Iterator[_Found]:
     if delay:
         yield _Found(*delay, _cut(sentence))
         return
-    corrects = turn.channel in ("rejection", "memory") or turn.interrupted
+    if command := _COMMAND.match(sentence):
+        key = routine_key(find_clauses(sentence)[0].tags) if find_clauses(sentence) else ""
+        yield _Found("habit", key or f"{command[1].lower()} ~run", f"Run /{command[1]}", _cut(sentence))
+        return
+    corrects = turn.channel in ("rejection", "memory")
     for clause in find_clauses(sentence):
         is_rule = not clause.tags.isdisjoint(("dont", "standing", "contrast"))
         if key := routine_key(clause.tags):
             kind = "rule" if is_rule else routines()[key].kind
         elif key := _unlisted_key(clause, corrects, len(turn.text) - len(sentence) < 5):
-            kind = "rule" if is_rule or corrects or "statement" in clause.tags else "habit"
+            kind = "rule" if is_rule or corrects or clause.mood == "statement" else "habit"
         else:
             continue
         quote = sentence if len(sentence) <= _LONGEST_QUOTE else _cut(sentence[clause.start : clause.spans[-1][1]])
@@ -122,7 +131,7 @@ def _unlisted_key(clause: Clause, corrects: bool, alone: bool) -> str:
     if clause.mood == "request" and not _is_plain_request(clause, alone):
         return ""
     complains = corrects or not clause.tags.isdisjoint(("standing", "expectation", "objection"))
-    if "question" in clause.tags or ("statement" in clause.tags and not complains) or len(clause.words) > 40:
+    if clause.mood == "question" or (clause.mood == "statement" and not complains) or len(clause.words) > 40:
         return ""
     key = clause_key(clause)
     about = gist(key)
@@ -141,18 +150,15 @@ def _is_plain_request(clause: Clause, alone: bool) -> bool:
 
 def clause_name(sentence: str, clause: Clause) -> str:
     """The clause without its "can you" and "please"."""
-    end = len(clause.words)
-    while (
-        end > 1
-        and clause.words[end - 1].tags & _TRAILING
-        and clause.words[end - 1].text.isascii()
-        and clause.words[end - 1].text != "aus"
-    ):
-        end -= 1
-    start = clause.spans[0][0] if clause.words[0].text.isascii() else clause.start
-    name = sentence[start : clause.spans[end - 1][1]]
-    name = shorten(name.replace("`", ""), _LONGEST_NAME)
-    return name[0].upper() + name[1:] if clause.words[0].text.replace(" ", "").isalpha() else name
+    words, spans = clause.words, clause.spans
+    last = next((at for at in reversed(range(len(words))) if words[at].tags.isdisjoint(_TRAILING)), 0)
+    name = sentence[spans[0][0] : spans[last][1]]
+    if is_unspaced(name):  # in Chinese and Japanese, those words are part of the grammar
+        name = sentence[clause.start : spans[-1][1]].rstrip("，、；：")
+    name = name.replace("`", "")
+    name += "".join(close for opening, close in _CLOSING.items() if name.count(opening) > name.count(close))
+    name = shorten(name + '"' * (name.count('"') % 2), _LONGEST_NAME)
+    return name[0].upper() + name[1:] if words[0].text.replace(" ", "").isalpha() else name
 
 
 def _cut(text: str) -> str:

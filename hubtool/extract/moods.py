@@ -129,7 +129,8 @@ def _mood(words: list[Word], main: range, tags: frozenset[str], setting: Setting
     if "standing" in first.tags:
         return "request"
     describes = first.inflected or not first.tags.isdisjoint(_DESCRIBING)
-    is_statement = "copula" in tags or "failure" in tags or (describes and not _is_infinitive(last))
+    ends_in_verb = "fronted" in first.tags and last.text.endswith(("en", "ern", "eln"))
+    is_statement = "copula" in tags or "failure" in tags or (describes and not ends_in_verb)
     return "statement" if is_statement else "request"
 
 
