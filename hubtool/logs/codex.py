@@ -1,16 +1,22 @@
 """Reads Codex CLI's rollout logs."""
 
+import re
+from datetime import datetime, timedelta
 from typing import ClassVar
 
 from msgspec import Raw, Struct
 
 from hubtool.logs.jsonl import RowDecoder, decode_or_none
-from hubtool.logs.reader import LONGEST_SIGNAL, Reader, opening
+from hubtool.logs.reader import LONGEST_SIGNAL, Reader, opening, parse_time, shortened
 from hubtool.logs.records import Task
 from hubtool.logs.work import commit_subject
 
-_EDITOR_PREFACE = "## My request for Codex:"
+_EDITOR_PREFACE = "\n## My request for Codex:"
 _ROW_TYPES = frozenset({"session_meta", "event_msg", "response_item", "turn_context", "compacted"})
+_MACHINE_SOURCES = frozenset({"subagent", "internal"})
+_COPYING_PACE = timedelta(milliseconds=500)  # from one row to the next; no model answers that fast
+_FAILURE = re.compile(rb'(?:exited with code |Exit code: |exit_code\\?": ?)-?[1-9]')
+_ABSENT = Raw(b"null")
 
 
 class Text(Struct):
@@ -19,7 +25,9 @@ class Text(Struct):
 
 class Item(Struct):
     type: str | None = None
-    content: list[Text | str] | str | None = None
+    content: list[Text | str | None] | str | None = None
+    changes: dict[str, Raw] | list[Raw] | None = None
+    status: str | None = None
 
 
 class Git(Struct):
@@ -29,8 +37,9 @@ class Git(Struct):
 class Payload(Struct):
     type: str | None = None
     id: str | None = None
+    forked_from_id: str | None = None
     cwd: str | None = None
-    git: Git | None = None
+    git: Raw = _ABSENT
     source: str | dict[str, Raw] | None = None
     message: str | None = None
     last_agent_message: str | None = None
@@ -39,7 +48,9 @@ class Payload(Struct):
     changes: dict[str, Raw] | None = None
     success: bool | None = None
     name: str | None = None
+    call_id: str | None = None
     arguments: str | dict[str, Raw] | None = None
+    output: Raw = _ABSENT
 
 
 class Row(Struct):
@@ -66,6 +77,8 @@ class CodexReader(Reader):
     described: bool = False
     machine_driven: bool = False
     last_event: str = ""  # the type of event that gave the last turn
+    copying_at: datetime | None = None  # the last row's time, while a fork copies its parent's history
+    commits: dict[str, str] = {}  # the subjects of those under way, by call
 
     @staticmethod
     def owns(name: str) -> bool:
@@ -77,51 +90,87 @@ class CodexReader(Reader):
             self.foreign += 1
             return
         self.understood += 1
+        if self.copying_at:
+            at = parse_time(row.timestamp)
+            self.copying_at = at if at and abs(at - self.copying_at) < _COPYING_PACE else None
         if row.type == "session_meta" and not self.described:  # a fork repeats its parent's after its own
-            source = payload.source
-            self.described = True
-            self.machine_driven = source == "exec" or (isinstance(source, dict) and "subagent" in source)
-            self.session.id = payload.id or self.session.id
-            self.set_place(payload.cwd, payload.git.branch if payload.git else None)
+            self._describe(row.timestamp, payload)
         elif self.machine_driven:
             return
+        elif row.type == "turn_context":
+            self.set_place(payload.cwd, None)
         elif row.type == "event_msg":
             self._event(row.timestamp, payload)
-        elif payload.type == "function_call" and isinstance(payload.arguments, str):
-            self._call(row.timestamp, payload.name, decode_or_none(Raw(payload.arguments), Arguments) or Arguments())
+        elif row.type == "response_item" and not self.copying_at:
+            self._tool(row.timestamp, payload)
+
+    def _describe(self, timestamp: str | None, meta: Payload) -> None:
+        source, git = meta.source, decode_or_none(meta.git, Git)
+        self.described = True
+        self.machine_driven = source == "exec" or (isinstance(source, dict) and not _MACHINE_SOURCES.isdisjoint(source))
+        self.copying_at = parse_time(timestamp) if meta.forked_from_id else None
+        self.session.id = meta.id or self.session.id
+        self.set_place(meta.cwd, git.branch if git else None)
 
     def _event(self, timestamp: str | None, event: Payload) -> None:
-        item = event.item.type if event.type == "item_completed" and event.item else None
-        text = _item_text(event.item) if item and event.item else event.message or event.last_agent_message or ""
-        if event.type == "user_message" or item == "UserMessage":
-            self._say(timestamp, event.type or "", text.split(_EDITOR_PREFACE, 1)[-1].strip())
-        elif text and (event.type in ("agent_message", "task_complete") or item == "AgentMessage"):
+        item = event.item if event.type == "item_completed" else None
+        kind = item.type if item else event.type
+        text = _item_text(item) if item else event.message or event.last_agent_message or ""
+        if kind in ("user_message", "UserMessage"):
+            self._say(timestamp, kind, f"\n{text}".rpartition(_EDITOR_PREFACE)[2].strip())
+        elif kind in ("agent_message", "task_complete", "AgentMessage") and text:
+            self._drop_copy()
             self.add_reply(text)
-        elif event.type == "turn_aborted":
+        elif kind == "turn_aborted":
+            self._drop_copy()
             self.interrupted = True
-        elif event.type == "thread_name_updated":
+        elif kind == "thread_name_updated":
             self.session.title = opening(event.thread_name or "", 200)
-        elif event.type == "patch_apply_end" and event.success is not False:
-            for path in event.changes or ():
+        elif not self.copying_at:
+            for path in _edited(event):
                 self.add_signal("edit", timestamp, path)
 
     def _say(self, timestamp: str | None, event: str, text: str) -> None:
         turns = self.session.turns
-        echoed = turns and turns[-1].text == text and event != self.last_event and not self.last_reply
-        if text and not echoed:  # a client between two formats logs each prompt in both
+        # A client between two formats logs each prompt in both.
+        echoed = turns and event != self.last_event and not self.last_reply and turns[-1].text == shortened(text)
+        if text and not echoed:
+            self._drop_copy()
             self.add_turn(None, timestamp, "prompt", text)
             self.last_event = event
 
-    def _call(self, timestamp: str | None, name: str | None, arguments: Arguments) -> None:
-        if name == "update_plan":
-            steps = (step for step in arguments.plan or () if step.step)
-            tasks = tuple(Task(opening(step.step or "", LONGEST_SIGNAL), step.status == "completed") for step in steps)
-            self.add_signal("tasks", timestamp, tasks=tasks)
-        elif command := arguments.cmd or arguments.command:
-            self.add_signal("commit", timestamp, commit_subject(command if isinstance(command, str) else command[-1]))
+    def _drop_copy(self) -> None:
+        """A fork stamps its copies with its own time. They show by being answered at once, unlike its first prompt."""
+        if self.copying_at:
+            self.session.turns.clear()
+
+    def _tool(self, timestamp: str | None, payload: Payload) -> None:
+        if payload.type == "function_call" and isinstance(payload.arguments, str):
+            arguments = decode_or_none(Raw(payload.arguments), Arguments) or Arguments()
+            command = arguments.cmd or arguments.command or ""
+            if payload.name == "update_plan" and arguments.plan is not None:
+                self.add_signal("tasks", timestamp, tasks=tuple(_task(step) for step in arguments.plan if step.step))
+            elif subject := commit_subject(command if isinstance(command, str) else command[-1]):
+                self.commits[payload.call_id or ""] = opening(subject, LONGEST_SIGNAL)
+        elif payload.type == "function_call_output":
+            subject = self.commits.pop(payload.call_id or "", "")
+            if subject and not _FAILURE.search(bytes(payload.output)):
+                self.add_signal("commit", timestamp, subject)
 
 
 def _item_text(item: Item) -> str:
     if isinstance(item.content, str):
         return item.content
     return "\n".join(block.text for block in item.content or () if isinstance(block, Text) and block.text)
+
+
+def _edited(event: Payload) -> list[str]:
+    if event.type == "patch_apply_end" and event.success is not False:
+        return list(event.changes or ())
+    item = event.item
+    is_applied = item and item.type == "FileChange" and item.status in (None, "completed")
+    return list(item.changes) if item and is_applied and isinstance(item.changes, dict) else []
+
+
+def _task(step: Step) -> Task:
+    return Task(opening(step.step or "", LONGEST_SIGNAL), step.status == "completed")

@@ -23,7 +23,7 @@ def advisor_for(hub: Hub, model: Model) -> Advisor | None:
         return None
 
     def advise(sessions: Sequence[Session], window: Window) -> Advice:
-        from hubtool.model.advisors import ask_model  # a run with nothing new does not pay for this
+        from hubtool.model.ask import ask_model  # a run with nothing new does not pay for this
 
         return ask_model(hub, model, sessions, window)
 

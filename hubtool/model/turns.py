@@ -1,0 +1,144 @@
+"""The turns that a model may cite, and where a quote stands in one."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from hubtool.consolidation.window import Window
+from hubtool.extract.evidence import LONGEST_QUOTE, evidence
+from hubtool.extract.pastes import own_lines
+from hubtool.extract.records import Evidence
+from hubtool.extract.text import UNSPACED, folded, sentences
+from hubtool.logs.records import Session, Turn
+from hubtool.memory.ids import short_hash
+from hubtool.model.usage import Dropped
+
+FEWEST_QUOTED_WORDS = 3
+
+_IGNORED = frozenset('"“”‘’`*')  # a model does not copy these faithfully
+_EDGES = " \n.,;:!?…。，；：！？"
+_WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]*\w")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+@dataclass(eq=False)
+class Citable:
+    session: Session
+    turn: Turn
+
+    @cached_property
+    def own(self) -> list[Span]:
+        """Where the person's lines or answers stand. The rest is pasted, or the assistant's questions."""
+        text, spans, position = self.turn.text, [], 0
+        for line in [f"A: {answer.answer}" for answer in self.turn.answers] or own_lines(text):
+            if line and (start := text.find(line, position)) >= 0:
+                position = start + len(line)
+                spans.append(Span(start + len("A: ") * bool(self.turn.answers), position))
+        return spans
+
+    @cached_property
+    def context(self) -> str:
+        """All that a memory of this turn may draw on: the person's words and the assistant's beside them."""
+        turn = self.turn
+        asked = (words for answer in turn.answers for words in (answer.question, answer.header, answer.detail))
+        return "\n".join([*(turn.text[start:end] for start, end in self.own), *asked, turn.before, turn.after])
+
+    def quoted(self, quote: str) -> "Quoted":
+        """Raises Dropped unless the person said this, and it is more than a scrap of what they said."""
+        wanted = _comparable(quote.strip(_EDGES))[0]
+        if not wanted:
+            raise Dropped("short_quote")
+        text, offsets = self._comparable
+        found = text.find(wanted)
+        if found < 0:
+            raise Dropped("quote_not_found")
+        for _ in range(20):  # the same words may stand in a paste first
+            span = Span(offsets[found], offsets[found + len(wanted) - 1] + 1)
+            if whole := self._widened(span):
+                return self._unless_short(span, whole)
+            if (found := text.find(wanted, found + 1)) < 0:
+                break
+        raise Dropped("quote_not_theirs")
+
+    def _unless_short(self, span: Span, whole: Span) -> "Quoted":
+        said = self.turn.text[whole.start : whole.end]
+        words = len(_WORD.findall(self.turn.text[span.start : span.end][:200]))
+        is_reply = (whole.start == self.own[0].start and bool(self.turn.before)) or bool(self.turn.answers)
+        if words < FEWEST_QUOTED_WORDS and not (is_reply and words >= len(_WORD.findall(said[:200]))):
+            raise Dropped("short_quote")
+        return Quoted(self, said, max(span.start, whole.start), span.end)
+
+    def _widened(self, span: Span) -> Span | None:
+        """The whole sentences around it, so that "push" cannot be cut out of "never push"."""
+        touched = [each for each in self._sentences if each.start < span.end and span.start < each.end]
+        edges = [span.start, *(edge for each in touched for edge in each), span.end]
+        between = "".join(self.turn.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        if not touched or (any(map(str.isalnum, between)) and not self.turn.answers):
+            return None
+        return Span(touched[0].start, touched[-1].end)
+
+    @cached_property
+    def _sentences(self) -> list[Span]:
+        text, spans = self.turn.text, []
+        for position, end in self.own:
+            for sentence in (each for line in text[position:end].splitlines() for each in sentences(line)):
+                start = text.index(sentence, position)
+                position = start + len(sentence)
+                spans.append(Span(start, position))
+        return spans
+
+    @cached_property
+    def _comparable(self) -> tuple[str, list[int]]:
+        return _comparable(self.turn.text)
+
+
+class Quoted(NamedTuple):
+    source: Citable
+    said: str  # the whole sentences, exactly as they stand in the turn
+    start: int  # of the quoted words in the turn
+    end: int
+
+    @property
+    def evidence(self) -> Evidence:
+        exact = self.said if len(self.said) <= LONGEST_QUOTE else self.source.turn.text[self.start : self.end]
+        return evidence(self.source.session, self.source.turn, exact)
+
+
+class Citables:
+    """A window's turns in time order, less those that were purged."""
+
+    def __init__(self, sessions: Sequence[Session], window: Window, purged: Collection[str]) -> None:
+        found = (Citable(s, turn) for s in sessions for turn in s.turns if window.holds(turn.at))
+        self.all = sorted((each for each in found if each.turn.id not in purged), key=lambda each: each.turn.at)
+        self._by_id = {name: each for each in self.all for name in (short_id(each.turn.id), each.turn.id.lower())}
+
+    def find(self, cited: str) -> Citable:
+        if found := self._by_id.get(bare_id(cited)):
+            return found
+        raise Dropped("unknown_turn")
+
+
+def short_id(turn_id: str) -> str:
+    """Made from the turn's id alone, so it holds whatever the window and the clock."""
+    return f"u{short_hash(turn_id, length=7)}"
+
+
+def bare_id(cited: str) -> str:
+    return cited.strip(" []#^").lower()
+
+
+def _comparable(text: str) -> tuple[str, list[int]]:
+    """`text` without case, accents, spacing and quotation marks, and where each of its characters came from."""
+    kept = [
+        (letter, offset)
+        for offset, character in enumerate(text)
+        if not character.isspace() and character not in _IGNORED
+        for letter in folded(character)
+    ]
+    return "".join(letter for letter, _ in kept), [offset for _, offset in kept]
