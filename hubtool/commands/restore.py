@@ -1,0 +1,32 @@
+"""`hubtool restore`."""
+
+from pathlib import Path
+
+import click
+
+from hubtool.commands import options
+from hubtool.commands.output import warn_of
+from hubtool.context import read_context
+from hubtool.hub.location import find_hub
+from hubtool.hub.transaction import edit_hub
+from hubtool.recall.restore import restore
+from hubtool.terminal import say, say_json
+
+
+@click.command("restore")
+@click.argument("memory_id", metavar="ID")
+@options.hub
+@options.dry_run
+@options.as_json
+def command(memory_id: str, hub_path: Path | None, dry_run: bool, as_json: bool) -> None:
+    """Bring back a memory that was archived, forgotten or deleted."""
+    outcome = edit_hub(find_hub(read_context(), hub_path), lambda draft: restore(draft, memory_id), dry_run=dry_run)
+    memory = outcome.memories.by_id[outcome.value.id]
+    warn_of(outcome.findings)
+    if as_json:
+        say_json({"id": memory.id, "status": memory.status, "file": memory.file, "changed": outcome.changed})
+    elif not outcome.value.restored:
+        say(f"Nothing to restore: {memory.id} is {memory.status} and stands in {memory.file}.")
+    else:
+        verb = f"{outcome.diff}Would restore" if dry_run else "Restored"
+        say(f"{verb} {memory.id} to {memory.file}: {memory.text}")

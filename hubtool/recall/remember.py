@@ -1,0 +1,90 @@
+"""Adds a memory by hand."""
+
+from itertools import count
+from pathlib import Path
+
+import click
+from msgspec import Struct
+
+from hubtool.extract.records import Evidence, ItemKind
+from hubtool.hub.checkouts import known_checkouts
+from hubtool.hub.draft import Draft
+from hubtool.hub.location import Hub
+from hubtool.hub.sources import project_namer
+from hubtool.hub.transaction import edit_hub
+from hubtool.logs.redact import redact
+from hubtool.markdown.escape import escape, plain
+from hubtool.markdown.headings import words
+from hubtool.memory import events
+from hubtool.memory.ids import ITEM_PREFIXES, item_id, short_hash
+from hubtool.memory.state import Memory
+from hubtool.recall.restore import restore
+
+LONGEST = 500  # characters
+_LONGEST_PROJECT = 80
+_LONGEST_INPUT = 20_000  # room for a secret that redaction shortens
+
+
+class Added(Struct):
+    id: str
+    kind: str
+    text: str
+    project: str
+    file: str | None
+    new: bool  # false when the hub had it already
+    changed: list[str]
+
+
+def remember(
+    hub: Hub, text: str, kind: ItemKind, project: str | None, folder: Path, *, dry_run: bool = False
+) -> tuple[Added, str]:
+    """Returns the memory and the diff. Without `project`, it is that of `folder` if the hub knows that one."""
+    line = _one_line(text, LONGEST, "text")
+    if not words(line):
+        raise click.UsageError("The text has no words. Say what to remember, in one sentence.")
+    name = project and _one_line(project, _LONGEST_PROJECT, "project's name")
+    outcome = edit_hub(hub, lambda draft: _add(draft, line, kind, _project(draft, name, folder)), dry_run=dry_run)
+    memory, is_new = outcome.value
+    added = Added(memory.id, memory.kind, memory.text, memory.project, memory.file, is_new, outcome.changed)
+    return added, outcome.diff if dry_run else ""
+
+
+def _one_line(text: str, longest: int, what: str) -> str:
+    # Some secrets show by their line breaks, and others only once control characters are gone.
+    line = redact(plain(escape(redact(text)))) if len(text) <= _LONGEST_INPUT else text
+    if len(line) > longest:
+        raise click.UsageError(f"The {what} has {len(line):,} characters, and the limit is {longest}. Shorten it.")
+    return line
+
+
+def _project(draft: Draft, given: str | None, folder: Path) -> str:
+    worked_on = (activity.project for activity in draft.memories.activities.values())
+    remembered = (memory.project for memory in draft.memories.items)
+    known = {words(name): name for name in (*remembered, *worked_on, *known_checkouts(draft.hub), *draft.hub.projects)}
+    if given is not None:
+        return known.get(words(given), given)
+    namer = project_namer(draft.hub)
+    here = namer.project(str(folder))
+    return "" if namer.is_excluded(here, str(folder)) else known.get(words(here.name), "")
+
+
+def _add(draft: Draft, text: str, kind: ItemKind, project: str) -> tuple[Memory, bool]:
+    memories, gist = draft.memories, _gist(text)
+    for memory in memories.items:
+        if memory.project == project and gist in (_gist(memory.text), _gist(memory.remembered.text)):
+            if memory.status in ("done", "superseded"):  # said again, so it holds again
+                draft.record(events.Marked(memory.id, "open", "remembered again", by_hand=True))
+                return memory, True
+            return memory, restore(draft, memory.id).restored
+
+    # The same words give the same id on every machine, unless a purge or another memory has used it up.
+    turns = (f"hand-{short_hash(gist, project, attempt, length=12)}" for attempt in count())
+    turn = next(t for t in turns if all(item_id(other, t, 0) not in memories.by_id for other in ITEM_PREFIXES))
+    said = Evidence(turn, draft.hub.context.now, project, text)
+    owner = "user" if kind == "todo" else ""
+    draft.record(events.Remembered(item_id(kind, turn, 0), kind, text, (said,), origin="hand", owner=owner))
+    return memories.by_id[item_id(kind, turn, 0)], True
+
+
+def _gist(text: str) -> str:
+    return text.casefold().rstrip(".!。 ")
