@@ -13,7 +13,6 @@ from hubtool.memory.state import Memories, Memory
 FactKind = Literal["session", "todo", "decision", "preference", "closed"]
 
 _STANDING_COUNT = 2  # how often a rule must have come up in this very project
-_LIKELY = 0.5  # a weaker item waits until the others have their place
 _TRUNKS = ("main", "master")
 
 
@@ -34,7 +33,7 @@ def project_facts(memories: Memories, project: str) -> list[Fact]:
     """The last session and what still stands. Within each kind, the first has the best claim to a place."""
     rules = sorted(_rules(memories, project), key=lambda rule: (rule.fact.count, rule.fact.at), reverse=True)
     items = [item for item in project_items(memories, project) if item.status == "open"]
-    items.sort(key=lambda item: (item.remembered.strength >= _LIKELY or item.worded_by_hand, item.at), reverse=True)
+    items.sort(key=lambda item: item.at, reverse=True)
     said_once = (item_fact(item) for item in items if not any(_is_evidence_for(rule, item) for rule in rules))
     return _distinct([*_last_session(memories, project), *(rule.fact for rule in rules), *said_once])
 

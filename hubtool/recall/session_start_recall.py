@@ -21,7 +21,7 @@ def recall(hub: Hub, folder: str, files: Sequence[LogFile]) -> Iterator[Recalled
     except (HubtoolError, OSError) as error:
         yield Recalled(problem=str(error))
         return
-    proposals = _waiting(draft.memories)
+    proposals = waiting_proposals(draft.memories)
     if namer.is_excluded(project, folder):
         yield Recalled(proposals=proposals, is_current=True)
         return
@@ -40,7 +40,8 @@ def _brief(memories: Memories, project: str) -> str:
     return fit(project, project_facts(memories, project), BUDGET).text
 
 
-def _waiting(memories: Memories) -> int:
+def waiting_proposals(memories: Memories) -> int:
     """A proposal to keep a memory asks nothing of the person."""
-    staged = (one for one in memories.proposals.values() if one.state == "staged" and one.action != "keep")
-    return sum(one.memory in memories.by_id and memories.by_id[one.memory].status == "open" for one in staged)
+    standing = {memory.id for memory in memories.by_id.values() if memory.status in ("open", "done", "superseded")}
+    unanswered = (proposal for proposal in memories.proposals.values() if proposal.state != "resolved")
+    return sum(proposal.action != "keep" and proposal.memory in standing for proposal in unanswered)

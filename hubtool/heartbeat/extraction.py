@@ -1,0 +1,70 @@
+"""The heartbeat's consolidation, which runs every few hours."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from hubtool.consolidation.cursor import load_cursor
+from hubtool.consolidation.health import load_health
+from hubtool.consolidation.report import Report, describe
+from hubtool.consolidation.run import Request, consolidate
+from hubtool.errors import HubtoolError
+from hubtool.heartbeat.beat import Beat
+from hubtool.hub.location import Hub
+from hubtool.hub.sources import hub_logs
+from hubtool.logs.discover import NoLogs
+from hubtool.model import default_advisor
+from hubtool.model.usage import describe_usage
+from hubtool.terminal import counted
+
+_LABEL = "Learnings extraction"
+
+
+class Step(NamedTuple):
+    lines: list[str]
+    has_work: bool  # something was done, or waits
+
+
+def extract_if_due(hub: Hub, logs: Sequence[Path], beat: Beat, *, dry_run: bool) -> Step:
+    """A failure goes into `beat`, so that the other steps still run."""
+    hours, last = hub.config.heartbeat.consolidate_hours, _last_run(hub)
+    try:
+        if last and timedelta() <= hub.context.now - last < timedelta(hours=hours):
+            skipped = f"{_LABEL}: skipped (last run < {hours}h ago)"
+            return Step([skipped], _has_grown(hub, logs, last))
+        advisor = None if dry_run else default_advisor(hub)
+        report, diff = consolidate(hub, Request(logs, dry_run=dry_run, advisor=advisor))
+    except NoLogs as error:
+        beat.warnings.append(str(error))
+        return Step([f"{_LABEL}: no logs found"], False)
+    except (HubtoolError, OSError) as error:
+        beat.error = str(error)
+        return Step([f"{_LABEL}: failed"], True)
+    beat.diff += diff
+    beat.changed += report.changed
+    beat.warnings += report.warnings
+    return Step(_lines(report, dry_run), bool(report.messages or report.new_items or report.thresholds))
+
+
+def _last_run(hub: Hub) -> datetime | None:
+    cursor = load_cursor(hub)
+    return load_health(hub).last_success or (cursor.end if cursor else None)
+
+
+def _has_grown(hub: Hub, logs: Sequence[Path], since: datetime) -> bool:
+    try:
+        return any(file.changed_since(since) for file in hub_logs(hub, logs))
+    except NoLogs:
+        return False
+
+
+def _lines(report: Report, dry_run: bool) -> list[str]:
+    if not report.messages and not report.new_items and not report.thresholds:
+        return [f"{_LABEL}: no new messages"]
+    if report.status == "quiet":
+        return [f"{_LABEL}: {counted(report.messages, 'message')} so far, under the floor of {report.floor}"]
+    lines = f"{_LABEL}: {describe(report, dry_run=dry_run)}".split("\n")
+    if report.model:
+        lines.insert(1, describe_usage(report.model))
+    return [*lines, ""] if report.stale else lines
