@@ -1,0 +1,175 @@
+"""Records what the person decided, and what came of it."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hubtool.errors import HubtoolError
+from hubtool.extract.text import shorten
+from hubtool.hub.draft import Draft
+from hubtool.hub.location import Hub
+from hubtool.hub.transaction import edit_hub
+from hubtool.logs.redact import redact
+from hubtool.memory import events
+from hubtool.memory.events import ProposalState, Status
+from hubtool.memory.state import Memories, Memory
+from hubtool.recall.readers import forget_in_readers
+from hubtool.terminal import printable
+from hubtool.triage.duplicates import merged_text
+from hubtool.triage.external import CommandFailed
+from hubtool.triage.lifecycle import propose
+from hubtool.triage.policy import classify, is_in_triage, proposal_id
+
+Action = Literal["keep", "merge", "archive", "delete", "discard", "promote", "scaffold", "defer"]
+
+_FOLDERS = re.compile(r"(?<![\w:/.~])(?:[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+")
+
+
+class Decision(NamedTuple):
+    memory: str
+    action: Action
+    reason: str = ""
+    link: str = ""  # the memory to merge into, or where it was materialized
+
+
+class Commit(Struct, frozen=True):
+    repository: str
+    sha: str
+    subject: str
+
+
+class Made(NamedTuple):
+    """What a promotion or a scaffold made."""
+
+    link: str  # goes into the hub, so it holds no absolute path
+    path: str = ""
+    commit: Commit | None = None
+    advice: tuple[str, ...] = ()  # what is left for the person to do
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    id: str
+    memory: str
+    action: Action
+    state: ProposalState
+    status: Status
+    note: str
+    discard_reason: str = ""
+    materialized_to: str = ""
+    path: str = ""
+    commit: Commit | None = None
+    advice: tuple[str, ...] = ()
+    dry_run: bool = False
+    preview: str = ""
+
+
+def decide(hub: Hub, decisions: Sequence[Decision], *, dry_run: bool = False) -> list[Result]:
+    """Apply these in one transaction."""
+    outcome = edit_hub(hub, lambda draft: apply_all(draft, decisions), dry_run=dry_run)
+    return [replace(result, dry_run=dry_run, preview=outcome.diff if dry_run else "") for result in outcome.value]
+
+
+def materialize(hub: Hub, memory: Memory, action: Action, make: Callable[[], Made]) -> Result:
+    """Make something outside the hub, then record it. If that fails, so does the proposal."""
+    decide(hub, [Decision(memory.id, action)], dry_run=True)  # a hub that refuses must do so before anything is made
+    try:
+        made = make()
+    except (CommandFailed, OSError) as error:
+        return fail(hub, memory, action, error)
+    try:
+        (result,) = decide(hub, [Decision(memory.id, action, link=made.link)])
+    except (HubtoolError, OSError) as error:
+        fix = f"Do not make it again: run `hubtool resolve {memory.id} --action archive --yes`."
+        raise HubtoolError(f"{made.link} was made, but the hub could not record that: {error} {fix}") from None
+    return replace(result, path=made.path, commit=made.commit, advice=made.advice)
+
+
+def fail(hub: Hub, memory: Memory, action: Action, error: Exception) -> Result:
+    def record(draft: Draft) -> Result:
+        _ensure_proposed(draft, [memory.id])
+        note = _storable(without_folders(f"{action}: {error}"))
+        return _settle(draft, draft.memories.by_id[memory.id], action, "failed", note)
+
+    return replace(edit_hub(hub, record).value, note=str(error))
+
+
+def require_fit(memories: Memories, memory_id: str, action: Action) -> Memory:
+    """The memory, unless its status rules the action out."""
+    memory = memories.find(memory_id)
+    if not is_in_triage(memory) or (action in ("merge", "promote", "scaffold") and memory.status != "open"):
+        why = f" ({memory.reason})" if memory.reason else ""
+        raise HubtoolError(f"#{memory.id} is already {memory.status}{why}. `hubtool why {memory.id}` has its history.")
+    return memory
+
+
+def apply_all(draft: Draft, decisions: Sequence[Decision]) -> list[Result]:
+    _ensure_proposed(draft, [decision.memory for decision in decisions])
+    return [_apply(draft, decision) for decision in decisions]
+
+
+def _ensure_proposed(draft: Draft, memory_ids: Sequence[str]) -> None:
+    """Write the proposals that were only classified afresh, so that there is something to settle."""
+    if unwritten := [key for key in memory_ids if proposal_id(key) not in draft.memories.proposals]:
+        verdicts = classify(draft.memories, draft.hub.context.today)
+        for memory_id in filter(verdicts.__contains__, unwritten):
+            propose(draft, memory_id, verdicts[memory_id])
+
+
+def _apply(draft: Draft, decision: Decision) -> Result:
+    memory = require_fit(draft.memories, decision.memory, decision.action)
+    action, reason = decision.action, _storable(decision.reason)
+    because = f": {reason}" if reason else ""
+    if action == "defer":
+        return _settle(draft, memory, action, "needs_review", f"deferred{because}")
+    if action == "keep":
+        return _settle(draft, memory, action, "resolved", f"kept{because}")
+    if action == "archive":
+        mark, note = events.Marked(memory.id, "archived", reason or "archived in triage"), f"archived{because}"
+    elif action == "merge":
+        kept = _absorb(draft, memory, decision.link)
+        note = f"merged into #{kept.id}"
+        mark = events.Marked(memory.id, "discarded", note, kept.id)
+    elif action in ("delete", "discard"):
+        word = "deleted" if action == "delete" else "discarded"
+        mark, note = events.Marked(memory.id, "discarded", reason or f"{word} in triage"), f"{word}{because}"
+        forget_in_readers(draft, memory)
+    else:
+        word = "promoted" if action == "promote" else "scaffolded"
+        mark, note = events.Marked(memory.id, "materialized", word, decision.link), f"{word} to {decision.link}"
+    draft.record(replace(mark, by_hand=True))
+    return _settle(draft, memory, action, "resolved", note)
+
+
+def _absorb(draft: Draft, memory: Memory, into: str) -> Memory:
+    kept = require_fit(draft.memories, into, "merge")
+    if kept.id == memory.id or kept.is_item != memory.is_item:
+        sort = "item" if memory.is_item else "pattern"
+        raise HubtoolError(f"#{memory.id} cannot be merged into #{kept.id}. Name another {sort} with --to.")
+    text = merged_text(kept, memory)
+    draft.record(events.Observed(kept.id, tuple(memory.evidence)))
+    if text != kept.text:
+        draft.record(events.Reworded(kept.id, text, by_hand=True))
+    return kept
+
+
+def _settle(draft: Draft, memory: Memory, action: Action, state: ProposalState, note: str) -> Result:
+    proposal = draft.memories.proposals.get(proposal_id(memory.id))
+    if proposal and (proposal.state, proposal.note) != (state, note):
+        draft.record(events.Settled(proposal.id, state, note))
+    return Result(
+        *(proposal_id(memory.id), memory.id, action, state, memory.status, note),
+        discard_reason=memory.reason if memory.status == "discarded" else "",
+        materialized_to=memory.link if memory.status == "materialized" else "",
+    )
+
+
+def without_folders(text: str) -> str:
+    """The ledger is shared between machines, and holds no absolute path."""
+    return _FOLDERS.sub("", text)
+
+
+def _storable(text: str) -> str:
+    return shorten(redact(printable(text)), 500)
