@@ -1,0 +1,123 @@
+"""Checks the hub, the logs and the consolidation, and gathers every check into one report."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from msgspec import Struct
+
+from hubtool.config import Config
+from hubtool.consolidation.health import load_health
+from hubtool.context import Context
+from hubtool.errors import HubtoolError
+from hubtool.hub.location import Hub, find_hub, hub_location
+from hubtool.hub.safety import require_merged
+from hubtool.hub.sources import hub_logs
+from hubtool.hub.transaction import read_hub
+from hubtool.logs.discover import LogFile, log_places
+from hubtool.machine_config import load_machine_config, machine_config_path
+from hubtool.setup import doctor_wiring
+from hubtool.setup.diagnosis import Check, failed, when
+from hubtool.setup.expiry import WARNING_DAYS, days_kept, expiring_unread
+from hubtool.setup.schedulers import installed_jobs
+from hubtool.setup.tick_log import DIGESTS, log_path, read_entries
+from hubtool.terminal import counted
+
+_SHOWN_ENTRIES = 5
+_LATE = timedelta(days=2)
+
+
+class Diagnosis(Struct):
+    checks: list[Check]
+    log_file: str
+    log: list[str]  # the job's latest entries and its latest digest, oldest first
+
+
+def diagnose(context: Context, hub_path: Path | None, logs: Sequence[Path]) -> Diagnosis:
+    """A check that cannot run is a fault to report, never the end of the others."""
+    checks: list[Check] = []
+
+    def run(name: str, check: Callable[[], Check | Iterator[Check]]) -> None:
+        try:
+            found = check()
+            checks.extend([found] if isinstance(found, Check) else found)
+        except (HubtoolError, OSError) as error:
+            checks.append(failed(name, error))
+
+    hub = Hub(hub_location(context, hub_path)[0].resolve(), Config(), context)
+    try:
+        hub = find_hub(context, hub_path)
+    except (HubtoolError, OSError) as error:
+        checks.append(failed("hub", error))
+    else:
+        run("hub", lambda: _hub(hub))
+    jobs = installed_jobs(context)
+    logs = logs or doctor_wiring.logs_in_use(hub, jobs)
+    run("config", lambda: _machine_config(context))
+    run("logs", lambda: _logs(hub, logs))
+    run("last success", lambda: _health(hub))
+    if hub.root.is_dir():
+        run("git hooks", lambda: doctor_wiring.git_hooks(hub))
+    run("agent hooks", lambda: doctor_wiring.claude_hooks(hub))
+    run("schedule", lambda: doctor_wiring.schedule(hub, jobs))
+    return Diagnosis(checks, str(log_path(hub)), _latest(read_entries(hub)))
+
+
+def _hub(hub: Hub) -> Check:
+    draft = read_hub(hub)
+    require_merged(draft)
+    if not os.access(hub.root, os.W_OK):
+        return Check("hub", "error", f"{hub.root} is read-only.", "Make it writable.")
+    if draft.findings:
+        first = draft.findings[0]
+        return Check("hub", "warning", f"{hub.root / first.file}:{first.line}: {first.message}", "Run `hubtool check`.")
+    items = sum(not memory.is_gone for memory in draft.memories.items)
+    return Check("hub", "ok", f"{hub.root}: {counted(items, 'item')}, {counted(len(hub.projects), 'project')}")
+
+
+def _machine_config(context: Context) -> Check:
+    model, path = load_machine_config(context).model.name, machine_config_path(context)
+    return Check("config", "ok", f"{path}{'' if path.exists() else ' (none yet)'}; model: {model or 'off'}")
+
+
+def _logs(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
+    files = hub_logs(hub, logs)
+    places = ", ".join(log_places(hub.context, logs, codex=hub.config.logs.codex))
+    newest = datetime.fromtimestamp(max(file.modified_ns for file in files) / 1e9)
+    yield Check("logs", "ok", f"{counted(len(files), 'log')} in {places}, the newest from {when(newest)}")
+    yield _expiry(hub, files, logs)
+
+
+def _expiry(hub: Hub, files: Sequence[LogFile], logs: Sequence[Path]) -> Check:
+    kept = f"Claude Code keeps logs for {counted(days_kept(hub.context), 'day')}"
+    if not (turns := expiring_unread(hub, files)):
+        return Check("expiry", "ok", f"no unread log is about to expire; {kept}")
+    unread = counted(len({turn.session for turn in turns}), "unread log")
+    catch_up = doctor_wiring.command_for(hub, f"consolidate --since {turns[0].at.date()} --min-messages 0", logs)
+    return Check("expiry", "warning", f"{unread} will expire within {WARNING_DAYS} days; {kept}.", f"Run {catch_up}.")
+
+
+def _health(hub: Hub) -> Iterator[Check]:
+    health = load_health(hub)
+    again = doctor_wiring.command_for(hub, "consolidate")
+    if health.last_success is None:
+        first = doctor_wiring.command_for(hub, "init")
+        yield Check("last success", "warning", "never, on this machine.", f"Run {first}, which reads all your logs.")
+    elif (age := hub.context.now - health.last_success) > _LATE:
+        yield Check("last success", "warning", f"{when(health.last_success)}, {age.days} days ago.", f"Run {again}.")
+    else:
+        yield Check("last success", "ok", when(health.last_success))
+    if health.last_failure is None:
+        yield Check("last error", "ok", "none")
+    elif health.failures:
+        detail = f"{when(health.last_failure)}, {counted(health.failures, 'failure')} in a row: {health.error}"
+        yield Check("last error", "error", detail, f"Mend that, then run {again}.")
+    else:
+        yield Check("last error", "ok", f"{when(health.last_failure)}, and has succeeded since: {health.error}")
+
+
+def _latest(entries: list[str]) -> list[str]:
+    digests = [entry for entry in entries if entry.partition("\n")[0].endswith(DIGESTS)]
+    latest = entries[-_SHOWN_ENTRIES:]
+    return [digest for digest in digests[-1:] if digest not in latest] + latest

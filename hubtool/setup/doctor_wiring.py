@@ -1,0 +1,116 @@
+"""Checks what starts hubtool: git's hooks, Claude Code's hooks and the scheduled job."""
+
+import shlex
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+from hubtool.errors import HubtoolError
+from hubtool.hub.location import Hub, hub_location
+from hubtool.setup.agent_hooks import EVENTS, hubtool_handlers, is_plugin_on, written_command
+from hubtool.setup.claude_settings import read_settings, user_settings_path
+from hubtool.setup.diagnosis import Check, when
+from hubtool.setup.invocation import paths_after, serves
+from hubtool.setup.job import EVERY_MINUTES, Installed
+from hubtool.setup.schedulers import usual_scheduler
+from hubtool.setup.tick_log import last_tick
+from hubtool.sync import hooks
+
+_SILENT = timedelta(minutes=4 * EVERY_MINUTES)
+
+
+def command_for(hub: Hub, words: str, logs: Sequence[Path] = ()) -> str:
+    """A command to paste, in backticks, naming the hub if it would not be found."""
+    flags = [] if _is_default(hub) else ["--hub", str(hub.root)]
+    flags += [word for folder in logs for word in ("--logs", str(folder))]
+    return f"`{' '.join(['hubtool', words, *map(shlex.quote, flags)])}`"
+
+
+def logs_in_use(hub: Hub, jobs: Mapping[str, Installed]) -> list[Path]:
+    """The --logs that `init` gave to the job or the hook."""
+    commands = [job.command for job in jobs.values()]
+    with suppress(HubtoolError, OSError):  # the check of the hooks reports it
+        settings = read_settings(user_settings_path(hub.context))
+        commands += map(written_command, hubtool_handlers(settings, "SessionStart"))
+    named = (paths_after("--logs", command) for command in commands if serves(command, hub.root))
+    return next(filter(None, named), [])
+
+
+def git_hooks(hub: Hub) -> Check:
+    name, status = "git hooks", hooks.status(hub)
+    if not status.in_git:
+        install_git = "" if shutil.which("git") else "Install git. "
+        return Check(name, "warning", "the hub is not in git.", f"{install_git}Run {command_for(hub, 'init')}.")
+    parts = {"the commit hook": status.commit_hook, "the merge driver": status.merge_driver}
+    if missing := " and ".join(part for part, works in parts.items() if not works):
+        return Check(name, "warning", f"missing or moved: {missing}.", f"Run {command_for(hub, 'hooks install')}.")
+    return Check(name, "ok", "the commit hook and the merge driver")
+
+
+def claude_hooks(hub: Hub) -> Check:
+    name, path = "agent hooks", user_settings_path(hub.context)
+    settings, init = read_settings(path), f"Run {command_for(hub, 'init')}."
+    handlers = {event: hubtool_handlers(settings, event) for event in EVENTS}
+    if settings.get("disableAllHooks"):
+        return Check(name, "error", f"disableAllHooks is set in {path}.", "Remove that setting.")
+    if is_plugin_on(hub.context):
+        return _plugin(hub, in_settings=any(handlers.values()))
+    if missing := " or ".join(event for event, found in handlers.items() if not found):
+        return Check(name, "warning", f"{path} has no {missing} hook for hubtool.", f"{init} Or install the plugin.")
+    for command in filter(None, (written_command(handler) for found in handlers.values() for handler in found)):
+        if fault := _fault_in(command, hub):
+            return Check(name, "error", f"a hook in {path} {fault}.", init)
+    return Check(name, "ok", f"{' and '.join(EVENTS)} in {path}")
+
+
+def _plugin(hub: Hub, in_settings: bool) -> Check:
+    name, init = "agent hooks", command_for(hub, "init")
+    if in_settings:
+        fix = f"Take them out of {user_settings_path(hub.context)}, as {init} offers to, or turn the plugin off."
+        return Check(name, "warning", "both the plugin and your settings have them, so each runs twice.", fix)
+    if not shutil.which("hubtool"):
+        return Check(name, "error", "the plugin runs `hubtool`, which is not on PATH.", "Add its folder to PATH.")
+    if not _is_default(hub):
+        return Check(name, "warning", "the plugin uses another hub.", f"Run {init}, and let it write the pointer.")
+    return Check(name, "ok", "from the plugin")
+
+
+def schedule(hub: Hub, jobs: Mapping[str, Installed]) -> Check:
+    name, last = "schedule", last_tick(hub)
+    scheduler = usual_scheduler(hub.context)
+    logs = logs_in_use(hub, jobs)
+    install = "Run " + command_for(hub, f"schedule {scheduler or 'cron'} --install", logs) + "."
+    is_ticking = last is not None and hub.context.now - last.at <= _SILENT
+    if not jobs and not is_ticking:
+        return Check(name, "warning", "no job is installed.", install if scheduler else f"Install cron. {install}")
+    for kind, job in jobs.items():
+        if fault := _fault_in(job.command, hub) or ("" if job.is_active else "is turned off"):
+            return Check(name, "error", f"the {kind} job {fault}.", install)
+    if len(jobs) > 1:
+        return Check(name, "warning", f"{' and '.join(jobs)} both have the job.", install)
+    kind = next(iter(jobs), "started by something of your own")
+    if last is None:
+        return Check(name, "ok", f"{kind}; no tick yet")
+    if last.error:
+        retry = command_for(hub, "tick", logs)
+        return Check(
+            name, "error", f"the tick at {when(last.at)} failed: {last.error}", f"Mend that; {retry} tries it."
+        )
+    if not is_ticking:
+        fix = f"Unless the machine was asleep, see that {kind} is running, and try `{shlex.join(jobs[kind].command)}`."
+        return Check(name, "warning", f"{kind} has not run the job since {when(last.at)}.", fix)
+    return Check(name, "ok", f"{kind}; last tick {when(last.at)}")
+
+
+def _fault_in(command: Sequence[str], hub: Hub) -> str:
+    if not command:
+        return "cannot be read"
+    if not Path(command[0]).exists():
+        return f"runs {command[0]}, which is gone"
+    return "" if serves(command, hub.root) else f"serves another hub, {paths_after('--hub', command)[0]}"
+
+
+def _is_default(hub: Hub) -> bool:
+    return hub_location(hub.context, None)[0].resolve() == hub.root

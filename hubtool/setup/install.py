@@ -1,0 +1,96 @@
+"""`init` from end to end: the hub first, then each offer outside it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hubtool.consolidation.report import describe
+from hubtool.errors import HubtoolError
+from hubtool.hub.git import GitError, ask_git, run_git
+from hubtool.hub.location import Hub
+from hubtool.setup import agent_hooks, codex, git_hooks, pointer
+from hubtool.setup.job import EVERY_MINUTES, job_for
+from hubtool.setup.new_hub import Filled, fill_hub, git_hooks_lie_inside, needs_repository
+from hubtool.setup.offers import Offers
+from hubtool.setup.schedulers import install_job, usual_scheduler
+from hubtool.terminal import counted, say, warn
+
+_MOST_NAMED = 8
+
+
+def install(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
+    """A step outside the hub that fails does not stop the others."""
+    say(f"Hub: {hub.root}{'' if hub.root.exists() else ' (new)'}")
+    if offers.make("Remember your Codex sessions too", codex.enable(hub)):  # first, so that the backfill has them
+        hub = codex.enabled(hub)
+    if logs and hub.config.logs.codex:
+        logs = tuple(dict.fromkeys([*logs, *filter(Path.is_dir, map(Path, codex.codex_places(hub.context)))]))
+    _say_filled(fill_hub(hub, logs, offers.dry_run), offers.dry_run)
+    try:
+        _set_up_git(hub, offers)
+    except GitError as error:
+        warn(f"The hub has no git hooks. {error} Then run `hubtool init` again.")
+
+    offers.make("Make this the hub that commands use without --hub", pointer.install(hub))
+    _offer_schedule(hub, logs, offers)
+    _offer_agent_hooks(hub, logs, offers)  # last, since settings that are refused end the command
+    _say_what_is_left(hub, offers)
+
+
+def _say_filled(filled: Filled, dry_run: bool) -> None:
+    if dry_run:
+        say("".join(change.diff() for change in filled.files) + (filled.backfill.diff if filled.backfill else ""))
+    elif filled.projects:
+        more = ", …" if len(filled.projects) > _MOST_NAMED else ""
+        names = ", ".join(filled.projects[:_MOST_NAMED])
+        say(f"Added a folder and note for {counted(len(filled.projects), 'project')}: {names}{more}")
+    if filled.backfill is None:
+        say(f"Nothing to backfill. {filled.why_no_backfill}")
+        return
+    for warning in filled.backfill.report.warnings:
+        warn(warning)
+    say(describe(filled.backfill.report, dry_run=dry_run))
+
+
+def _set_up_git(hub: Hub, offers: Offers) -> None:
+    if needs_repository(hub):
+        if offers.dry_run:
+            say("Would create a git repository, with the commit hook and the merge driver.")
+            return
+        run_git(hub.root, "init", "--quiet")
+        say("Created a git repository.")
+    changes = git_hooks.install(hub)
+    if offers.dry_run or not git_hooks_lie_inside(hub):
+        offers.make("Check each commit to the hub, and merge its files by section", changes)
+    elif changes:
+        changes[0].apply()
+        say("Installed the commit hook and the merge driver.")
+
+
+def _offer_schedule(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
+    try:
+        name = usual_scheduler(hub.context)
+        changes = install_job(name, job_for(hub, logs), hub.context)
+        offers.make(f"Run `hubtool tick` every {EVERY_MINUTES} minutes, to keep the hub current", changes)
+    except (HubtoolError, OSError) as error:
+        warn(f"Nothing is scheduled. {error} `hubtool schedule --help` shows how to add the job later.")
+
+
+def _offer_agent_hooks(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
+    changes = agent_hooks.install(hub, logs)
+    if agent_hooks.is_plugin_on(hub.context):
+        say("\nThe hubtool plugin is on, and brings Claude Code's hooks with it.")
+        offers.make("Remove the same hooks from your settings, so that they run once", changes)
+    else:
+        offers.make("Give Claude Code the brief when a session starts, and check the hub after each reply", changes)
+
+
+def _say_what_is_left(hub: Hub, offers: Offers) -> None:
+    if offers.dry_run:
+        say("\nThis was a dry run: nothing changed.")
+        return
+    if offers.unasked:
+        say("\nNothing outside the hub was changed, since there is no terminal to ask on.")
+        say("To make the changes shown above, run this command again in a terminal, or with --yes.")
+    say(f"\nThe hub is ready. Start with {hub.root / 'CONTEXT.md'}; `hubtool doctor` checks the setup.")
+    if ask_git(hub.root, "status", "--porcelain", "."):
+        say("hubtool never commits by itself. When you have read the hub, run `git add . && git commit` in it.")
