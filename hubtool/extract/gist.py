@@ -13,9 +13,12 @@ from hubtool.extract.moods import Clause
 from hubtool.extract.text import stopwords
 
 ALIKE = 0.6
+QUESTION = "question:"  # starts the key of a question
 
 _SAME_VERB = {"rebuild": "update", "document": "update", "verify": "read", "start": "run"}
-_GENERAL_VERBS = frozenset({"add", "fix", "implement", "keep", "open", "read", "run", "show", "update", "use"})
+_GENERAL_VERBS = frozenset(
+    {"add", "fix", "implement", "investigate", "keep", "open", "read", "run", "show", "update", "use"}
+)
 # What these ask for differs each time, and all of it counts: "add a button to the cart" is not "… to the menu".
 _ONE_OFF_VERBS = frozenset(
     {"add", "explain", "fix", "implement", "investigate", "other_verb", "read", "remove", "show", "split"}
@@ -37,6 +40,12 @@ class Gist(NamedTuple):
 def clause_key(clause: Clause) -> str:
     words, verb = clause.words, clause.words[clause.verb].verb if clause.verb >= 0 else ""
     action = _SAME_VERB.get(verb, verb)
+    if clause.mood == "dont" and action == "implement":
+        action = "update"  # "don't touch" is "don't edit"
+    if "unasked" in clause.tags or (verb == "ask_first" and len(clause.main) < len(words)):
+        # "Ask before doing it" is "don't do it without asking".
+        asked = terms_of(word for word in words if word.tags.isdisjoint(("ask_first", "unasked")))
+        return " ".join(["ask_first", *sorted(asked)])
     notes = [word.term for word in words if "file" in word.tags]
     if notes and action in ("update", "read") and clause.mood != "dont":
         return f"{notes[0]} ~{action}"

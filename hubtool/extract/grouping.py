@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from hubtool.extract.gist import ALIKE, Gist, gist, likeness
+from hubtool.extract.gist import ALIKE, QUESTION, Gist, gist, likeness
 from hubtool.extract.routines import PREFIX
 
+_EXACT = (PREFIX, QUESTION)  # such a key is like no other
 _SHORTEST_MISSPELT = 5
 _MOST_COMPARED = 40  # keys for each term; the first are the most frequent
 
@@ -40,12 +41,13 @@ class KeyIndex:
     def __init__(self, alike: float = ALIKE) -> None:
         self._alike = alike
         self._spell = Speller()
+        self._gists: dict[str, Gist] = {}
         self._exact: dict[str, int] = {}
         self._by_term: dict[str, list[tuple[Gist, int]]] = {}
 
     def add(self, key: str, value: int) -> None:
         self._exact.setdefault(key, value)
-        if not key.startswith(PREFIX):
+        if not key.startswith(_EXACT):
             about = self._gist(key)
             for term in _telling(about):
                 entries = self._by_term.setdefault(term, [])
@@ -54,7 +56,7 @@ class KeyIndex:
 
     def find(self, key: str) -> int | None:
         """The value of the most alike key; of two as alike, the lower."""
-        if key in self._exact or key.startswith(PREFIX):
+        if key in self._exact or key.startswith(_EXACT):
             return self._exact.get(key)
         about = self._gist(key)
         lightest, heaviest = about.total * self._alike * 0.8, about.total / self._alike / 0.8
@@ -67,8 +69,10 @@ class KeyIndex:
         return min(scored)[1] if scored and -min(scored)[0] >= self._alike else None
 
     def _gist(self, key: str) -> Gist:
-        about = gist(key)
-        return about._replace(weights={self._spell(term): weight for term, weight in about.weights.items()})
+        if key not in self._gists:
+            negated, weights, total = gist(key)
+            self._gists[key] = Gist(negated, {self._spell(term): weight for term, weight in weights.items()}, total)
+        return self._gists[key]
 
 
 def _telling(about: Gist) -> Iterable[str]:

@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from hubtool.extract.clauses import find_clauses
 from hubtool.extract.described import family, text_terms
+from hubtool.extract.gist import QUESTION
 from hubtool.extract.records import Known, Mention, PatternKind
 from hubtool.extract.routines import PREFIX, routines
 
@@ -44,6 +46,8 @@ def stands(group: Group, sessions: int) -> bool:
     if routine := routines().get(group.key):
         fewest = max(_LOOSE_OCCASIONS, LOOSE_SHARE * sessions) if routine.loose else 2
         return occasions >= fewest or bool(_usual_wording(group))
+    if group.key.startswith(QUESTION):
+        return occasions > 1
     alike = sum(mention.key == group.key for mention in group.mentions)
     if "~read" in group.key and ".md" not in group.key:  # "look at …" opens all kinds of requests
         return occasions >= max(2, LOOSE_SHARE * sessions) or (alike == len(group.mentions) > 2)
@@ -79,16 +83,18 @@ def without_echoes(groups: list[Group]) -> list[Group]:
 
 
 def group_name(group: Group) -> str:
-    """The person's own words, unless they vary or say too little."""
-    routine = routines().get(group.key)
-    if group.known:
-        # Two like wordings may have named a routine too narrowly.
-        named_by_them = routine and any(mention.name == group.known.text for mention in group.mentions)
-        is_outgrown = named_by_them and not _usual_wording(group) and len(group.mentions) > _LOOSE_OCCASIONS
-        return routine.name if routine and is_outgrown else group.known.text
-    if routine:
+    """The person's own words, unless they vary or say too little.
+
+    A known pattern keeps its name, unless that was taken from a mention and later ones say it better.
+    """
+    if known := group.known:
+        is_early = known.key != "" and any(mention.name == known.text for mention in group.mentions)
+        if not is_early or len(group.mentions) < 3:
+            return known.text
+    if routine := routines().get(group.key):
         usual = _usual_wording(group) if routine.when else ""
-        return usual if len(text_terms(usual)) > 1 or not usual.isascii() else routine.name
+        asks = any(clause.mood in ("request", "dont") for clause in find_clauses(usual))
+        return usual if asks and (len(text_terms(usual)) > 1 or not usual.isascii()) else routine.name
     return _typical([mention.name for mention in group.mentions[-_NAMING_SAMPLE:]])
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hubtool.extract.clauses import find_clauses, read_sentence
 from hubtool.extract.delays import find_delay
 from hubtool.extract.evidence import evidence
-from hubtool.extract.gist import clause_key, gist
+from hubtool.extract.gist import QUESTION, clause_key, gist, likeness, terms_of
 from hubtool.extract.lexicon import is_unspaced
 from hubtool.extract.moods import Clause, tags_of
 from hubtool.extract.records import Mention, PatternKind
@@ -22,7 +22,9 @@ _LONGEST_SENTENCE = 500
 _EDGE_SENTENCES = 4  # of a long turn, this many are read at each end
 _MOST_UNLISTED = 3  # mentions in a turn that fit no routine
 _MOST_TERMS = 12
+_MOST_WORDS = 40
 _RESEND_TIME = timedelta(minutes=10)
+_RESENT_LIKENESS = 0.3
 _HASTY_TIME = timedelta(seconds=45)
 _PASTED_REVIEW = PREFIX + "pasted-review"
 _SHORTEST_REVIEW = 120
@@ -31,7 +33,7 @@ _SEVERITY = re.compile(
 )
 _COMMAND = re.compile(r"/([a-z][\w:-]{2,40})(?: -.*| \d+)?$")  # a slash command on a line of its own
 _CLOSING = {"(": ")", "[": "]", "“": "”", "「": "」", "（": "）"}
-_TRAILING = frozenset({"filler", "ask", "pause", "joiner"})
+_TRAILING = frozenset({"filler", "ask", "pause", "joiner", "reason"})
 
 
 class _Found(NamedTuple):
@@ -47,8 +49,8 @@ def find_mentions(session: Session, wanted: Callable[[Turn], bool]) -> list[Ment
     for place, turn in enumerate(session.turns):
         found = _in_turn(turn) if wanted(turn) else []
         if found and (original := _original(turn, session.turns[max(place - 3, 0) : place])):
-            said = {earlier.key for earlier in _in_turn(original)}
-            found = [new for new in found if new.key.startswith(PREFIX) and new.key not in said]
+            said = [gist(earlier.key) for earlier in _in_turn(original)]
+            found = [new for new in found if all(likeness(gist(new.key), old) < _RESENT_LIKENESS for old in said)]
         mentions += [Mention(kind, key, name, evidence(session, turn, quote)) for kind, key, name, quote in found]
     return mentions
 
@@ -94,7 +96,7 @@ def _pasted_review(turn: Turn) -> str:
         tags = tags_of(read_sentence(introduction)[0])
         if "received" in tags and not tags.isdisjoint(("comment", "reviewer", "review")):
             return opening[: len(introduction)]
-    return _cut(opening).strip() if _SEVERITY.search(turn.text, 0, 400) else ""
+    return _cut(opening).strip().removeprefix("- ") if _SEVERITY.search(turn.text, 0, 400) else ""
 
 
 def spoken_sentences(turn: Turn) -> list[str]:
@@ -113,7 +115,7 @@ def _in_sentence(sentence: str, turn: Turn) -> Iterator[_Found]:
         key = routine_key(find_clauses(sentence)[0].tags) if find_clauses(sentence) else ""
         yield _Found("habit", key or f"{command[1].lower()} ~run", f"Run /{command[1]}", _cut(sentence))
         return
-    corrects = turn.channel in ("rejection", "memory")
+    corrects = turn.channel in ("rejection", "memory") or "objection" in tags_of(read_sentence(sentence)[0][:2])
     for clause in find_clauses(sentence):
         is_rule = not clause.tags.isdisjoint(("dont", "standing", "contrast"))
         if key := routine_key(clause.tags):
@@ -123,7 +125,7 @@ def _in_sentence(sentence: str, turn: Turn) -> Iterator[_Found]:
         else:
             continue
         quote = sentence if len(sentence) <= _LONGEST_QUOTE else _cut(sentence[clause.start : clause.spans[-1][1]])
-        yield _Found(kind, key, clause_name(sentence, clause), quote)
+        yield _Found(kind, key, clause_name(sentence, clause), quote.removeprefix("- "))
 
 
 def _unlisted_key(clause: Clause, corrects: bool, alone: bool) -> str:
@@ -131,13 +133,23 @@ def _unlisted_key(clause: Clause, corrects: bool, alone: bool) -> str:
     if clause.mood == "request" and not _is_plain_request(clause, alone):
         return ""
     complains = corrects or not clause.tags.isdisjoint(("standing", "expectation", "objection"))
-    if clause.mood == "question" or (clause.mood == "statement" and not complains) or len(clause.words) > 40:
+    if (clause.mood == "statement" and not complains) or len(clause.words) > _MOST_WORDS:
         return ""
+    if clause.mood == "question":
+        return _question_key(clause) if alone else ""
     key = clause_key(clause)
     about = gist(key)
     fewest = 2 - about.negated if about.specific else 3 - about.negated
     has_substance = len(about.weights) >= fewest and (bool(about.specific) or clause.verb >= 0)
     return key if has_substance and len(about.weights) <= _MOST_TERMS else ""
+
+
+def _question_key(clause: Clause) -> str:
+    """A short question is a habit only when it is asked in the same terms, and of nothing in particular."""
+    found = sorted(terms_of(clause.words))
+    specific = [term for term in found if term[0] != "~"]
+    is_general = "short" in clause.tags and "pointer" not in clause.tags and all(map(str.isalpha, specific))
+    return " ".join([QUESTION, *found]) if is_general and len(specific) > ("day" not in clause.tags) else ""
 
 
 def _is_plain_request(clause: Clause, alone: bool) -> bool:
@@ -158,6 +170,7 @@ def clause_name(sentence: str, clause: Clause) -> str:
     name = name.replace("`", "")
     name += "".join(close for opening, close in _CLOSING.items() if name.count(opening) > name.count(close))
     name = shorten(name + '"' * (name.count('"') % 2), _LONGEST_NAME)
+    name += "?" * (clause.mood == "question")
     return name[0].upper() + name[1:] if words[0].text.replace(" ", "").isalpha() else name
 
 

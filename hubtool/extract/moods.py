@@ -10,6 +10,7 @@ BREAKS = frozenset({"pause", "joiner", "then", "reason"})
 OPENERS = frozenset({"filler", "ask", "then", "joiner", "pause", "particle", "address"})
 
 _NOUN_MARKS = frozenset({"determiner", "preposition"})
+_LESSER = frozenset({"preposition", "contrast"})
 _DESCRIBING = frozenset({"subject", "determiner", "preposition", "reason"})
 _CONDITIONS = frozenset({"condition", "closing_condition"})
 _FROM_ANYWHERE = frozenset({"ask", "standing", "objection", "permission"})  # these count outside the main part too
@@ -64,7 +65,7 @@ def read_clause(words: list[Word], spans: list[Span], setting: Setting) -> Claus
     tags = tags_of(words[main.start : main.stop]) | (every & _FROM_ANYWHERE)
     verbs = [at for at in main if words[at].verb and (at == 0 or words[at - 1].tags.isdisjoint(_NOUN_MARKS))]
     verb, mood = verbs[0] if verbs else -1, _mood(words, main, tags, setting)
-    core = _core(words, main, verb) if "preposition" in tags else main
+    core = _core(words, main, verb) if not tags.isdisjoint(_LESSER) else main
     marks = [mood, "short"] if len(main) <= _SHORT else [mood]
     if mood == "request":
         asked = _asked_verbs(words, main, verbs, setting)
@@ -98,11 +99,11 @@ def _main(words: list[Word]) -> range:
 
 
 def _core(words: list[Word], main: range, verb: int) -> range:
-    """Up to the first preposition after the verb's object."""
+    """Up to the first preposition or "instead of" after the verb's object."""
     has_object = False
     for place in main:
         word = words[place]
-        if has_object and place > verb and "preposition" in word.tags:
+        if has_object and place > verb and not word.tags.isdisjoint(_LESSER):
             return range(main.start, place)
         has_object = has_object or (place != verb and word.term != "" and "vague" not in word.tags)
     return main

@@ -11,7 +11,7 @@ from hubtool.extract.records import Evidence, Known, Mention, Recurrence
 from hubtool.extract.routines import PREFIX, routines
 from hubtool.extract.sequences import Step, find_successions
 
-_ALIKE = {"request": ALIKE, "postponed": 0.5, "meeting": 0.5}
+LIKENESS = {"request": ALIKE, "postponed": 0.5, "meeting": 0.5}
 _ADVICE = {
     "rule": "make it a rule in CLAUDE.md",
     "habit": "make it a slash command",
@@ -40,7 +40,7 @@ def find_recurrences(mentions: Sequence[Mention], known: Sequence[Known]) -> lis
 def _grouped(mentions: Sequence[Mention], known: Sequence[Known]) -> list[Group]:
     """Each wording joins the known pattern or the more usual wording that it is most like."""
     groups = [Group(pattern.key, pattern) for pattern in known]
-    indexes = {name: KeyIndex(alike) for name, alike in _ALIKE.items()}
+    indexes = {name: KeyIndex(alike) for name, alike in LIKENESS.items()}
     for place, pattern in enumerate(known):
         if pattern.key and family(pattern.kind) in indexes:
             indexes[family(pattern.kind)].add(pattern.key, place)
@@ -50,9 +50,14 @@ def _grouped(mentions: Sequence[Mention], known: Sequence[Known]) -> list[Group]
     foreign = [(place, pattern) for place, pattern in enumerate(known) if pattern.detail or not pattern.key]
     tally = Counter((family(mention.kind), mention.key) for mention in mentions)
     examples = {(family(mention.kind), mention.key): mention for mention in reversed(mentions)}
+    members = {name: KeyIndex(alike) for name, alike in LIKENESS.items()}  # a second chance, one step further
     places = {}
     for kind, key in sorted(tally, key=lambda said: (-tally[said], len(said[1]), said)):
         found = indexes[kind].find(key)
+        if found is not None:
+            members[kind].add(key, found)
+        else:
+            found = members[kind].find(key)
         if found is None and foreign:
             wording = routines()[key].name if key in routines() else examples[kind, key].name
             found = next((place for place, pattern in foreign if covers(pattern, wording)), None)
@@ -98,8 +103,8 @@ def equivalent(known: Sequence[Known]) -> list[tuple[str, str]]:
             continue
         kind, key, _ = meant[0]
         # Sequences and projects are the same only under the same key.
-        key = key if kind in _ALIKE else PREFIX + key
-        index = indexes.setdefault(kind, KeyIndex(_ALIKE.get(kind, ALIKE)))
+        key = key if kind in LIKENESS else PREFIX + key
+        index = indexes.setdefault(kind, KeyIndex(LIKENESS.get(kind, ALIKE)))
         earlier = index.find(key)
         if earlier is None:
             index.add(key, place)

@@ -6,8 +6,9 @@ from datetime import date
 
 from hubtool.extract.records import Activity, Evidence, Known, Recurrence
 
-_FEWEST_DAYS = 3  # nothing is surfaced from two data points
+_FEWEST = 3  # nothing is surfaced from two data points
 _QUIET_DAYS = 7
+_ABANDONED_DAYS = 90  # after this, the silence is no news
 _RECENT_DAYS = 28  # hours are judged on this many days, so that they can change
 _FEWEST_STEADY_DAYS = 5
 _STEADY_SHARE = 0.8  # of all active hours, and of all active days
@@ -48,9 +49,10 @@ def _stalled(activities: list[Activity], open_todos: Sequence[Known], today: dat
     for project, history in by_project.items():
         last, days = history[-1], _each_day(history)
         has_open_work = project in with_todos or bool(last.unfinished)
-        if project and has_open_work and (today - last.day).days > _QUIET_DAYS and len(days) >= _FEWEST_DAYS:
+        was_worked_on = sum(activity.messages for activity in history) >= _FEWEST
+        if project and has_open_work and was_worked_on and _QUIET_DAYS < (today - last.day).days <= _ABANDONED_DAYS:
             name = f"{project} has open work and no activity since {last.day}"
-            found.append(Recurrence("stalled", project, name, days[-_FEWEST_DAYS:]))
+            found.append(Recurrence("stalled", project, name, days[-_FEWEST:]))
     return found
 
 

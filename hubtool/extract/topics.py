@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from hubtool.extract.clauses import find_clauses, read_sentence
 from hubtool.extract.described import text_terms
@@ -14,11 +15,14 @@ from hubtool.logs.records import Session, Signal, Turn
 
 _OPENING_TURNS = 3
 _MOST_COMMITS = 8
+_MOST_PHRASES = 4
+_CHORE, _SPOKEN_OF = 0.6, 0.5  # how likely these are to be the work, beside a request
 _BRANCH_NOISE = re.compile(
     r"^(?:[a-z]{2,8}-)?\d+(?:[-_]|$)|[-_](?=[a-zA-Z]*\d)[0-9a-zA-Z]{5,}$|^worktree-.*|^gh-pages$"
 )
 _FOLDERS = re.compile(r"(?<![^ ])[@'~]{0,2}(?:[\w.-]{0,60}/){1,12}(?=\w+\.\w)|(?<![^ ])[@']|'(?![^ ])")
 _CHORES = frozenset({"comment", "reviewer", "lint", "conflict", "chore", "test", "docs"})
+_LOOSE_VERBS = frozenset({"try", "make", "make sure", "have a look", "take a look"})
 _ERRANDS = frozenset({"keep", "show", "ask_first", "run", "use", "reply", "summarize", "discuss", "guess", "switch"})
 
 
@@ -64,14 +68,17 @@ def _recapped(signals: Sequence[Signal]) -> str:
 
 def _requested(turns: Sequence[Turn]) -> str:
     """The phrase of the opening turns that the rest of the conversation takes up most."""
+    phrases = list(islice(_phrases(turns[:_OPENING_TURNS]), _MOST_PHRASES))
+    if not phrases:
+        return ""
     around = [text[:300] for turn in turns[:_OPENING_TURNS] for text in (turn.after, turn.before)]
     echoed = terms(" ".join([*around, *(turn.text[:200] for turn in turns[_OPENING_TURNS:12])]))
     best, most = "", 0.0
-    for place, (topic, weight) in enumerate(_phrases(turns[:_OPENING_TURNS])):
+    for place, (topic, weight) in enumerate(phrases):
         own = terms(topic)
         echoes = len(own & echoed)
         score = weight * (1 + min(echoes, 3)) / (1 + place / 3)
-        if topic and score > most and (echoes * 2 > len(own) or place == 0 or len(echoed) < 8):
+        if score > most and (echoes * 2 > len(own) or (place == 0 and weight > _SPOKEN_OF) or len(echoed) < 8):
             best, most = topic, score
     return best
 
@@ -85,13 +92,13 @@ def _phrases(turns: Sequence[Turn]) -> Iterator[tuple[str, float]]:
             if words:
                 text = sentence[clause.spans[words[0]][0] : clause.spans[words[-1]][1]]
                 if topic := topic_phrase(_FOLDERS.sub("", text)):
-                    yield topic, 1 if is_request and not routine_key(clause.tags) else 0.6
+                    yield topic, (_CHORE if routine_key(clause.tags) else 1) if is_request else _SPOKEN_OF
 
 
 def _names_a_task(clause: Clause) -> bool:
     """It is a request for work, and does not point at something unnamed."""
     verb = clause.words[clause.verb]
-    is_asked = f"^{verb.verb}" in clause.tags and verb.verb not in _ERRANDS
+    is_asked = f"^{verb.verb}" in clause.tags and verb.verb not in _ERRANDS and verb.text not in _LOOSE_VERBS
     words = clause.words[clause.core.start : clause.core.stop]
     following = [*words[1:], words[0]._replace(term="")]
     points = any("pointer" in word.tags and not noun.term for word, noun in zip(words, following, strict=True))

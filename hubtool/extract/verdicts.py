@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from hubtool.extract.clauses import find_clauses
 from hubtool.extract.described import Part, parts_of, prose_of, text_terms
 from hubtool.extract.evidence import evidence
+from hubtool.extract.gist import terms_of
 from hubtool.extract.lexicon import Word, read_words
 from hubtool.extract.moods import tags_of
 from hubtool.extract.records import Known, Verdict
@@ -84,7 +86,8 @@ def _suggestion(message: str) -> _Suggestion | None:
         return None
     last = place = offers[-1]
     words = _words(parts[last])
-    if last and not _other_words(words) and "lasting" not in tags_of(words) and _is_offer(parts[last - 1]):
+    is_bare = not _other_words(words) and tags_of(words).isdisjoint(("lasting", "means"))
+    if last and is_bare and (_is_offer(parts[last - 1]) or tags_of(_words(parts[last - 1])) & {"make", "noticed"}):
         place = last - 1  # "I could make that a hook. Want me to?"
     tags, grounds = tags_of(_words(parts[place])), " ".join(parts[max(place - 3, 0) : last + 1])
     if "lasting" in tags or ("means" in tags and "noticed" in tags_of(_words(grounds))):
@@ -130,7 +133,14 @@ def _share(part: Part, text: str) -> float:
         return 1.0
     routine = routines().get(part.key)
     names = [_telling(name) for name in (part.name, routine.name if routine else "")]
-    return max((len(own & text_terms(text)) / len(own) for own in names if own), default=0.0)
+    # One word is too little where it only says when: "lint before each commit" is not about committing.
+    shares = (len(own & (text_terms(text) if len(own) > 1 else _main_terms(text))) / len(own) for own in names if own)
+    return max(shares, default=0.0)
+
+
+def _main_terms(text: str) -> set[str]:
+    clauses = [clause for sentence in sentences(text) for clause in find_clauses(sentence, described=True)]
+    return terms_of(clause.words[at] for clause in clauses for at in clause.main)
 
 
 def _telling(name: str) -> frozenset[str]:
@@ -167,8 +177,8 @@ def _split_reply(reply: str) -> tuple[str, str]:
 
 
 def _change(offer: str) -> str:
-    """ "Shall I add a hook?" becomes "Add a hook."."""
+    """The offer without its "shall I"."""
     words, spans = read_words(offer, ("replies",))
     opening = next((at for at, word in enumerate(words[:-1]) if "offer" in word.tags and word.text.isascii()), -1)
-    text = shorten(offer[spans[opening + 1][0] :].rstrip("?？.。 "), 200)
+    text = shorten(offer[spans[opening + 1][0] :].rpartition(" — ")[2].rstrip("?？.。 ") or offer, 200)
     return f"{text[0].upper()}{text[1:]}."

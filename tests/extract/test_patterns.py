@@ -247,3 +247,9 @@ def test_any_text_gives_exact_quotes_and_names_on_one_line(texts):
     names = [pattern.name for pattern in find_recurrences(mentions, [])]
     assert all(len(name.splitlines()) == 1 for name in (*names, *day.topics))
     assert not any("," in topic for topic in day.topics)
+
+
+def test_a_request_added_to_an_unanswered_prompt_counts(cli, logs):
+    for day in (6, 7, 8):
+        logs.session(f"2026-03-0{day}T09:00").say("ok", "ok, regenerate the sitemap")
+    assert found(cli) == [("habit", "Regenerate the sitemap", 3)]

@@ -26,6 +26,10 @@ def answer(cli, logs, offer, reply, habit="run the linter before you commit"):
         ("You often ask for the linter. I could make that a rule. Want me to?", "sure"),
         ("Suggestion: run the linter automatically before each commit.", "yes"),
         ("Pattern threshold reached for **Run the linter before you commit**. Should I save it?", "yes"),
+        (
+            "PATTERN THRESHOLD: Run the linter before you commit reached count 3 — add a hook. Shall I set that up?",
+            "yes",
+        ),
         ("Soll ich eine Regel anlegen, dass der Linter vor jedem Commit läuft?", "ja, mach das"),
         ("我注意到你经常在提交前跑 linter。要不要把这个加成规则？", "好的"),
     ],
@@ -78,3 +82,8 @@ def test_a_compound_entry_is_split(cli, logs, offer, reply):
     assert "**Update the changelog**" in observed
     assert "linter" not in observed
     assert "- **Run the linter (applied 2026-03-10):** " in applied
+
+
+def test_a_pattern_that_only_says_when_is_not_applied(cli, logs):
+    offer = "Shall I add a hook that checks the spelling before each commit?"
+    assert answer(cli, logs, offer, "yes", habit="commit this") == ["Observed"]
