@@ -16,7 +16,8 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from hubtool.config import Projects
-from hubtool.extract import kinds, scorer
+from hubtool.extract import scorer
+from hubtool.extract.forms import form_of
 from hubtool.extract.items import find_items
 from hubtool.extract.records import Candidate
 from hubtool.extract.replies import statements_of
@@ -77,8 +78,8 @@ def examples_of(turn: Turn, previous: Turn | None, labels: list[Label]) -> list[
     """Labels belong to turns. Within a turn, the statements closest to the labels' gists are taken as the ones meant."""
     statements = statements_of(turn, previous)
     shared = scorer.turn_features(turn, statements, previous)
-    candidates = [each for each in statements if kinds.form_of(each, turn)]
-    features = [shared + scorer.statement_features(each, kinds.form_of(each, turn)) for each in candidates]
+    candidates = [each for each in statements if form_of(each, turn)]
+    features = [shared + scorer.statement_features(each, form_of(each, turn)) for each in candidates]
     if not labels:
         return [Example(each, False, len(features) ** -0.5) for each in features]
     gist = terms(" ".join(label.gist for label in labels))

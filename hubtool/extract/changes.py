@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from hubtool.extract import wording
 from hubtool.extract.cues import read
 from hubtool.extract.offers import is_question
 from hubtool.extract.records import Change, Known
 from hubtool.extract.reversals import reversals
+from hubtool.extract.substance import core, key_terms
 from hubtool.extract.text import own_sentences, shorten, terms
 from hubtool.logs.records import Session
 
@@ -53,7 +53,7 @@ def _rewound(items: list[Known], sessions: Sequence[Session]) -> Iterator[Change
 def _done(todos: list[Known], sessions: Sequence[Session]) -> Iterator[Change]:
     index: dict[tuple[str, str], list[tuple[Known, frozenset[str]]]] = defaultdict(list)
     for todo in todos:
-        work = _work(wording.core(todo.text))
+        work = _work(core(todo.text))
         for term in work:
             index[todo.project or todo.evidence[0].project, term].append((todo, work))
     projects = {project for project, _ in index}
@@ -69,7 +69,7 @@ def _done(todos: list[Known], sessions: Sequence[Session]) -> Iterator[Change]:
 
 
 def _work(text: str) -> frozenset[str]:
-    return _roots(wording.key_terms(text, frozenset({"put_off", "remind", "must_do"})))
+    return _roots(key_terms(text, frozenset({"put_off", "remind", "must_do"})))
 
 
 def _roots(stems: frozenset[str]) -> frozenset[str]:

@@ -10,6 +10,8 @@ from hubtool.extract.phrasebook import ELISION, Node, phrases, vocabulary
 
 LEAD_INS = frozenset({"filler", "yes", "no", "hedge", "reversal"})
 FRAMES = frozenset({"lets", "settled", "should", "wish", "can_we", "can_you", "remind", "promise", "told"})
+PROPOSING = frozenset({"lets", "settled", "should", "wish", "can_we"})
+ACTS = frozenset({"choose", "build", "alter", "cut", "chore"})
 PAUSE = ":"  # the word that stands for any punctuation inside a sentence
 QUOTED = "`"  # the word that stands for code, a quotation or an address
 
@@ -88,13 +90,21 @@ def read(text: str) -> Reading:
             body += 1
         if cue.start != body:
             break
-        if not cue.opens or cue.rewrite or cue.classes.isdisjoint(_LEADING):
+        is_determiner = (
+            words[body] == "no" and cue.end < len(words) and words[cue.end] != PAUSE and not _leads_on(cues, cue.end)
+        )
+        if not cue.opens or cue.rewrite or is_determiner or cue.classes.isdisjoint(_LEADING):
             head = cue.classes
             break
         lead, body = lead | cue.classes, cue.end
     while body < len(words) and words[body] == PAUSE:
         body += 1
     return Reading(text, words, cues, _NONE.union(*[cue.classes for cue in cues]), lead, body, head)
+
+
+def _leads_on(cues: list[Cue], word: int) -> bool:
+    """Whether a new clause starts here, as in "no let's keep it" but not in "no emojis"."""
+    return any(cue.start == word and cue.classes & (_LEADING | ACTS | {"dont", "me", "pointer"}) for cue in cues)
 
 
 def _find(words: list[str], first_words: dict[str, Node]) -> list[Cue]:

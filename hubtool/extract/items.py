@@ -10,14 +10,16 @@ from msgspec.structs import replace
 from hubtool.extract import kinds, scorer, wording
 from hubtool.extract.cues import read
 from hubtool.extract.evidence import evidence
+from hubtool.extract.forms import form_of
 from hubtool.extract.phrasing import THIN, item_text, with_topic
 from hubtool.extract.records import Candidate, ItemKind
 from hubtool.extract.replies import statements_of
 from hubtool.extract.statements import Statement
+from hubtool.extract.substance import substance
 from hubtool.extract.text import terms
 from hubtool.logs.records import Session, Turn
 
-THRESHOLD = 0.7  # the score that a statement needs when its words do not say what it is
+THRESHOLD = 0.65  # the score that a statement needs when its words do not say what it is
 FURTHER_THRESHOLD = 0.8  # and when its turn already has an item
 MOST_ITEMS = 8  # of one turn
 MOST_SCORED = 3
@@ -48,7 +50,7 @@ def find_items(
             soon = [
                 other
                 for other in range(max(number - 1, 0), min(number + 2, len(turns)))
-                if other != number and abs(turns[other].at - turn.at) <= RESEND_WITHIN
+                if other != number and (other < number or turns[other].at - turn.at <= RESEND_WITHIN)
             ]
             copies = {other: copy for other in soon for copy in items_at(other) if _is_resent(item, copy)}
             if number - 1 not in copies:
@@ -62,16 +64,16 @@ def _items(session: Session, number: int, weights: scorer.Weights) -> list[Candi
     for plain, score, form, statement in _ranked(turn, previous, weights):
         if not plain and (score < (FURTHER_THRESHOLD if items else THRESHOLD) or len(items) >= MOST_SCORED):
             break
-        text = item_text(statement, turn, previous, bool(plain))
+        text = item_text(statement, form, turn, previous, bool(plain))
         if not text or any(_repeats(text, item.text) for item in items):
             continue
-        if items and not plain and wording.substance(text) < THIN:
+        if items and not plain and substance(text) < THIN:
             continue
         kind = plain or kinds.likely_kind(statement, form)
         text = wording.finished(text if kind == "preference" else with_topic(text, session, turn))
         source = (evidence(session, turn, statement.quote),)
         strength = round(max(score, PLAIN_STRENGTH) if plain else score, 2)
-        owner = _owner(statement) if kind == "todo" else ""
+        owner = kinds.owner_of(statement) if kind == "todo" else ""
         items.append(Candidate(kind, text, source, statement.place, strength, owner, wording.files_in(text)))
     return sorted(items[:MOST_ITEMS], key=lambda item: item.place)
 
@@ -79,7 +81,7 @@ def _items(session: Session, number: int, weights: scorer.Weights) -> list[Candi
 def _ranked(turn: Turn, previous: Turn | None, weights: scorer.Weights) -> list[_Scored]:
     """The statements that could be items: the plain ones first, then by score."""
     statements = statements_of(turn, previous)
-    formed = [(each, form) for each in statements if (form := kinds.form_of(each, turn))]
+    formed = [(each, form) for each in statements if (form := form_of(each, turn))]
     base = scorer.total(scorer.turn_features(turn, statements, previous), weights) if formed else 0
     scored = []
     for statement, form in formed:
@@ -105,7 +107,3 @@ def _is_resent(item: Candidate, other: Candidate) -> bool:
 
 def _merged(item: Candidate, resent: Candidate) -> Candidate:
     return replace(item, text=max(item.text, resent.text, key=len), evidence=item.evidence + resent.evidence)
-
-
-def _owner(statement: Statement) -> str:
-    return "user" if statement.reading.classes & {"promise", "must_do", "remind"} else ""

@@ -21,7 +21,7 @@ _MARKS = re.compile(
 )
 _TITLE_END = re.compile(r"(?: [—–|-] |: |：|——)(?=[^`]*(?:`[^`]*`[^`]*)*$)")  # outside code
 _CHOOSING = re.compile(
-    r"(?i)[?？]|option|approach|alternativ|choice|\bways\b|\bor\b|could|recommend|opci|opç|möglich|方案|选|選|案"
+    r"(?i)[?？]|option|approach|alternativ|choice|\bways\b|\bor\b|could|recommend|want|prefer|\btwo\b|\bthree\b|opci|opç|möglich|方案|选|選|案"
 )
 
 

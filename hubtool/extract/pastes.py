@@ -10,7 +10,7 @@ _EDGE = 4_000  # of a longer turn, only this much of each end can be the person'
 _FENCE = re.compile(r"^[ \t]*(```|~~~).*?(?:\1|\Z)|```.*?```|<([a-z][\w-]{2,30})>\n.*?</\2>", re.DOTALL | re.MULTILINE)
 _MACHINE = re.compile(
     r"[>|$❯⏺⎿│├└╰{}<+•✓✗⨯@]\s|[{}]|[=─-]{3}|//|\[[^\]]{1,40}\](?<!\[ \])|\S+@\S+:|\S+:\d+\b|\d\d:\d\d|\d{4}-\d\d-\d\d[T ]\d"
-    r"|\w+ = |\w{3} +\d+ \d\d:|at \S+ \(|File \"|Traceback|\w*(?:Error|Exception)\b:|\w+=\S|npm (?:ERR|WARN)|exit status"
+    r"|\w+ = |create mode |\w{3} +\d+ \d\d:|at \S+ \(|File \"|Traceback|\w*(?:Error|Exception)\b:|\w+=\S|npm (?:ERR|WARN)|exit status"
     r"|(?:error|fatal|warning|panic|hint|remote|usage|Warning|Hint)(?:\[\w+\])?:|(?:ERROR|WARN|WARNING|INFO|DEBUG|FAIL|FAILED)\b"
 )
 _REVIEW = re.compile(

@@ -6,10 +6,10 @@ from datetime import timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from hubtool.extract import wording
 from hubtool.extract.cues import Reading, read
+from hubtool.extract.picks import picked_labels
 from hubtool.extract.records import Change, Known
-from hubtool.extract.replies import picked_labels
+from hubtool.extract.substance import core, key_terms
 from hubtool.extract.text import shorten, similarity, terms
 
 SECOND_THOUGHTS = timedelta(minutes=30)
@@ -93,11 +93,11 @@ def _is_second_thought(later: Known, earlier: Known) -> bool:
 
 @lru_cache(maxsize=4096)
 def stance(text: str) -> Stance:
-    core = wording.core(text)
-    question, colon, answer = core.partition(": ")
+    said = core(text)
+    question, colon, answer = said.partition(": ")
     if colon and len(question.split()) > 2 and not read(question).head & {"choose", "cut", "standing"}:
         return Stance(_terms(answer), frozenset(), _terms(question), True)
-    reading = read(core)
+    reading = read(said)
     kept, rejected = _split_at_contrast(reading)
     kept, _, purpose = kept.partition(" for ")
     rejected, _, other_purpose = rejected.partition(" for ")
@@ -108,7 +108,7 @@ def stance(text: str) -> Stance:
     adopts = (
         verb in _ADOPTING
         or bool(reading.classes & {"decided", "prefer"})
-        or (not core.isascii() and "choose" in reading.classes)
+        or (not said.isascii() and "choose" in reading.classes)
     )
     return Stance(_terms(kept), _terms(rejected), _terms(purpose or other_purpose), adopts)
 
@@ -128,4 +128,4 @@ def _split_at_contrast(reading: Reading) -> tuple[str, str]:
 
 
 def _terms(text: str) -> frozenset[str]:
-    return wording.key_terms(text, _EMPHASIS)
+    return key_terms(text, _EMPHASIS)

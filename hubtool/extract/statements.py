@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hubtool.extract.cues import FRAMES, LEAD_INS, PAUSE, Reading, read
+from hubtool.extract.cues import ACTS, FRAMES, LEAD_INS, PAUSE, Reading, read
 from hubtool.extract.offers import is_question
 from hubtool.extract.text import own_sentences
 from hubtool.extract.wording import unbulleted
@@ -29,9 +29,10 @@ class Statement(Struct):
     content: str = ""  # the wording, where it comes from the assistant's side
     asks: bool = False
     listed: bool = False
-    heading: Reading | None = None  # the line above its list
+    heads_a_list: bool = False
+    heading: Reading | None = None  # the line above its list, or the question that it answers
     previous: str = ""  # the sentence before it
-    following: tuple[str, ...] = ()  # its list if it ends in a colon, else the next sentence on its line
+    following: tuple[str, ...] = ()  # its list if it heads one, else the next sentence on its line
 
 
 def said(text: str) -> list[Statement]:
@@ -53,7 +54,9 @@ def said(text: str) -> list[Statement]:
             found.append(
                 Statement(at, clause.text, clause, asks=is_question(clause.text), previous=found[-1].reading.text)
             )
-        if sentence.endswith((":", "：")):
+        is_above_a_list = not listed and any(each != unbulleted(each) for each in own[place + 1 : place + 2])
+        if sentence.endswith((":", "：")) or is_above_a_list:
+            found[-1].heads_a_list = True
             heading, found[-1].following = first, tuple(_list_below(own[place + 1 :]))
         elif place + 1 < len(own) and (f"{sentence} {own[place + 1]}" in text or sentence + own[place + 1] in text):
             found[-1].following = (own[place + 1],)
@@ -67,9 +70,7 @@ def _list_below(below: list[str]) -> list[str]:
 
 def _clauses(reading: Reading) -> list[Reading]:
     """Splits before a question, and before a frame or rule that follows a statement complete in itself."""
-    is_complete = bool(
-        reading.lead & (FRAMES | {"yes"}) or reading.head & (_STARTERS | {"choose", "build", "alter", "cut", "chore"})
-    )
+    is_complete = bool(reading.lead & (FRAMES | {"yes"}) or reading.head & (_STARTERS | ACTS))
     for number, cue in enumerate(reading.cues):
         if not cue.opens or cue.start <= reading.body + 1 or "if" in reading.head:
             continue
