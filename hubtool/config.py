@@ -11,7 +11,7 @@ from hubtool.errors import HubtoolError
 CONFIG_FILE = ".hubtool/config.toml"
 NOT_PROJECTS = (
     *("sessions", "wiki", "daily-notes", "ideas", "research", "learning"),
-    *("conventions", "archive", "audit", "clips", "agents"),
+    *("conventions", "archive", "audit", "clips", "agents", "tasks"),
 )
 
 T = TypeVar("T")

@@ -1,5 +1,6 @@
-"""The two rules that run after a consolidation."""
+"""The two rules that run with a consolidation. A rule's crash, or a fault in its settings, becomes a finding."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from hubtool.checking.registry import built_in_rule
@@ -13,30 +14,37 @@ from hubtool.rules import frontmatter, stale_project
 
 
 class Audit(NamedTuple):
-    frontmatter_lines: list[str]  # for the audit file; these include the files that `check` exempts
-    findings: list[Finding]  # what `check` would report for the two rules
-    stale: list[str]
+    findings: list[Finding]  # what `check` would report
+    lines: list[str]  # what consolidation says
 
 
-def audit(hub: Hub) -> Audit:
-    """A rule's crash, or a fault in its settings, becomes a finding."""
-    names = sorted(path.name for path in hub.root.glob("*.[mM][dD]") if path.is_file())
-    snapshot = Snapshot(names, names, folder_reader(hub))
-    result = Audit([], [], [])
-    for rule_id in ("frontmatter", "stale-project"):
-        try:
-            rule = built_in_rule(hub.config, rule_id)
-        except HubtoolError as error:
-            result.findings.append(Finding(rule_id, ".", 1, "warning", str(error)))
-            continue
-        scope = scope_of(rule, hub, snapshot, {})
-        verdict = run_rule(rule, scope)
-        result.findings.extend(verdict.findings)
-        if rule_id == "stale-project":
-            messages = (finding.message for finding in verdict.findings)
-            result.stale.extend(message for message in messages if message.endswith(stale_project.ADVICE))
-        elif verdict.outcome == "ran":
-            for note in scope.notes():
-                if missing := frontmatter.missing_fields(note, rule.options):
-                    result.frontmatter_lines.append(f"- {escape(note.name)}: missing fields: {', '.join(missing)}")
-    return result
+def audit_frontmatter(hub: Hub, pending: Mapping[str, bytes]) -> Audit:
+    """The lines include the files that `check` exempts. `pending` files are judged as they are about to be."""
+    try:
+        rule = built_in_rule(hub.config, "frontmatter")
+    except HubtoolError as error:
+        return _misconfigured("frontmatter", error)
+    scope = scope_of(rule, hub, _top_level(hub, pending), {})
+    verdict = run_rule(rule, scope)
+    faults = ((note, frontmatter.missing_fields(note, rule.options)) for note in scope.notes())
+    lines = (f"- {escape(note.name)}: missing fields: {', '.join(missing)}" for note, missing in faults if missing)
+    return Audit(verdict.findings, list(lines) if verdict.outcome == "ran" else [])
+
+
+def audit_projects(hub: Hub) -> Audit:
+    try:
+        rule = built_in_rule(hub.config, "stale-project")
+    except HubtoolError as error:
+        return _misconfigured("stale-project", error)
+    findings = run_rule(rule, scope_of(rule, hub, _top_level(hub, {}), {})).findings
+    return Audit(findings, [found.message for found in findings if found.message.endswith(stale_project.ADVICE)])
+
+
+def _top_level(hub: Hub, pending: Mapping[str, bytes]) -> Snapshot:
+    names = sorted({path.name for path in hub.root.glob("[!.]*.[mM][dD]") if path.is_file()} | pending.keys())
+    read = folder_reader(hub)
+    return Snapshot(names, names, lambda name: pending[name] if name in pending else read(name))
+
+
+def _misconfigured(rule_id: str, error: HubtoolError) -> Audit:
+    return Audit([Finding(rule_id, ".", 1, "warning", str(error))], [])

@@ -63,7 +63,8 @@ def advanced(cursor: Cursor | None, window: Window, now: datetime) -> Cursor:
     if window.since > cursor.end:
         return cursor
     start = min(cursor.start, window.since) if window.until >= cursor.start else cursor.start
-    return Cursor(start, max(min(cursor.end, now), window.until), cursor.runs)
+    end = max(min(cursor.end, now), window.until)
+    return Cursor(min(start, end), end, cursor.runs)
 
 
 def waiting(window: Window, now: datetime) -> Cursor:

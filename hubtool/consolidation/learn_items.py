@@ -1,7 +1,7 @@
 """Records a window's items, what closed older ones, and what each session did."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from itertools import groupby
 
 from msgspec.structs import replace
@@ -18,6 +18,7 @@ from hubtool.logs.records import Session, Turn
 from hubtool.memory import events
 from hubtool.memory.ids import ITEM_PREFIXES, item_id
 
+_DAY = timedelta(days=1)
 _NEXT_PLACE = 1_000  # where two turns' ids collide, the later one's place moves on by this
 
 
@@ -28,7 +29,7 @@ def learn_items(draft: Draft, sessions: Sequence[Session], window: Window, advic
     } | draft.memories.erasure.turns
 
     def wanted(turn: Turn) -> bool:
-        return window.reads(turn.at) and turn.id not in remembered and turn.at.date() not in advice.days
+        return window.reads(turn.at) and turn.id not in remembered and turn.id not in advice.turns
 
     offline = [found for s in sessions for found in (*find_items(s, wanted), *unfinished_items(s, wanted))]
     advised = [found for found in advice.items if found.evidence[0].turn not in remembered]
@@ -67,7 +68,7 @@ def learn_activities(draft: Draft, sessions: Sequence[Session], window: Window, 
 
 def _activities(draft: Draft, session: Session, window: Window) -> list[Activity]:
     """The session's days that the window adds to. Each takes in the turns that earlier runs covered."""
-    days = [(day, list(turns)) for day, turns in groupby(session.turns, key=lambda turn: turn.at.date())]
+    days = [(day, list(turns)) for day, turns in groupby(session.turns, key=lambda turn: _day_of(draft, turn))]
     ends = [*(min(turns[0].at, window.until) for _, turns in days[1:]), window.until]
     found = []
     for (day, turns), end in zip(days, ends, strict=True):
@@ -76,11 +77,22 @@ def _activities(draft: Draft, session: Session, window: Window) -> list[Activity
         if not covered or (earlier and covered[-1].at < earlier.last):
             continue
         if not earlier or len(covered) > earlier.messages:
-            found.append(describe_day(session, covered, max(end, covered[-1].at)))
+            found.append(replace(describe_day(session, covered, max(end, covered[-1].at)), day=day))
         elif any(earlier.last <= signal.at < end and window.reads(signal.at) for signal in session.signals):
             later = describe_day(session, covered, end)  # only the work has moved on
-            found.append(replace(later, topics=earlier.topics or later.topics, quotes=earlier.quotes))
+            found.append(replace(later, day=day, topics=earlier.topics or later.topics, quotes=earlier.quotes))
     return found
+
+
+def _day_of(draft: Draft, turn: Turn) -> date:
+    """The day under which the turn was recorded, perhaps in another time zone, or else its local day."""
+    local = turn.at.date()
+    for day in (local - _DAY, local + _DAY):
+        if (
+            recorded := draft.memories.activities.get((turn.session, day))
+        ) and recorded.first <= turn.at <= recorded.last:
+            return day
+    return local
 
 
 def _free_id(draft: Draft, found: Candidate) -> str:

@@ -91,7 +91,7 @@ def _prepare_idle_run(
 
 def _write(hub: Hub, request: Request, reading: Reading, window: Window, per_day: int) -> Consolidated:
     # Imported here so that a run with nothing new does not pay for them.
-    from hubtool.checking.audit import audit
+    from hubtool.checking.audit import audit_projects
     from hubtool.consolidation.undo import keep_for_undo
     from hubtool.consolidation.update import standing_items, update, update_quietly
     from hubtool.hub.transaction import edit_hub
@@ -109,12 +109,12 @@ def _write(hub: Hub, request: Request, reading: Reading, window: Window, per_day
         last_step=keep_for_undo,
     )
     report = outcome.value
-    report.changed, report.findings = outcome.changed, outcome.findings
+    report.changed, report.findings = outcome.changed, outcome.findings + report.findings
     report.items = standing_items(outcome.memories, window)
     report.warnings, report.model = reading.warnings + advice.warnings, advice.usage
     if not request.dry_run:
         learn_checkouts(hub, {session.project: session.folder for session in sessions if session.in_repository})
     if floor.is_met and hub.root.is_dir():
-        audited = audit(hub)
-        report.findings, report.stale = report.findings + audited.findings, audited.stale
+        audited = audit_projects(hub)
+        report.findings, report.stale = report.findings + audited.findings, audited.lines
     return Consolidated(report, outcome.diff if request.dry_run else "")

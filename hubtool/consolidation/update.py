@@ -6,7 +6,7 @@ from datetime import date
 import msgspec
 from msgspec.structs import replace
 
-from hubtool.checking.audit import audit
+from hubtool.checking.audit import audit_frontmatter
 from hubtool.consolidation.advice import Advice
 from hubtool.consolidation.audit_file import write_audit
 from hubtool.consolidation.budget import show_within_budget
@@ -45,10 +45,14 @@ def update(draft: Draft, sessions: Sequence[Session], window: Window, floor: Flo
         report.status, report.cut_short = "partial", fit.days
     if advice.note:
         add_note(draft, note_day, escape(advice.note))
-    write_audit(draft, audit(draft.hub).frontmatter_lines)
+    audit = audit_frontmatter(
+        draft.hub, {draft.path(name).name: draft.page(name).render() for name in files.THREE_FILES}
+    )
+    write_audit(draft, audit.lines)
+    report.findings = audit.findings
 
     cursor = advanced(load_cursor(draft.hub), window, draft.hub.context.now)
-    if advice.days:  # what a model passed over must not be read again offline
+    if advice.turns:  # what a model passed over must not be read again offline
         cursor = replace(cursor, start=cursor.end)
     _save_cursor(draft, cursor)
     report.patterns = _standing_patterns(draft)

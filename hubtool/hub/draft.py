@@ -48,7 +48,7 @@ class Draft:
         self._paths: dict[str, Path] = {}
 
         writers = sorted(path.stem for path in (hub.root / LEDGER_DIR).glob("*.jsonl"))
-        ledger = parse_ledger({writer: self.read(ledger_file(writer)) or b"" for writer in writers})
+        self.ledger = ledger = parse_ledger({writer: self.read(ledger_file(writer)) or b"" for writer in writers})
         self.memories = Memories.from_ledger(ledger)
         self.run = max(ledger.runs.values(), default=0) + 1
         for writer, line in ledger.damaged:

@@ -18,6 +18,7 @@ from hubtool.markdown.page import bare, is_blank, is_placeholder
 from hubtool.memory.ids import line_digest
 
 _NEVER_WRITTEN = ("memory.md", "claude.md", "claude.local.md", "agents.md")
+_CLAUDE_AS_READER = "agents/claude.md"
 _CONFLICT = re.compile(rb"^<{7} .*?^>{7} ", re.MULTILINE | re.DOTALL)
 _LABELS = frozenset(map(label, files.DAY_FIELDS))
 
@@ -61,7 +62,7 @@ def require_in_lane(hub: Hub, path: Path, logs: Sequence[Path]) -> None:
     is_other_note = target.is_relative_to(hub.root) and target.name.lower() != path.name.lower()
     if any(target.is_relative_to(folder) for folder in agents):
         what = "lies in the agent's own projects folder"
-    elif target.name.lower() in _NEVER_WRITTEN or is_other_note:
+    elif is_other_note or (target.name.lower() in _NEVER_WRITTEN and target != hub.root / _CLAUDE_AS_READER):
         what = f"leads to {target}"
     elif target.exists() and not os.access(target, os.W_OK):
         raise HubtoolError(f"{path} is read-only, so nothing was written. Make it writable and run again.")

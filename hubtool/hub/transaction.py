@@ -15,6 +15,8 @@ from hubtool.hub.hand_edits import read_hand_edits, record_places
 from hubtool.hub.journal import ChangedMeanwhile, Write
 from hubtool.hub.locate import locate
 from hubtool.hub.location import Hub
+from hubtool.hub.purged_files import erase_files
+from hubtool.hub.purged_lines import erase_lines
 from hubtool.hub.show import show
 from hubtool.memory import events, ledger
 from hubtool.memory.state import Memories
@@ -81,6 +83,7 @@ def edit_hub(
             draft = read_hub(hub)
             safety.require_merged(draft)
             value = change(draft)
+            erase_lines(draft)
             changes = _finish(draft)
             for changed in changes:
                 safety.require_in_lane(hub, draft.path(changed.name), logs)
@@ -89,6 +92,7 @@ def edit_hub(
             try:
                 if not dry_run:
                     _write(draft, changes)
+                    erase_files(hub, draft.memories.erasure)
             except ChangedMeanwhile:
                 continue
             return Outcome(value, draft.memories, changes, draft.findings)

@@ -17,7 +17,10 @@ _NOTICES = (
     *("<task-notification>", "<teammate-message", "<agent-message", "<cross-session-message"),
     *("<local-command-", "<bash-stdout>", "<bash-stderr>", "<bash-input>"),
 )
-_INJECTED = ("system-reminder", "ide_opened_file", "ide_selection", "system_instruction", "system-instruction")
+_INJECTED = (
+    *("system-reminder", "ide_opened_file", "ide_selection", "system_instruction", "system-instruction"),
+    *("session-start-hook", "hubtool-memory"),  # hubtool must never learn from its own brief
+)
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _FEWEST_ARGUMENT_WORDS = 4
 

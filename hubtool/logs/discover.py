@@ -61,6 +61,8 @@ def _walk(folder: str, levels: int, depth: int) -> Iterator[LogFile]:
         entries = list(os.scandir(folder))
     except (FileNotFoundError, NotADirectoryError):
         return
+    if depth == 0:  # an agent's home holds other JSON Lines files beside its folders of logs
+        entries = [entry for entry in entries if entry.name in _CONTAINERS and entry.is_dir()] or entries
     for entry in entries:
         if not entry.is_dir():
             yield from _log_file(entry)

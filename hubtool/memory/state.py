@@ -162,7 +162,8 @@ class Memories:
                 self.flags.setdefault(event.id, set()).add(event.digest)
             case events.Proposed():
                 proposal = Proposal(event.id, event.memory, event.action, event.reason, event.policy, event.other)
-                self.proposals.setdefault(event.id, proposal)
+                known = self.proposals.setdefault(event.id, proposal)  # a later one revises it, and its state stays
+                known.action, known.reason, known.other = event.action, event.reason, event.other
             case events.Settled():
                 if settled := self.proposals.get(event.id):
                     settled.state, settled.note = event.state, event.note

@@ -34,7 +34,8 @@ def take_newer_session(base: Node, ours: Node, theirs: Node, authorship: Authors
     old, *sides = (_last_session(tree) for tree in (base, ours, theirs))
     if any(side.content() == old.content() or not side.head for side in sides):
         return
-    older, newer = sorted(sides, key=lambda side: (_day(side), authorship.as_of(side.content())))
+    shared = set(sides[0].content()) & set(sides[1].content())
+    older, newer = sorted(sides, key=lambda side: (_day(side), authorship.as_of(set(side.content()) - shared)))
     by_another_tool = _day(older) < _day(newer) and not any(map(authorship.wrote, older.content()))
 
     def is_account(node: Node) -> bool:

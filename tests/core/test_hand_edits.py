@@ -32,7 +32,7 @@ def test_a_wrapped_line_is_no_rewording(cli, rescan):
 def test_ticking_and_unticking(cli, rescan):
     cli.edit(LOG, "- [ ]", "- [x]")
     assert rescan()["todo"]["status"] == "done"
-    assert "payment key" not in cli.read("CONTEXT.md")
+    assert "**Open threads:** none" in cli.read("CONTEXT.md")
     cli.edit(LOG, "- [x]", "- [ ]")
     assert rescan()["todo"]["status"] == "open"
 

@@ -3,7 +3,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubtool.checking.audit import audit
+from hubtool.checking.audit import audit_frontmatter
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
 from hubtool.markdown.frontmatter import read_frontmatter
@@ -60,7 +60,7 @@ def test_simple_fields_are_read_as_yaml_reads_them(value):
 def test_the_audit_lists_the_files_that_check_exempts(places, hub):
     files = {"README.md": "", "shop/a.md": "", "[[b]].md": "---\nname: B\n---\n", "c.md": GOOD, "d.txt": ""}
     assert places("frontmatter", files) == ["[[b]].md:1"]
-    assert audit(find_hub(read_context(), hub)).frontmatter_lines == [
+    assert audit_frontmatter(find_hub(read_context(), hub), {}).lines == [
         "- README.md: missing fields: name, description",
         r"- \[\[b]].md: missing fields: description",
     ]
@@ -70,5 +70,5 @@ def test_the_audit_lists_the_files_that_check_exempts(places, hub):
 def test_the_audit_follows_the_config_and_never_raises(cli, hub, setting, findings):
     cli.write("a.md", "")
     cli.configure(f"[rules.frontmatter]\n{setting}\n")
-    found = audit(find_hub(read_context(), hub))
-    assert (found.frontmatter_lines, len(found.findings)) == ([], findings)
+    found = audit_frontmatter(find_hub(read_context(), hub), {})
+    assert (found.lines, len(found.findings)) == ([], findings)

@@ -1,6 +1,6 @@
 import pytest
 
-from hubtool.checking.audit import audit
+from hubtool.checking.audit import audit_projects
 from hubtool.context import read_context
 from hubtool.hub.checkouts import learn_checkouts
 from hubtool.hub.location import find_hub
@@ -77,4 +77,4 @@ def test_the_checkout_known_from_the_logs_is_used(cli, hub, tmp_path):
     cli.write("CONTEXT.md", CONTEXT["CONTEXT.md"])
     found = find_hub(read_context(), hub)
     learn_checkouts(found, {"shop": str(repository(tmp_path / "code")), "gone": str(tmp_path / "gone")})
-    assert audit(found).stale == [SILENT]
+    assert audit_projects(found).lines == [SILENT]
