@@ -14,7 +14,6 @@ from hubtool.logs.records import Session
 class Advice:
     """Already verified against the turns. It goes through the same ledger, promises and budget as anything else."""
 
-    days: frozenset[date] = frozenset()
     turns: frozenset[str] = frozenset()  # for these turns it stands in for the offline item extractor
     items: list[Candidate] = field(default_factory=list)
     topics: dict[tuple[str, date], tuple[str, ...]] = field(default_factory=dict)  # by session and day

@@ -122,7 +122,7 @@ _Entry = TypeVar("_Entry", bound=Struct)
 
 
 def parse_answer(content: bytes) -> Answer:
-    """The JSON object in `content`, which may stand in a code fence. One bad entry does not spoil the others."""
+    """The JSON object in `content`, whatever fence or remarks stand around it. One bad entry does not spoil the others."""
     if len(content) > LONGEST_ANSWER:
         raise InvalidAnswer(f"the answer is longer than {LONGEST_ANSWER:,} bytes")
     if not content.strip():
@@ -131,8 +131,7 @@ def parse_answer(content: bytes) -> Answer:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InvalidAnswer("the answer is not UTF-8 text") from None
-    if "{" in text and not text.lstrip().startswith("{"):
-        text = text[text.find("{") : text.rfind("}") + 1 or None]
+    text = text[max(text.find("{"), 0) : text.rfind("}") + 1 or None]
     try:
         lists = msgspec.json.decode(text, type=_Lists)
     except (msgspec.DecodeError, RecursionError) as error:

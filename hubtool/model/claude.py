@@ -21,6 +21,7 @@ from hubtool.model.reply import CUT_OFF, Reply, timed_out
 _SYSTEM_PROMPT = "Follow the instructions at the top of the message."  # in place of the client's long one
 _LIMITS = {
     CALL_GUARD: "1",
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # else a turn's `@~/notes.txt` sends that file, unredacted
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "MAX_STRUCTURED_OUTPUT_RETRIES": "1",
     "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(MOST_ANSWER_TOKENS),

@@ -1,5 +1,6 @@
 """The text that a model gets, within a hard cap."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import accumulate
@@ -25,6 +26,7 @@ _MOST_PATTERN_BYTES = 12_000
 _SHORT_REPLY = 160  # characters; such a turn needs the offer that it answers
 _OFFER, _GLIMPSE = 800, 160  # characters of the assistant's
 _CUT = " […] "
+_FILE_MENTION = re.compile(r"(?<![A-Za-z0-9])@(?=\S)")
 
 
 class _Trim(NamedTuple):
@@ -66,7 +68,7 @@ def build_digest(turns: Sequence[Citable], patterns: Iterable[KnownPattern], rem
 
 def _head(patterns: Iterable[KnownPattern]) -> str:
     live = sorted(filter(is_open_to_turns, patterns), key=lambda pattern: -pattern.occurrences)
-    lines = [f"{each.known.id}: {printable(shorten(redact(each.known.text), 160))}\n" for each in live]
+    lines = [f"{each.known.id}: {_inert(shorten(redact(each.known.text), 160))}\n" for each in live]
     fitting = sum(1 for size in accumulate(map(_size, lines)) if size <= _MOST_PATTERN_BYTES)
     known = "".join(lines[:fitting]) or "None.\n"
     schema = msgspec.json.encode(SCHEMA).decode()
@@ -90,7 +92,7 @@ def _newest_within(
 def _heading(each: Citable) -> str:
     session = each.session
     about = shorten(redact(": ".join(filter(None, (session.project, session.title)))), 160)
-    return printable(f"\n## {each.turn.at.date()}, session {short_hash(session.id, length=4)}, {about}\n")
+    return _inert(f"\n## {each.turn.at.date()}, session {short_hash(session.id, length=4)}, {about}\n")
 
 
 def _block(each: Citable, trim: _Trim | None, is_remembered: bool) -> str:
@@ -102,7 +104,7 @@ def _block(each: Citable, trim: _Trim | None, is_remembered: bool) -> str:
     for speaker, words in (("assistant", before), ("person", said), ("assistant", after)):
         if words:
             lines.append(f"{speaker}: " + "\n  ".join(line for line in words.splitlines() if line.strip()))
-    return printable("\n".join(lines) + "\n")
+    return _inert("\n".join(lines) + "\n")
 
 
 def _assistant_words(turn: Turn) -> tuple[str, str]:
@@ -132,3 +134,8 @@ def _ends(text: str, length: int) -> str:
 
 def _size(text: str) -> int:
     return len(text.encode())
+
+
+def _inert(text: str) -> str:
+    """An agent that is given `@notes.txt` attaches that file. It passes over the full-width sign."""
+    return _FILE_MENTION.sub("＠", printable(text))

@@ -30,7 +30,7 @@ _AROUND_WORDS = ".,;:!?\"'`()"
 
 def tidy(text: str) -> str:
     """A model's text on one line, with no secret and no invisible character."""
-    line = " ".join(text[:_LONGEST_CHECKED].split())
+    line = " ".join(text[:_LONGEST_CHECKED].replace("＠", "@").split())  # the digest's sign for it
     return redact("".join(character for character in line if unicodedata.category(character)[0] != "C")).strip()
 
 
