@@ -17,7 +17,7 @@ from hubtool.setup.new_hub import config_of
 from hubtool.terminal import counted
 
 _COMMENTED = re.compile(r"^# (\[logs\]\r?\n)# codex = false", re.MULTILINE)
-_TABLE = re.compile(r"^[ \t]*\[[ \t]*logs[ \t]*\].*\n", re.MULTILINE)
+_TABLE = re.compile(r"^\ufeff?[ \t]*\[[ \t]*logs[ \t]*\][^\r\n]*", re.MULTILINE)
 
 
 def codex_places(context: Context) -> list[str]:
@@ -52,7 +52,7 @@ def _with_codex(config: bytes) -> bytes:
     newline = "\r\n" if "\r\n" in text else "\n"
     candidates = (
         _COMMENTED.sub(r"\1codex = true", text, count=1),
-        _TABLE.sub(rf"\g<0>codex = true{newline}", text, count=1),
+        _TABLE.sub(rf"\g<0>{newline}codex = true", text, count=1),
         f"{text}{newline}[logs]{newline}codex = true{newline}",
     )
     wanted = _settings(text) | {"logs": {"codex": True}}

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 from itertools import dropwhile
 
 from hubtool.context import Context
@@ -29,7 +30,8 @@ def install(job: Job, context: Context) -> list[Change]:
 
 
 def remove(context: Context) -> list[Change]:
-    return [_replace_ours([])] if installed(context) else []
+    has_job = shutil.which("crontab") and any(map(_is_ours, _read().splitlines()))
+    return [_replace_ours([])] if has_job else []
 
 
 def installed(context: Context) -> Installed | None:

@@ -22,6 +22,7 @@ from hubtool.setup.diagnosis import Check, failed, when
 from hubtool.setup.expiry import WARNING_DAYS, days_kept, expiring_unread
 from hubtool.setup.schedulers import installed_jobs
 from hubtool.setup.tick_log import DIGESTS, log_path, read_entries
+from hubtool.setup.wired_logs import wired_logs
 from hubtool.terminal import counted
 
 _SHOWN_ENTRIES = 5
@@ -53,14 +54,14 @@ def diagnose(context: Context, hub_path: Path | None, logs: Sequence[Path]) -> D
     else:
         run("hub", lambda: _hub(hub))
     jobs = installed_jobs(context)
-    logs = logs or doctor_wiring.logs_in_use(hub, jobs)
+    logs = logs or wired_logs(hub, jobs)
     run("config", lambda: _machine_config(context))
     run("logs", lambda: _logs(hub, logs))
-    run("last success", lambda: _health(hub))
+    run("last success", lambda: _health(hub, logs))
     if hub.root.is_dir():
         run("git hooks", lambda: doctor_wiring.git_hooks(hub))
     run("agent hooks", lambda: doctor_wiring.claude_hooks(hub))
-    run("schedule", lambda: doctor_wiring.schedule(hub, jobs))
+    run("schedule", lambda: doctor_wiring.schedule(hub, jobs, logs))
     return Diagnosis(checks, str(log_path(hub)), _latest(read_entries(hub)))
 
 
@@ -98,11 +99,11 @@ def _expiry(hub: Hub, files: Sequence[LogFile], logs: Sequence[Path]) -> Check:
     return Check("expiry", "warning", f"{unread} will expire within {WARNING_DAYS} days; {kept}.", f"Run {catch_up}.")
 
 
-def _health(hub: Hub) -> Iterator[Check]:
+def _health(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
     health = load_health(hub)
-    again = doctor_wiring.command_for(hub, "consolidate")
+    again = doctor_wiring.command_for(hub, "consolidate", logs)
     if health.last_success is None:
-        first = doctor_wiring.command_for(hub, "init")
+        first = doctor_wiring.command_for(hub, "init", logs)
         yield Check("last success", "warning", "never, on this machine.", f"Run {first}, which reads all your logs.")
     elif (age := hub.context.now - health.last_success) > _LATE:
         yield Check("last success", "warning", f"{when(health.last_success)}, {age.days} days ago.", f"Run {again}.")

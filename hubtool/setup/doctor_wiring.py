@@ -3,18 +3,16 @@
 import shlex
 import shutil
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub, hub_location
 from hubtool.setup.agent_hooks import EVENTS, hubtool_handlers, is_plugin_on, written_command
 from hubtool.setup.claude_settings import read_settings, user_settings_path
 from hubtool.setup.diagnosis import Check, when
 from hubtool.setup.invocation import paths_after, serves
 from hubtool.setup.job import EVERY_MINUTES, Installed
-from hubtool.setup.schedulers import usual_scheduler
+from hubtool.setup.schedulers import installed_at, usual_scheduler
 from hubtool.setup.tick_log import last_tick
 from hubtool.sync import hooks
 
@@ -26,16 +24,6 @@ def command_for(hub: Hub, words: str, logs: Sequence[Path] = ()) -> str:
     flags = [] if _is_default(hub) else ["--hub", str(hub.root)]
     flags += [word for folder in logs for word in ("--logs", str(folder))]
     return f"`{' '.join(['hubtool', words, *map(shlex.quote, flags)])}`"
-
-
-def logs_in_use(hub: Hub, jobs: Mapping[str, Installed]) -> list[Path]:
-    """The --logs that `init` gave to the job or the hook."""
-    commands = [job.command for job in jobs.values()]
-    with suppress(HubtoolError, OSError):  # the check of the hooks reports it
-        settings = read_settings(user_settings_path(hub.context))
-        commands += map(written_command, hubtool_handlers(settings, "SessionStart"))
-    named = (paths_after("--logs", command) for command in commands if serves(command, hub.root))
-    return next(filter(None, named), [])
 
 
 def git_hooks(hub: Hub) -> Check:
@@ -77,31 +65,35 @@ def _plugin(hub: Hub, in_settings: bool) -> Check:
     return Check(name, "ok", "from the plugin")
 
 
-def schedule(hub: Hub, jobs: Mapping[str, Installed]) -> Check:
+def schedule(hub: Hub, jobs: Mapping[str, Installed], logs: Sequence[Path]) -> Check:
     name, last = "schedule", last_tick(hub)
     scheduler = usual_scheduler(hub.context)
-    logs = logs_in_use(hub, jobs)
     install = "Run " + command_for(hub, f"schedule {scheduler or 'cron'} --install", logs) + "."
-    is_ticking = last is not None and hub.context.now - last.at <= _SILENT
-    if not jobs and not is_ticking:
-        return Check(name, "warning", "no job is installed.", install if scheduler else f"Install cron. {install}")
     for kind, job in jobs.items():
         if fault := _fault_in(job.command, hub) or ("" if job.is_active else "is turned off"):
             return Check(name, "error", f"the {kind} job {fault}.", install)
     if len(jobs) > 1:
         return Check(name, "warning", f"{' and '.join(jobs)} both have the job.", install)
-    kind = next(iter(jobs), "started by something of your own")
-    if last is None:
-        return Check(name, "ok", f"{kind}; no tick yet")
-    if last.error:
-        retry = command_for(hub, "tick", logs)
+    if not jobs:
+        ticked = f"; the last tick was at {when(last.at)}" if last else ""
         return Check(
-            name, "error", f"the tick at {when(last.at)} failed: {last.error}", f"Mend that; {retry} tries it."
+            name, "warning", f"no job is installed{ticked}.", install if scheduler else f"Install cron. {install}"
         )
-    if not is_ticking:
-        fix = f"Unless the machine was asleep, see that {kind} is running, and try `{shlex.join(jobs[kind].command)}`."
-        return Check(name, "warning", f"{kind} has not run the job since {when(last.at)}.", fix)
-    return Check(name, "ok", f"{kind}; last tick {when(last.at)}")
+    [(kind, job)] = jobs.items()
+    return _ticks(hub, kind, job, logs)
+
+
+def _ticks(hub: Hub, kind: str, job: Installed, logs: Sequence[Path]) -> Check:
+    name, last = "schedule", last_tick(hub)
+    if last and last.error:
+        fix = f"Mend that, then run {command_for(hub, 'tick', logs)}."
+        return Check(name, "error", f"the tick at {when(last.at)} failed: {last.error}", fix)
+    signs_of_life = [moment for moment in (last.at if last else None, installed_at(hub.context)) if moment]
+    if signs_of_life and hub.context.now - max(signs_of_life) > _SILENT:
+        silence = f"not run the job since {when(last.at)}" if last else "never run the job"
+        fix = f"Unless the machine was asleep, see that {kind} is running, and try `{shlex.join(job.command)}`."
+        return Check(name, "warning", f"{kind} has {silence}.", fix)
+    return Check(name, "ok", f"{kind}; last tick {when(last.at)}" if last else f"{kind}; no tick yet")
 
 
 def _fault_in(command: Sequence[str], hub: Hub) -> str:

@@ -11,7 +11,8 @@ from hubtool.setup import agent_hooks, codex, git_hooks, pointer
 from hubtool.setup.job import EVERY_MINUTES, job_for
 from hubtool.setup.new_hub import Filled, fill_hub, git_hooks_lie_inside, needs_repository
 from hubtool.setup.offers import Offers
-from hubtool.setup.schedulers import install_job, usual_scheduler
+from hubtool.setup.schedulers import install_job, installed_jobs, usual_scheduler
+from hubtool.setup.wired_logs import wired_logs
 from hubtool.terminal import counted, say, warn
 
 _MOST_NAMED = 8
@@ -20,8 +21,8 @@ _MOST_NAMED = 8
 def install(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
     """A step outside the hub that fails does not stop the others."""
     say(f"Hub: {hub.root}{'' if hub.root.exists() else ' (new)'}")
-    if offers.make("Remember your Codex sessions too", codex.enable(hub)):  # first, so that the backfill has them
-        hub = codex.enabled(hub)
+    hub = _offer_codex(hub, offers)  # first, so that the backfill has those logs
+    logs = logs or wired_logs(hub, installed_jobs(hub.context))
     if logs and hub.config.logs.codex:
         logs = tuple(dict.fromkeys([*logs, *filter(Path.is_dir, map(Path, codex.codex_places(hub.context)))]))
     _say_filled(fill_hub(hub, logs, offers.dry_run), offers.dry_run)
@@ -34,6 +35,14 @@ def install(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
     _offer_schedule(hub, logs, offers)
     _offer_agent_hooks(hub, logs, offers)  # last, since settings that are refused end the command
     _say_what_is_left(hub, offers)
+
+
+def _offer_codex(hub: Hub, offers: Offers) -> Hub:
+    try:
+        return codex.enabled(hub) if offers.make("Remember your Codex sessions too", codex.enable(hub)) else hub
+    except HubtoolError as error:
+        warn(f"Codex logs are not read. {error}")
+        return hub
 
 
 def _say_filled(filled: Filled, dry_run: bool) -> None:

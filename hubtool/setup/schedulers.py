@@ -2,14 +2,18 @@
 
 import shutil
 import sys
+from datetime import datetime
 
 from hubtool.context import Context
 from hubtool.errors import HubtoolError
 from hubtool.setup import cron, launchd, systemd, windows
 from hubtool.setup.changes import Change
 from hubtool.setup.job import Installed, Job, Scheduler
+from hubtool.storage import load_record, save_record
 
 SCHEDULERS: dict[str, Scheduler] = {"cron": cron, "systemd": systemd, "launchd": launchd, "windows": windows}
+
+_INSTALLED_AT = "job-installed.json"
 
 
 def installed_jobs(context: Context) -> dict[str, Installed]:
@@ -33,5 +37,19 @@ def install_job(name: str | None, job: Job, context: Context) -> list[Change]:
     if name is None:
         raise HubtoolError("This machine has neither cron nor a systemd user session. Install cron.")
     changes = SCHEDULERS[name].install(job, context)
-    others = (other for other in installed_jobs(context) if other != name)
-    return changes + [change for other in others for change in SCHEDULERS[other].remove(context)]
+    for other in installed_jobs(context).keys() - {name}:
+        changes += SCHEDULERS[other].remove(context)
+    if not changes:
+        return []
+    *first, last = changes
+
+    def apply() -> None:
+        last.apply()
+        save_record(context.state_dir / _INSTALLED_AT, context.now, durable=False)
+
+    return [*first, last._replace(apply=apply)]
+
+
+def installed_at(context: Context) -> datetime | None:
+    """What tells a new job from one that never runs."""
+    return load_record(context.state_dir / _INSTALLED_AT, datetime)
