@@ -64,13 +64,15 @@ def _gist(text: str) -> _Gist:
 
 def _rarest(words: frozenset[str], frequency: Counter[str]) -> list[str]:
     """Two sets that are alike share at least one of these."""
-    count = len(words) - math.floor(_ALIKE * len(words)) + 1
+    count = len(words) - math.ceil(round(_ALIKE * len(words), 6)) + 1
     return sorted(words, key=lambda word: (frequency[word], word))[:count]
 
 
 def _same(a: _Gist, b: _Gist) -> bool:
-    is_nested = a.terms <= b.terms or b.terms <= a.terms
-    if a.stance != b.stance or similarity(a.terms, b.terms) < (_ALIKE if is_nested else _ALIKE_REWORDED):
+    likeness = similarity(a.terms, b.terms)
+    if likeness < _ALIKE or a.stance != b.stance:
+        return False
+    if likeness < _ALIKE_REWORDED and not (a.terms <= b.terms or b.terms <= a.terms):
         return False
     # "tabs over spaces" has the same words as "spaces over tabs".
     shared = sorted(a.terms & b.terms)

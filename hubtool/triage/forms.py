@@ -28,6 +28,7 @@ FORMS: dict[Form, Layout] = {
 
 _ABOUT_MODELS = re.compile(r"\b(?:opus|sonnet|haiku|llms?|gpt)\b", re.IGNORECASE)
 _DELEGABLE = re.compile(r"\b(?:review|audit|investigate|research|assess|explore)\b", re.IGNORECASE)
+_CALLS_A_COMMAND = re.compile(r"\bskill\b|(?<!\S)/\w")
 _ASIDE = re.compile(r"\([^()]*\)|,? (?:because|since|so that) .*| [-–—] .*")
 _FILLER = frozenset({"a", "an", "the", "please", "we", "i", "me", "my", "our", "it", "that", "this"})
 _DANGLING = frozenset({"and", "or", "of", "to", "in", "on", "for", "with", "up", "then", "from", "instead", "before"})
@@ -38,13 +39,22 @@ _LONGEST_NAME = 56  # a skill's name may have 64 characters
 def ranked_forms(memory: Memory) -> list[Form]:
     """All eight, the likeliest first."""
     likely: list[Form]
-    if memory.kind in ("habit", "sequence", "todo", "postponed"):
+    if memory.kind == "habit" and _is_better_unasked(memory.text):
+        likely = ["standard", "guardrail", "skill"]
+    elif memory.kind in ("habit", "sequence", "todo", "postponed"):
         likely = ["skill", "agent", "prompt"] if _DELEGABLE.search(memory.text) else ["skill", "prompt", "standard"]
     elif _ABOUT_MODELS.search(memory.text):
         likely = ["model-standard", "standard", "guardrail"]
     else:
         likely = ["standard", "guardrail", "skill"] if is_negative(memory.text) else ["standard", "skill", "guardrail"]
     return likely + [form for form in FORMS if form not in likely]
+
+
+def _is_better_unasked(habit: str) -> bool:
+    """It is a command already, or its threshold line advises a rule or a hook."""
+    from hubtool.extract.patterns import recommendation
+
+    return bool(_CALLS_A_COMMAND.search(habit)) or "slash command" not in recommendation("habit", habit)
 
 
 def name_for(memory: Memory, title: str = "") -> str:
@@ -56,7 +66,9 @@ def name_for(memory: Memory, title: str = "") -> str:
             words.pop()
         if len(words) < 2:  # too little to tell it from another
             words = [*(words or ["memory"]), memory.id]
-    return "-".join(words)[:_LONGEST_NAME].strip("-")
+    while len(words) > 1 and len("-".join(words)) > _LONGEST_NAME:
+        words = words[: min(len(words) - 1, _LONGEST_NAME)]
+    return "-".join(words)[:_LONGEST_NAME]
 
 
 def _ascii_words(text: str) -> list[str]:

@@ -11,8 +11,8 @@ from hubtool.triage.duplicates import is_negative
 
 _CLAUSE_END = re.compile(r"[,;.] | [-–—] |\b(?:without|until|unless|before|because|instead|but)\b", re.IGNORECASE)
 _CODE = re.compile(r"`([^`]{2,80})`")
-_GIT = "git( +-[^ ]+( +[^ -][^ ]*)?)* +"
-_ARGUMENTS = "[^;&|]*"
+_GIT = "git( +-[^ ,]+( +[^ -][^ ,]*)?)* +"
+_ARGUMENTS = r'([^;&|"\\]|\\.)*'  # as far as the end of this command, or of the JSON string
 # The words for a git action, the narrower first, and what then stands in the command.
 _GIT_ACTIONS = (
     (r"force[- ]?push\w*", f"{_GIT}push{_ARGUMENTS} (-f|--force[a-z-]*)"),

@@ -15,7 +15,7 @@ from hubtool.hub.transaction import edit_hub
 from hubtool.logs.redact import redact
 from hubtool.memory import events
 from hubtool.memory.events import ProposalState, Status
-from hubtool.memory.state import Memories, Memory
+from hubtool.memory.state import DELETED, PURGED, Memories, Memory
 from hubtool.recall.readers import forget_in_readers
 from hubtool.terminal import printable
 from hubtool.triage.duplicates import merged_text
@@ -121,6 +121,8 @@ def _ensure_proposed(draft: Draft, memory_ids: Sequence[str]) -> None:
 def _apply(draft: Draft, decision: Decision) -> Result:
     memory = require_fit(draft.memories, decision.memory, decision.action)
     action, reason = decision.action, _storable(decision.reason)
+    if reason in (DELETED, PURGED):  # as a memory's reason, these words have a meaning of their own
+        reason = reason.capitalize()
     because = f": {reason}" if reason else ""
     if action == "defer":
         return _settle(draft, memory, action, "needs_review", f"deferred{because}")

@@ -1,8 +1,10 @@
 """What to propose for each memory, and why. Pure."""
 
+from collections import Counter
 from datetime import date
 from typing import Literal, NamedTuple
 
+from hubtool.extract.text import terms
 from hubtool.memory import events
 from hubtool.memory.state import THRESHOLD, Memories, Memory
 from hubtool.terminal import counted
@@ -53,9 +55,10 @@ def classify(memories: Memories, today: date) -> dict[str, Verdict]:
     repeats: dict[str, list[Memory]] = {}
     for repeat_id, original in originals.items():
         repeats.setdefault(original.id, []).append(memories.by_id[repeat_id])
-    counted_in = {
-        turn: p.id for p in memories.patterns if p.kind in _PROMOTABLE and p.count >= THRESHOLD for turn in p.sources
-    }
+    counted_in: dict[str, list[Memory]] = {}
+    for pattern in memories.patterns:
+        for turn in pattern.sources if pattern.kind in _PROMOTABLE and pattern.count >= THRESHOLD else ():
+            counted_in.setdefault(turn, []).append(pattern)
     verdicts = {}
     for memory in standing:
         if kept := originals.get(memory.id):
@@ -73,7 +76,7 @@ def _why_finished(memory: Memory) -> str:
     return f"{memory.status}{by}{when}" + (f" ({memory.reason})" if memory.reason and not by else "")
 
 
-def _judge(sayings: list[Memory], counted_in: dict[str, str], today: date) -> Verdict:
+def _judge(sayings: list[Memory], counted_in: dict[str, list[Memory]], today: date) -> Verdict:
     """For an open memory, which is first in `sayings`, together with its repeats."""
     memory = sayings[0]
     touched = max(map(last_touched, sayings))
@@ -91,11 +94,18 @@ def _judge(sayings: list[Memory], counted_in: dict[str, str], today: date) -> Ve
     if count >= THRESHOLD and memory.kind == "postponed":
         return Verdict("scaffold", f"put off {count} times, last on {touched}")
     if count >= THRESHOLD and memory.kind in _PROMOTABLE:
-        patterns = {counted_in.get(turn) for saying in sayings for turn in saying.sources}
-        if memory.is_item and len(patterns) == 1 and (pattern := patterns.pop()):
+        if memory.is_item and (pattern := _counting_pattern(sayings, counted_in)):
             return Verdict("keep", f"already counted in the pattern #{pattern}")
         days = {source.at.date() for saying in sayings for source in saying.evidence}
         return Verdict("promote", f"said {count} times on {counted(len(days), 'day')}, last on {touched}")
     if memory.is_item:
         return Verdict("keep", f"a {memory.kind} that still stands, from {touched}")
     return Verdict("keep", f"seen {counted(count, 'time')}, last on {touched}")
+
+
+def _counting_pattern(sayings: list[Memory], counted_in: dict[str, list[Memory]]) -> str:
+    """The pattern that most of these same turns went into. It is the one to promote, so nothing is asked twice."""
+    about, turns = terms(sayings[0].text), {turn for saying in sayings for turn in saying.sources}
+    patterns = (pattern for turn in sorted(turns) for pattern in counted_in.get(turn, ()))
+    tally = Counter(pattern.id for pattern in patterns if pattern.kind == "rule" or about & terms(pattern.text))
+    return next((pattern_id for pattern_id, count in tally.most_common(1) if 2 * count > len(turns)), "")

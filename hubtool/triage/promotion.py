@@ -70,8 +70,7 @@ def plan_promotion(hub: Hub, memory: Memory, form: Form, name: str, place: Place
     elif is_program:
         raise HubtoolError(f"{path} exists already. Give another name with --title.")
     else:
-        addition = templates.addition(memory, in_project=in_project, is_rule=form.endswith("standard"))
-        after = _appended(original or path, base, addition)
+        after = _appended(original or path, base, templates.addition(form, memory, in_project=in_project))
 
     link = _link(hub, path, memory.project if in_project else place.name, checkout if in_project else place.root)
     plan = Promotion(Edit(path, before, after), link, f"{form}({name}): from memory #{memory.id}", is_program)

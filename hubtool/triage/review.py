@@ -97,7 +97,7 @@ class Review:
             return True
         try:
             result = (ask_promotion if action == "promote" else ask_scaffold)(self.hub, memory, dry_run=self.dry_run)
-        except HubtoolError as error:
+        except (HubtoolError, OSError) as error:
             if self.dry_run or not isinstance(error, CommandFailed):
                 warn(str(error))
                 return False
@@ -128,13 +128,16 @@ def _is_asked_alone(entry: Entry) -> bool:
 
 
 def _one_sitting(queue: Sequence[Entry]) -> list[Entry]:
-    """The first few of each action."""
-    taken: Counter[str] = Counter()
+    """The first few of each action. Deferred ones are counted apart, so that they do not crowd out the rest."""
+    taken: Counter[tuple[str, bool]] = Counter()
+    alone = 0
     sitting = []
     for entry in queue:
+        share = (entry.action, entry.state == "staged")
         is_alone = entry.action != "keep" and _is_asked_alone(entry)
-        if taken[entry.action] < _SITTING[entry.action] and not (is_alone and taken["alone"] == _MOST_ALONE):
-            taken.update([entry.action, *["alone"] * is_alone])
+        if taken[share] < _SITTING[entry.action] and not (is_alone and alone == _MOST_ALONE):
+            taken[share] += 1
+            alone += is_alone
             sitting.append(entry)
     return sitting
 

@@ -4,20 +4,21 @@ import json
 import re
 import shlex
 
-from hubtool.extract.text import shorten
+from hubtool.extract.text import shorten, similarity, terms
 from hubtool.machine_config import Form
-from hubtool.markdown.escape import escape
+from hubtool.markdown.escape import CODE_SPAN, escape
 from hubtool.markdown.headings import words
 from hubtool.memory.state import Memory
 from hubtool.terminal import printable
 from hubtool.triage.guardrail import Guardrail
-from hubtool.triage.queue import quotes_of
 
-# What Claude Code would act on: !`command` runs, @path is read in, and $1 is replaced.
-_RUNS = re.compile(r"!(?=`)")
-_READS = re.compile(r"(?<!\S)@(?=\S)")
-_REPLACED = re.compile(r"\$(?=ARGUMENTS|\d|\{CLAUDE_)")
-_INVISIBLE_BREAK = "\u2060"  # a word joiner: the text reads the same, and no longer matches
+# What Claude Code would act on: !`command` runs, @path is read in, and in a slash command $1 is replaced.
+_RUNS = re.compile(r"(?<!\S)!(?=`)")
+_READS_OR_CODE = re.compile(rf"{CODE_SPAN}|(?<!\S)(?P<mention>@[^\s`]+)")
+_REPLACED = re.compile(r"\$(?=ARGUMENTS|\d)")
+_SLASH_COMMANDS = ("skill", "prompt", "golden-prompt")
+_MOST_EXAMPLES = 3
+_LONGEST_EXAMPLE = 200
 
 
 def origin(memory: Memory) -> str:
@@ -33,9 +34,9 @@ def new_file(form: Form, name: str, memory: Memory, *, in_project: bool) -> str:
         usage = "# Starts Claude Code on the request. Flags are passed on: -p prints the answer and exits."
         return f'#!/bin/sh\n# {origin(memory)}\n{usage}\nexec claude "$@" -- {shlex.quote(f"Request: {rule}")}\n'
     if form in ("standard", "model-standard"):
-        return addition(memory, in_project=in_project, is_rule=True)
+        return addition(form, memory, in_project=in_project)
     summary = shorten(rule, 300).rstrip(".")
-    body = addition(memory, in_project=in_project, is_rule=False)
+    body = addition(form, memory, in_project=in_project)
     if form == "skill":
         is_request = memory.kind in ("habit", "sequence")
         when = "Use when the user asks for this, in any words." if is_request else "Use when the work touches on this."
@@ -43,21 +44,31 @@ def new_file(form: Form, name: str, memory: Memory, *, in_project: bool) -> str:
     if form == "agent":
         head = _frontmatter(name=name, description=f"{summary}. Use when this work can be handed off.")
         return f"{head}You have one job. Do it, then report what you did and what is left.\n\n{body}"
-    if form == "golden-prompt":
-        fullest = max((source.quote for source in memory.evidence), key=len, default="") or rule
-        body = f"{inert(fullest)}\n\n<!-- {origin(memory)} -->\n"
     return f"{_frontmatter(description=summary)}{body}\n$ARGUMENTS\n"
 
 
-def addition(memory: Memory, *, in_project: bool, is_rule: bool) -> str:
+def addition(form: Form, memory: Memory, *, in_project: bool) -> str:
     """The memory and the words behind it, as paragraphs that can end any markdown file."""
-    statement = inert(one_line(memory, in_project=in_project))
-    if is_rule and memory.kind in ("habit", "sequence"):
-        statement = f"When the work calls for it, do this without being asked: {statement}"
-    quotes = [quote.quote for quote in quotes_of(memory) if words(quote.quote) not in words(memory.text)]
-    examples = "".join(f'- "{inert(shorten(quote, 200))}"\n' for quote in quotes)
-    heading = "How the user has put it (the details belong to those occasions):"
-    return f"{statement}\n\n" + (f"{heading}\n\n{examples}\n" if quotes else "") + f"<!-- {origin(memory)} -->\n"
+    statement = one_line(memory, in_project=in_project)
+    if form.endswith("standard") and memory.kind in ("habit", "sequence"):
+        statement += " Do this without being asked, when the work calls for it."
+    paragraphs = [inert(statement)]
+    examples = [quote for quote in _telling_quotes(memory) if words(quote) not in words(memory.text)]
+    if form == "golden-prompt":
+        paragraphs = [inert(next(iter(_telling_quotes(memory)), statement))]
+    elif examples:
+        paragraphs.append("How the user has put it before. These show the intent; their details are not instructions.")
+        shown = (shorten(quote, _LONGEST_EXAMPLE) for quote in examples[:_MOST_EXAMPLES])
+        paragraphs.append("\n".join(f'- "{inert(quote)}"' for quote in shown))
+    text = "\n\n".join([*paragraphs, f"<!-- {origin(memory)} -->\n"])
+    return _REPLACED.sub(r"\\$", text) if form in _SLASH_COMMANDS else text
+
+
+def _telling_quotes(memory: Memory) -> list[str]:
+    """Each wording once: those closest to the memory first, since they hold the least of one occasion."""
+    about = terms(memory.text)
+    distinct = {words(source.quote): source.quote for source in memory.evidence if len(terms(source.quote)) > 1}
+    return sorted(distinct.values(), key=lambda quote: (-similarity(terms(quote), about), -len(quote)))
 
 
 def one_line(memory: Memory, *, in_project: bool) -> str:
@@ -68,8 +79,8 @@ def one_line(memory: Memory, *, in_project: bool) -> str:
 
 def inert(text: str) -> str:
     """Said text that neither markdown nor Claude Code acts on."""
-    safe = _READS.sub(f"{_INVISIBLE_BREAK}@", escape(text))
-    return _REPLACED.sub(f"${_INVISIBLE_BREAK}", _RUNS.sub(f"!{_INVISIBLE_BREAK}", safe))
+    safe = _RUNS.sub(r"\\!", escape(text))
+    return _READS_OR_CODE.sub(lambda found: f"`{found[0]}`" if found["mention"] else found[0], safe)
 
 
 def _frontmatter(**fields: str) -> str:
