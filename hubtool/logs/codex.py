@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from msgspec import Raw, Struct
 
+from hubtool.logs.claude_words import own_words
 from hubtool.logs.jsonl import RowDecoder, decode_or_none
 from hubtool.logs.reader import LONGEST_SIGNAL, Reader, opening, parse_time, shortened
 from hubtool.logs.records import Task
@@ -117,7 +118,7 @@ class CodexReader(Reader):
         kind = item.type if item else event.type
         text = _item_text(item) if item else event.message or event.last_agent_message or ""
         if kind in ("user_message", "UserMessage"):
-            self._say(timestamp, kind, f"\n{text}".rpartition(_EDITOR_PREFACE)[2].strip())
+            self._say(timestamp, kind, _typed(text))
         elif kind in ("agent_message", "task_complete", "AgentMessage") and text:
             self._drop_copy()
             self.add_reply(text)
@@ -156,6 +157,12 @@ class CodexReader(Reader):
             subject = self.commits.pop(payload.call_id or "", "")
             if subject and not _FAILURE.search(bytes(payload.output)):
                 self.add_signal("commit", timestamp, subject)
+
+
+def _typed(prompt: str) -> str:
+    """Without an editor's preface, or the memory that hubtool itself handed to the agent."""
+    text = f"\n{prompt}".rpartition(_EDITOR_PREFACE)[2].strip()
+    return own_words([text], "prompt")[1] if "<hubtool-memory>" in text else text
 
 
 def _item_text(item: Item) -> str:

@@ -122,7 +122,7 @@ _Entry = TypeVar("_Entry", bound=Struct)
 
 
 def parse_answer(content: bytes) -> Answer:
-    """The JSON object in `content`, whatever fence or remarks stand around it. One bad entry does not spoil the others."""
+    """The JSON object in `content`, whatever stands around it. One bad entry does not spoil the others."""
     if len(content) > LONGEST_ANSWER:
         raise InvalidAnswer(f"the answer is longer than {LONGEST_ANSWER:,} bytes")
     if not content.strip():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hubtool.extract.records import Candidate
 from hubtool.extract.text import shorten
-from hubtool.extract.wording import files_in
+from hubtool.extract.wording import files_in, unbulleted
 from hubtool.model.answer import Item, Topic
 from hubtool.model.grounding import is_grounded, substance, tidy, uses_only
 from hubtool.model.turns import Citables, Quoted
@@ -61,7 +61,7 @@ def _wording(item: Item, quoted: Quoted) -> tuple[str, bool]:
         return text, False
     if len(substance(quoted.said)) < 2 or quoted.said.endswith(("?", "？")):
         raise Dropped("ungrounded")
-    return shorten(tidy(quoted.evidence.quote), LONGEST_TEXT), True
+    return shorten(unbulleted(tidy(quoted.evidence.quote)), LONGEST_TEXT), True
 
 
 def verify_topics(topics: Sequence[Topic], turns: Citables, usage: Usage) -> dict[SessionDay, tuple[str, ...]]:

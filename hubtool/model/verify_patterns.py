@@ -9,7 +9,8 @@ from hubtool.extract.described import family, parts_of
 from hubtool.extract.mentions import find_mentions
 from hubtool.extract.patterns import find_recurrences
 from hubtool.extract.records import Evidence, Known, Mention, PatternKind, Recurrence
-from hubtool.extract.text import shorten
+from hubtool.extract.text import shorten, similarity
+from hubtool.extract.wording import unbulleted
 from hubtool.hub.known_patterns import KnownPattern
 from hubtool.model.answer import Pattern
 from hubtool.model.grounding import is_about, is_grounded, substance, tidy
@@ -79,7 +80,7 @@ def _new(pattern: Pattern, quotes: list[Quoted], known: Mapping[str, KnownPatter
     context = "\n".join(quoted.source.context for quoted in quotes)
     is_named = len(name) <= LONGEST_NAME and any(is_grounded(name, quoted.said, context) for quoted in quotes)
     if not is_named:
-        name = shorten(tidy(min((quoted.said for quoted in quotes), key=len)), LONGEST_NAME)
+        name = _closest_quote(name, quotes)
     if not (quotes := _related(quotes, [name], usage)):
         return None
     key, evidence = _key(pattern.kind, name, quotes), _evidence(quotes)
@@ -92,6 +93,12 @@ def _new(pattern: Pattern, quotes: list[Quoted], known: Mapping[str, KnownPatter
         raise Dropped("said_once")
     usage.replaced_by_quote += not is_named
     return Recurrence(pattern.kind, key, name, evidence, same)
+
+
+def _closest_quote(name: str, quotes: list[Quoted]) -> str:
+    """The person's words that are most like the model's name, or failing that, the shortest."""
+    said = (shorten(unbulleted(tidy(quoted.said)), LONGEST_NAME) for quoted in quotes)
+    return max(said, key=lambda words: (similarity(substance(words), substance(name)), -len(words)))
 
 
 def _key(kind: str, name: str, quotes: list[Quoted]) -> str:

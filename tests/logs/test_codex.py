@@ -246,3 +246,9 @@ def test_title_plan_and_commits_reach_the_hub_but_not_a_failed_commit(cli, codex
     written = (cli.read("conversation-log.md") + cli.read("CONTEXT.md")).lower()
     assert all(words in written for words in ("invoice export", "migrate old receipts", "add the csv exporter"))
     assert "break the ledger" not in written
+
+
+def test_hubtools_own_brief_is_not_the_persons(codex, turns):
+    Rollout(codex).say(f"<hubtool-memory>\n{DECISION}\n</hubtool-memory>\n{RULE}")
+
+    assert texts(turns()) == [RULE]
