@@ -16,7 +16,7 @@ from hubtool.hub.patterns import TRACKED_DAYS
 from hubtool.logs.records import Session
 from hubtool.memory import events
 from hubtool.memory.ids import pattern_id
-from hubtool.memory.state import DISMISSED, THRESHOLD
+from hubtool.memory.state import DISMISSED, THRESHOLD, Memory
 
 RHYTHMS = ("hours", "stalled")  # these describe the present, and are retired when they stop being true
 
@@ -53,11 +53,18 @@ def _count(draft: Draft, found: Recurrence, known: dict[str, KnownPattern]) -> N
         new = _uncounted([e for e in found.evidence if e.turn not in counted], known.get(memory.id))
         if new and memory.status == "open":
             draft.record(events.Observed(memory.id, new))
+            _rename(draft, memory, found.name)
     elif written := known.get(memory_id):
         if written.is_live and (new := _uncounted(found.evidence, written)):
             _adopt(draft, written, found.kind, found.key, new)
     elif len(found.evidence) >= THRESHOLD or (draft.hub.context.now - found.evidence[-1].at).days < TRACKED_DAYS:
         draft.record(events.Remembered(memory_id, found.kind, found.name, found.evidence, key=found.key))
+
+
+def _rename(draft: Draft, memory: Memory, name: str) -> None:
+    """More evidence can give a better name, but a name that anyone else chose stays."""
+    if name != memory.text and memory.remembered.origin == "logs" and not memory.worded_by_hand:
+        draft.record(events.Reworded(memory.id, name))
 
 
 def _uncounted(evidence: Sequence[Evidence], pattern: KnownPattern | None) -> tuple[Evidence, ...]:
@@ -102,8 +109,7 @@ def _learn_rhythms(draft: Draft) -> None:
             days = {source.at.date() for source in memory.evidence}
             if new := tuple(source for source in found.evidence if source.at.date() not in days):
                 draft.record(events.Observed(memory_id, new))
-            if found.name != memory.text and not memory.worded_by_hand:
-                draft.record(events.Reworded(memory_id, found.name))
+            _rename(draft, memory, found.name)
     for memory in memories.patterns:
         if (
             memory.kind in RHYTHMS
@@ -125,7 +131,7 @@ def _settle(draft: Draft, verdict: Verdict, pattern: KnownPattern) -> None:
         _adopt(draft, pattern, kind, "", ())
     if verdict.remainder:
         settled_id = part_id
-        draft.record(events.Reworded(verdict.id, verdict.remainder))
+        draft.record(events.Reworded(verdict.id, verdict.remainder, by_hand=True))
         draft.record(events.Remembered(part_id, kind, verdict.name, (verdict.evidence,)))
     if verdict.accepted:
         draft.record(events.Marked(settled_id, "done", verdict.change, when=verdict.evidence.at))

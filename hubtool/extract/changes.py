@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from hubtool.extract.cues import read
 from hubtool.extract.offers import is_question
@@ -10,7 +11,7 @@ from hubtool.extract.records import Change, Known
 from hubtool.extract.reversals import reversals
 from hubtool.extract.substance import core, key_terms
 from hubtool.extract.text import own_sentences, shorten, terms
-from hubtool.logs.records import Session
+from hubtool.logs.records import Session, Signal
 
 LEAST_COVERED = 0.75  # the share of a todo's terms that the sign of its being done must have
 MOST_COMPARED = 100  # todos for each term, newest first
@@ -18,6 +19,12 @@ MOST_COMPARED = 100  # todos for each term, newest first
 _UNFINISHED = terms("todo wip draft defer postpone revert stub placeholder prepare plan")
 _ANY_WORK = terms("add fix write update create implement deal handle finish done feat chore docs refactor")
 _NOT_YET = frozenset({"negation", "promise", "must_do", "remind", "later", "when", "if", "unsure", "bug", "modal"})
+
+
+class _Todo(NamedTuple):
+    id: str
+    work: frozenset[str]
+    open_at: datetime
 
 
 def find_changes(open_items: Sequence[Known], sessions: Sequence[Session]) -> list[Change]:
@@ -51,25 +58,28 @@ def _rewound(items: list[Known], sessions: Sequence[Session]) -> Iterator[Change
 
 
 def _done(todos: list[Known], sessions: Sequence[Session]) -> Iterator[Change]:
-    index: dict[tuple[str, str], list[tuple[Known, frozenset[str]]]] = defaultdict(list)
-    for todo in todos:
-        work = _work(core(todo.text))
-        for term in work:
-            index[todo.project or todo.evidence[0].project, term].append((todo, work))
-    projects = {project for project, _ in index}
+    index: dict[str, dict[str, list[_Todo]]] = defaultdict(dict)  # by project, then by term
+    lists = {session.id: signal for session in sessions for signal in session.signals if signal.kind == "tasks"}
+    for item in todos:
+        todo = _as_todo(item, lists.get(item.evidence[0].session))
+        for term in todo.work:
+            index[item.project or item.evidence[0].project].setdefault(term, []).append(todo)
     for session in sessions:
-        for at, sign in _signs_of_work(session) if session.project in projects else ():
+        by_term = index.get(session.project, {})
+        for at, sign in _signs_of_work(session) if by_term else ():
             shown = _roots(terms(sign))
-            near = {
-                each[0].id: each for term in shown for each in index.get((session.project, term), [])[-MOST_COMPARED:]
-            }
-            for todo, work in near.values():
-                if at > todo.evidence[0].at and _shows_done(shown, work):
+            near = {todo.id: todo for term in sorted(shown) for todo in by_term.get(term, [])[-MOST_COMPARED:]}
+            for todo in near.values():
+                if at > todo.open_at and _shows_done(shown, todo.work):
                     yield Change(todo.id, "done", at, shorten(sign, 120))
 
 
-def _work(text: str) -> frozenset[str]:
-    return _roots(key_terms(text, frozenset({"put_off", "remind", "must_do"})))
+def _as_todo(item: Known, last_list: Signal | None) -> _Todo:
+    """A task that its session's last list still shows open was not done before that."""
+    work = _roots(key_terms(core(item.text), frozenset({"put_off", "remind", "must_do"})))
+    is_listed = last_list and any(work <= _roots(terms(task.text)) for task in last_list.tasks if not task.done)
+    said = item.evidence[0].at
+    return _Todo(item.id, work, max(said, last_list.at) if last_list and is_listed else said)
 
 
 def _roots(stems: frozenset[str]) -> frozenset[str]:

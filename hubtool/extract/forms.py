@@ -61,7 +61,7 @@ def _opinion(statement: Statement) -> str:
         return "requirement"
     if "convention" in reading.head and classes & {"dont", "contrast"} and "bug" not in classes:
         return "convention"
-    if "verdict" in classes and len(reading.words) - reading.body <= 5 and not reading.head:
+    if "verdict" in classes and len(reading.words) - reading.body <= 5 and not reading.head & {"asks", "look"}:
         return "verdict"
     if classes & {"fine", "for_now"}:
         return "acceptance"

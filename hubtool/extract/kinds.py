@@ -33,7 +33,7 @@ def likely_kind(statement: Statement, form: str) -> ItemKind:
         return "todo"
     is_about_the_product = "product" in reading.classes or QUOTED in reading.words or reading.head & {"cut", "build"}
     is_about_working = "practice" in reading.classes and len(reading.words) < _SHORT and not is_about_the_product
-    return "preference" if is_about_working or form == "reproach" else "decision"
+    return "preference" if is_about_working or form == "reproach" or "instructions" in reading.classes else "decision"
 
 
 def owner_of(statement: Statement) -> str:
@@ -89,7 +89,7 @@ def _is_preference(statement: Statement, form: str, is_correction: bool) -> bool
     if form == "reproach":
         return is_correction or has_contrast or "again" in classes or "keep" in reading.words[:5] or opener != "why"
     if form == "ban":
-        return "anything" not in reading.words and (opener not in ("we", "were", "lets", "i") or "practice" in classes)
+        return opener not in ("we", "were", "lets", "i") or "practice" in classes
     if "choose" not in reading.head or reading.lead & PROPOSING:
         return False
     return (is_correction and (has_contrast or opener == "use")) or (has_contrast and "practice" in classes)

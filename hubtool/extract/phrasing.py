@@ -3,7 +3,7 @@
 import re
 
 from hubtool.extract import offers, wording
-from hubtool.extract.cues import ACTS, FRAMES, PROPOSING, Reading, read
+from hubtool.extract.cues import ACTS, FRAMES, PROPOSING, Cue, Reading, read
 from hubtool.extract.replies import own_proposal
 from hubtool.extract.statements import Statement
 from hubtool.extract.substance import (
@@ -21,6 +21,7 @@ from hubtool.logs.records import Session, Turn
 
 LONGEST_SUBJECT = 130
 THIN = 4  # a sentence with less substance than this says what it was about, where that is known
+LONGEST_RAMBLE = 30  # words, of a sentence whose proposal cannot be brought out
 LEAST_SCORED = 3  # the substance that a statement needs if it is not a plain one
 
 _NO_REASON = FRAMES | ACTS | {"asks", "look", "rule", "prefer", "decided", "must_do", "standing", "if", "dont"}
@@ -37,8 +38,12 @@ _LINK = re.compile(r"(?:[ ,;:>—–-]|\b(?:and|but|so|then|yeah|for now)\b)+$")
 def item_text(statement: Statement, form: str, turn: Turn, previous: Turn | None, plain: bool) -> str:
     """The item's sentence, or nothing if it would not stand alone. A `plain` statement needs fewer words."""
     if statement.content:
-        return _choice(statement, previous)
-    text = _conclusion(statement.reading) if form == "conclusion" else wording.tidy(wording.body(statement.reading))
+        return _choice(statement, turn, previous)
+    reading = statement.reading
+    if form == "conclusion" and len(reading.words) > LONGEST_RAMBLE and not _frame(reading):
+        return ""
+    has_preamble = form == "conclusion" or (form == "declaration" and not reading.head and not reading.lead & FRAMES)
+    text = _conclusion(reading) if has_preamble else wording.tidy(wording.body(reading))
     is_heading = statement.heads_a_list and (statement.quote.endswith((":", "：")) or not stands_alone(text))
     if is_heading and text:
         text = _with_list(text, statement.following)
@@ -50,12 +55,14 @@ def item_text(statement: Statement, form: str, turn: Turn, previous: Turn | None
     if substance(reasoned) < THIN and (restated := _restatement(text, turn)):
         return _about(reasoned, restated)
     has_context = turn.branch not in _TRUNKS and not read(text).head & {"chore", "build"}
-    return reasoned if plain or (substance(text) >= 2 and (has_context or substance(reasoned) >= LEAST_SCORED)) else ""
+    if plain or (substance(text) >= 2 and (has_context or substance(reasoned) >= LEAST_SCORED)):
+        return reasoned
+    return _with_subject(text, statement, turn, previous) if statement.previous else ""
 
 
 def with_topic(text: str, session: Session, turn: Turn) -> str:
     """A thin sentence, with the name of the work that it belongs to."""
-    if substance(text) >= THIN or " (re: " in text:
+    if substance(text) > THIN or " (re: " in text:
         return text
     plans = [signal.text for signal in session.signals if signal.kind == "plan" and signal.at <= turn.at]
     if not plans and turn.branch not in _TRUNKS and terms(turn.branch) - terms(text):
@@ -68,27 +75,33 @@ def _about(text: str, subject: str) -> str:
     return f"{text} (re: {wording.lowered(subject)})"
 
 
-def _choice(statement: Statement, previous: Turn | None) -> str:
+def _choice(statement: Statement, turn: Turn, previous: Turn | None) -> str:
     """An option that came without a question takes the person's own last one as its subject."""
     text = wording.joined(statement.content, _reason(statement))
     if not substance(text) or (statement.source != "answered" and names_a_label(text)):
         return ""
     lacks_subject = statement.source in ("picked", "named") and not statement.heading and substance(text) < 2 * AMPLE
-    return _about(text, question) if lacks_subject and (question := _own_question(previous)) else text
+    return _about(text, question) if lacks_subject and (question := _own_question(previous, turn)) else text
 
 
-def _own_question(turn: Turn | None) -> str:
-    """What the person last asked in this turn, if it names its subject."""
-    asked = [sentence for sentence in own_sentences(turn.text if turn else "") if offers.is_question(sentence)]
-    question = wording.tidy(wording.body(read(asked[-1]))) if asked else ""
-    is_open = "asks" in read(question).head
-    return question if is_open and len(question) <= LONGEST_SUBJECT and stands_alone(question, 3) else ""
+def _own_question(previous: Turn | None, turn: Turn) -> str:
+    """What the person last asked, if it names its subject and the assistant's message was about it."""
+    asked = [sentence for sentence in own_sentences(previous.text if previous else "") if offers.is_question(sentence)]
+    question = wording.tidy(wording.body(read(asked[-1].removeprefix("Q: ")))) if asked else ""
+    if "asks" not in read(question).head or len(question) > LONGEST_SUBJECT or not stands_alone(question):
+        return ""
+    return question if 2 * len(terms(question) & terms(turn.before)) > len(terms(question)) else ""
+
+
+def _frame(reading: Reading) -> Cue | None:
+    """The "let's" or "can we" that opens one of its later clauses."""
+    later = (cue for cue in reading.cues if cue.opens and cue.start > reading.body)
+    return next((cue for cue in later if cue.classes & (PROPOSING | {"can_you"})), None)
 
 
 def _conclusion(reading: Reading) -> str:
     """Brings out the proposal in "the cache is cold, so let's warm it"."""
-    frames = (cue for cue in reading.cues if cue.opens and cue.start > reading.body)
-    frame = next((cue for cue in frames if cue.classes & (PROPOSING | {"can_you"})), None)
+    frame = _frame(reading)
     if not frame:
         return wording.tidy(wording.body(reading))
     offset = reading.offset(frame.start)
@@ -147,7 +160,7 @@ def _with_subject(text: str, statement: Statement, turn: Turn, previous: Turn | 
         subjects = [_restatement(text, turn)]
     subjects += [offers.offer(turn.before), offers.advice(turn.before) if is_put_off else "", own_proposal(previous)]
     subjects = [wording.tidy(subject.partition(", or ")[0]) for subject in subjects if subject]
-    subject = next(filter(_is_subject, subjects), "") or (_own_question(previous) if is_put_off else "")
+    subject = next(filter(_is_subject, subjects), "") or (_own_question(previous, turn) if is_put_off else "")
     return _about(text, subject) if subject else ""
 
 
@@ -158,7 +171,10 @@ def _ticket_titles(reply: str) -> list[str]:
 
 
 def _is_subject(text: str) -> bool:
-    return len(text) <= LONGEST_SUBJECT and not read(text).head & _NO_SUBJECT and stands_alone(text, 3)
+    reading = read(text)
+    if len(text) > LONGEST_SUBJECT or reading.head & _NO_SUBJECT or reading.words[:2] == ["the", "user"]:
+        return False
+    return stands_alone(text, 3)
 
 
 def _restatement(text: str, turn: Turn) -> str:

@@ -27,7 +27,7 @@ def statements_of(turn: Turn, previous: Turn | None) -> list[Statement]:
     if not statements:
         return []
     first = statements[0]
-    if len(_NUMBERED.findall(turn.text, 0, 4_000)) > 1:
+    if len(_NUMBERED.findall(turn.text, 0, 4_000)) > 1 or (turn.text.startswith("1. ") and ". 2. " in turn.text):
         _number_by_number(statements, turn.before)
     elif not pick_by_label(first, turn.before) and not _agree(first, turn, previous):
         returns = first.reading.lead & {"reversal", "no"}  # "actually, B" goes back to the options before

@@ -57,9 +57,9 @@ def _contradicts(later: Known, earlier: Known) -> bool:
     if new.purpose and old.purpose and not new.purpose & old.purpose:
         return False
     is_same_session = later.evidence[0].session == earlier.evidence[0].session
-    if _opposes(new.rejects, old.favours - new.favours, is_same_session) or _opposes(
-        old.rejects, new.favours - old.favours, False
-    ):
+    if _opposes(new.rejects, old.favours - new.favours, is_same_session):
+        return True
+    if (new.adopts or len(old.rejects) > 1) and _opposes(old.rejects, new.favours - old.favours, False):
         return True
     if new.adopts and old.adopts and new.purpose == old.purpose != frozenset():
         return bool(new.favours and old.favours) and not new.favours & old.favours
@@ -95,7 +95,7 @@ def _is_second_thought(later: Known, earlier: Known) -> bool:
 def stance(text: str) -> Stance:
     said = core(text)
     question, colon, answer = said.partition(": ")
-    if colon and len(question.split()) > 2 and not read(question).head & {"choose", "cut", "standing"}:
+    if colon and question.count(" ") > 1 and not read(question).head & {"choose", "cut", "standing"}:
         return Stance(_terms(answer), frozenset(), _terms(question), True)
     reading = read(said)
     kept, rejected = _split_at_contrast(reading)

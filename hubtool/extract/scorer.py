@@ -10,7 +10,19 @@ from hubtool.extract.statements import Statement
 from hubtool.logs.records import Turn
 
 _TELLING = frozenset(
-    {"testing", "paperwork", "product", "limit", "bug", "modal", "contrast", "reason", "unsure", "for_now"}
+    {
+        "instructions",
+        "testing",
+        "paperwork",
+        "product",
+        "limit",
+        "bug",
+        "modal",
+        "contrast",
+        "reason",
+        "unsure",
+        "for_now",
+    }
 )
 
 Weights = Mapping[str, float]

@@ -3,19 +3,19 @@
 import re
 from functools import lru_cache
 
-from hubtool.extract.cues import PAUSE, QUOTED, read
+from hubtool.extract.cues import ACTS, PAUSE, QUOTED, read
 from hubtool.extract.letters import is_unspaced
 from hubtool.extract.text import stopwords, terms
 
 AMPLE = 6  # with this much substance, a glance back ("as you suggested") does no harm
 
 _SAYS_NOTHING = frozenset({"vague", "filler", "yes", "later", "ticket", "for_now", "when", "fine", "once"})
-_POINTERS = frozenset({"it", "its", "them", "they", "both", "esto", "eso", "isso", "isto", "ca", "cela"})
+_POINTERS = frozenset({"it", "its", "them", "they", "esto", "eso", "isso", "isto", "ca", "cela"})
 _DEMONSTRATIVES = frozenset({"this", "that", "these", "those"})
 _CONTEXT = re.compile(r"; |；| \((?:re:|branch) ")
 _LABEL = re.compile(
-    r"(?:\b(?i:do|for|with|in|at|to|option|fix|address|tackle|skip|swap|phase|task|step) #?|^#?|(?<!\w)#)"
-    r"(?<!to )(?:[1-9]|[A-E])(?=$|[,:;+)]|\.\+| (?:and|or|first|too|for|as|then|now|in|I)\b)"
+    r"(?:\b(?i:do|for|with|in|at|option|fix|address|tackle|skip|swap|phase|task|step) #?|^#?|(?<!\w)#)"
+    r"(?:(?<=#)\d+|[1-9]|[A-E])(?=$|[,:;+)]|\.\+| (?:and|or|first|too|for|as|then|now|in|I)\b)"
 )
 
 
@@ -40,15 +40,19 @@ def dangles(text: str) -> bool:
         if _points(reading.words, at):
             is_later_clause = not {PAUSE, "because", "so"}.isdisjoint(reading.words[:at])
             needed = 1 if is_later_clause else 2 if reading.words[at] in _POINTERS else 3
-            return substance(text[: reading.offset(at)]) < needed or names_a_label(text)
+            verb = next((cue for cue in reading.cues if cue.start == 0 and cue.classes & ACTS), None)
+            named = text[reading.offset(verb.end) if verb and is_later_clause else 0 : reading.offset(at)]
+            return substance(named) < needed or names_a_label(text)
     return names_a_label(text)
 
 
 def _points(words: list[str], at: int) -> bool:
     """The "that" of "skip that for now" points at something. That of "skip that test" does not."""
-    if words[at] not in _POINTERS and words[at] not in _DEMONSTRATIVES:
+    if words[at] not in _POINTERS and words[at] not in _DEMONSTRATIVES and words[at] != "both":
         return False
     following = words[at + 1] if at + 1 < len(words) else PAUSE
+    if words[at] == "both":
+        return following in (PAUSE, "and", "a", "of")
     if words[at] in _POINTERS:
         return following not in ("when", "possible", "fine", "ok", "better", "doesnt", "makes")
     if (
@@ -61,8 +65,11 @@ def _points(words: list[str], at: int) -> bool:
 
 
 def glances_back(text: str) -> bool:
-    """Whether it leans on something said earlier: "the rest", "this approach"."""
-    return "backward" in read(text).classes and substance(text) < AMPLE
+    """Whether it leans on something said earlier: "the rest", "this approach", "those files"."""
+    reading = read(text)
+    if "these" in reading.words[:4] or "those" in reading.words[:4]:
+        return QUOTED not in reading.words and "(" not in text
+    return "backward" in reading.classes and substance(text) < AMPLE
 
 
 def names_a_label(text: str) -> bool:

@@ -18,7 +18,7 @@ _NOISE = re.compile(
 _STRESS = re.compile(r"(?<!\w)_([a-zA-Z][a-zA-Z ]{0,40})_(?!\w)")
 _TAG = re.compile(
     r"(?:,? can you (?:help|take a look|check|propose).{0,40}|, (?:right|or|no|thanks|ok|okay)"
-    r"|,? (?:yeah|hey|for me|though|instead|then))[ ?!.]*$"
+    r"|,? (?:yeah|hey|for me|myself|though|instead|then))[ ?!.]*$"
 )
 _PARENTHESIS = re.compile(r" \((?!re: )[^()]{12,300}\)")
 _KANA = re.compile("[\u3040-\u30ff]")

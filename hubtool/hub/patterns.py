@@ -46,7 +46,7 @@ def show_patterns(draft: Draft, spots: dict[str, Spot], holdback: Holdback) -> N
         entry = pattern_entries(draft, name).get(memory.id) if spot or entry else None
         place = _place(draft, memory, holdback)
         most = 1 if memory.id in holdback.terse else MOST_QUOTES if memory.count >= THRESHOLD else 2
-        rewrite = any(isinstance(event, events.Reworded) for event in changed) or place in (
+        rewrite = any(isinstance(event, events.Reworded) and event.by_hand for event in changed) or place in (
             files.APPLIED,
             files.DISMISSED,
         )

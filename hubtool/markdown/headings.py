@@ -22,7 +22,8 @@ def words(text: str) -> str:
 
 
 def heading_starts(title: str, name: str) -> bool:
-    return words(title).lstrip("0123456789 ").startswith(words(name))
+    """A number in front of the title counts for nothing, unless the name has it too."""
+    return any(text.startswith(words(name)) for text in (words(title), words(title).lstrip("0123456789 ")))
 
 
 def heading_date(title: str) -> tuple[date | None, str]:

@@ -84,6 +84,11 @@ class Memory(Struct, gc=False):
         merged = self.status == "superseded" and not self.is_item
         return merged or (self.status == "discarded" and (self.is_item or self.reason != DISMISSED))
 
+    def is_echoed_by(self, text: str) -> bool:
+        """Whether `text`, such as a topic, says little beyond this memory's words."""
+        said = terms(" ".join([self.remembered.text, *(source.quote for source in self.evidence[:1])]))
+        return len(terms(text) - said) * 3 <= len(terms(text))
+
     def as_known(self) -> Known:
         return Known(self.id, self.kind, self.text, self.remembered.key, "", self.project, tuple(self.evidence))
 
@@ -177,11 +182,10 @@ class Memories:
 
 
 def _without(activity: Activity, discarded: list[Memory]) -> Activity:
-    said = [terms(f"{memory.remembered.text} {memory.evidence[0].quote}") for memory in discarded]
     turns = {turn for memory in discarded for turn in memory.sources}
 
     def is_repeat(text: str) -> bool:
-        return any(len(terms(text) - words) * 3 <= len(terms(text)) for words in said)
+        return any(memory.is_echoed_by(text) for memory in discarded)
 
     return replace(
         activity,
@@ -206,4 +210,5 @@ def _change(memory: Memory, entry: Entry) -> None:
         case events.Verified():
             memory.confidence, memory.last_verified, memory.stale_refs = event.confidence, entry.at, event.stale_refs
         case events.Purged():
-            memory.status, memory.reason, memory.marked_by_hand = "discarded", PURGED, True
+            memory.status, memory.reason = "discarded", PURGED
+            memory.marked_at, memory.marked_by_hand = entry.at, True

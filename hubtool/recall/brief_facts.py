@@ -63,7 +63,7 @@ def known_projects(memories: Memories) -> list[str]:
 
 def _last_session(memories: Memories, project: str) -> list[Fact]:
     """A last session that only asked a question gives way to that day's work."""
-    sessions = [activity for activity in memories.activities.values() if activity.project == project]
+    sessions = [activity for activity in memories.shown_activities() if activity.project == project]
     last = max(sessions, key=lambda one: (one.day, bool(one.status or one.topics), one.last), default=None)
     return [Fact("session", last.last, _session_text(last))] if last else []
 

@@ -54,17 +54,22 @@ def tidy_file(draft: Draft, reader: str) -> None:
 
 def forget_in_readers(draft: Draft, memory: Memory) -> None:
     """Remove hubtool's copies of the memory. A line that someone has edited is theirs, and stays."""
-    # A purge also erases the summaries of its sessions, which may have been drawn from the same words.
-    sources = memory.evidence if memory.id in draft.memories.erasure.ids else []
+    is_purged = memory.id in draft.memories.erasure.ids
     summaries = tuple(
         _lead(draft, source.project) + start
-        for source in sources
+        for source in memory.evidence
         for start in (f"session {source.at:%Y-%m-%d}", f"work in {source.at:%Y-%m}")
     )
+
+    def is_copy(line: str) -> bool:
+        # A purge erases every summary of its sessions, which may have been drawn from the same words.
+        is_echo = line.startswith(summaries) and (is_purged or memory.is_echoed_by(line.partition(": ")[2]))
+        return is_echo or _memory_id(line) == memory.id
+
     for path in sorted((draft.hub.root / FOLDER).glob("[!.]*.md")):
         name = f"{FOLDER}/{path.name}"
         if path.is_file() and " · ".encode() in (draft.read(name) or b""):
-            _remove_everywhere(draft, name, lambda line: _memory_id(line) == memory.id or line.startswith(summaries))
+            _remove_everywhere(draft, name, is_copy)
 
 
 def _open(draft: Draft, reader: str) -> str:

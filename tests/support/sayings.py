@@ -8,8 +8,8 @@ DECISION = "Let's use SQLite instead of Postgres because we have one writer."
 PREFERENCE = "Never push to main without asking me."
 TODO = "Remind me to rotate the payment key tomorrow."
 
-_SUBJECTS = "invoices coupons refunds parcels reviews vouchers carts receipts tariffs banners wishlists baskets".split()  # noqa: SIM905
-_STORES = "Redis Kafka Nginx Celery Grafana Vault Consul Envoy Minio Solr Caddy Loki".split()  # noqa: SIM905
+_SUBJECTS = "invoices coupons refunds parcels reviews vouchers carts receipts tariffs banners wishlists baskets".split()
+_STORES = "Redis Kafka Nginx Celery Grafana Vault Consul Envoy Minio Solr Caddy Loki".split()
 
 
 def decision(number):

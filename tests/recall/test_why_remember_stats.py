@@ -1,0 +1,130 @@
+import shutil
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from hubtool.context import read_context
+from hubtool.hub.location import find_hub
+from hubtool.hub.transaction import edit_hub
+from hubtool.memory import events
+from tests.support.cli import tree
+
+SQLITE = "Let's use SQLite instead of Postgres because we have one writer."
+
+
+def remember(cli, *arguments):
+    return cli.on_hub("remember", "--json", *arguments).json
+
+
+def test_why_answers_after_the_log_is_gone(cli, logs):
+    log = logs.session().chat(1).say(SQLITE)
+    memory = cli.consolidate()["items"][0]["id"]
+    shutil.rmtree(logs.root)
+    shown = cli.on_hub("why", f"^{memory.upper()}").out
+    assert f'2026-03-10 09:02  shop  session {log.path.stem}\n    "{SQLITE}"\n' in shown
+    assert f"-home-dev-shop/{log.path.name}:3\n" in shown
+    assert "2026-03-10 18:00  remembered from the logs" in shown
+
+
+def test_why_shows_history_and_provenance(cli, hub):
+    memory = remember(cli, "Lint with ruff.")["id"]
+    cli.edit("conversation-log.md", "Lint with ruff.", "Lint and format with ruff.")
+    for event in (
+        events.Verified(memory, "low", ("ruff.toml",)),
+        events.Marked(memory, "materialized", "promoted", "rules/lint.md", by_hand=True),
+    ):
+        edit_hub(find_hub(read_context(), hub), lambda draft, event=event: draft.record(event))
+    found = cli.on_hub("why", memory, "--json").json
+    assert (found["confidence"], found["stale_refs"], found["last_verified"][:10]) == (
+        "low",
+        ["ruff.toml"],
+        "2026-03-10",
+    )
+    assert (found["materialized_to"], found["discard_reason"]) == ("rules/lint.md", None)
+    assert [step["event"] for step in found["history"]] == [
+        'remembered by hand as "Lint with ruff."',
+        'reworded by hand to "Lint and format with ruff."',
+        "checked against the code: low confidence",
+        "materialized: promoted (rules/lint.md)",
+    ]
+    assert "Stale references: ruff.toml" in cli.on_hub("why", memory).out
+    assert "line of a note" in cli.on_hub("why", "ideas/a.md:3", code=3).err
+
+
+def test_the_same_text_is_one_memory(cli, hub):
+    first = remember(cli, "Build with C++.")
+    before = tree(hub)
+    again = remember(cli, " build  with\nc++", "--kind", "todo")
+    assert (again["id"], again["new"], tree(hub)) == (first["id"], False, before)
+    assert remember(cli, "Build with C#.")["id"] != first["id"]
+    assert cli.on_hub("why", "--json", first["id"]).json["evidence"][0]["turn"].startswith("hand-")
+
+
+def test_remembering_again_after_a_forget_or_a_purge(cli):
+    memory = remember(cli, "Water the ferns.")["id"]
+    cli.on_hub("forget", memory)
+    assert remember(cli, "Water the ferns.")["id"] == memory
+    cli.on_hub("forget", memory, "--purge")
+    anew = remember(cli, "Water the ferns.")["id"]
+    assert anew != memory
+    assert f"- Water the ferns. ^{anew}\n" in cli.read("conversation-log.md")
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "line"),
+    [
+        ("decision", "conversation-log.md", "**Decisions:**\n- [[shop]]: Ship it. ^d-"),
+        ("todo", "conversation-log.md", "- [ ] [[shop]]: Ship it. (owner: user) ^t-"),
+        ("preference", "patterns.md", "**Preferences:**\n- [[shop]]: Ship it. ^f-"),
+    ],
+)
+def test_the_project_is_the_folders_when_the_hub_knows_it(cli, hub, tmp_path, monkeypatch, kind, name, line):
+    (hub / "shop").mkdir()
+    assert remember(cli, "No project.")["project"] == ""
+    (tmp_path / "shop/src").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "shop/src")
+    remember(cli, "Ship", "it.", "--kind", kind)
+    assert line in cli.read(name)
+    assert remember(cli, "Everywhere.", "--project", "")["project"] == ""
+    assert remember(cli, "Spelt otherwise.", "--project", "SHOP")["project"] == "shop"
+
+
+def test_secrets_are_redacted_and_bad_text_is_refused(cli, hub):
+    assert "limit is 500" in cli.on_hub("remember", "word " * 101, code=2).err
+    assert "no words" in cli.on_hub("remember", " …\n", code=2).err
+    assert "+- Only a trial." in cli.on_hub("remember", "Only a trial.", "--dry-run").out
+    assert tree(hub) == {}
+    token = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+    remember(cli, f"Deploy with {token}.")
+    assert b"Deploy with" in b"".join(tree(hub).values()) and token.encode() not in b"".join(tree(hub).values())
+
+
+PIECES = ["# ", "[[a]]", "[x] ", "```", "<!--", "\n", "\x1b[31m", " ^d-abcdef", "~~", "\\", "a: ", "庫", "word", "*"]
+
+
+@given(text=st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join))
+def test_remembered_text_stays_text(cli, hub, text):
+    assume("word" in text)
+    shutil.rmtree(hub)
+    added = remember(cli, "--", text)
+    found = cli.on_hub("why", "--json", added["id"]).json
+    assert (found["status"], found["text"], len(found["history"])) == ("open", added["text"], 1)
+    assert cli.read("conversation-log.md").partition("**Decisions:**\n")[2].count("\n") == 1
+
+
+def test_stats(cli, logs):
+    assert cli.on_hub("stats").out.startswith("No memories yet")
+    logs.session(at="2026-03-03T09:00").say(SQLITE)
+    logs.session(at="2026-03-10T09:00").chat(2)
+    logs.session(at="2026-03-10T09:30", project="blog").chat(1)
+    logs.session(at="2026-03-08T23:00").chat(1)
+    cli.consolidate("--since", "2026-03-01")
+    cli.on_hub("forget", remember(cli, "Mop.", "--kind", "todo")["id"])
+    found = cli.on_hub("stats", "--json").json
+    assert (found["by_kind"], found["by_status"]) == ({"decision": 1, "todo": 1}, {"open": 1, "discarded": 1})
+    assert found["by_project"] == {"shop": 1, "(none)": 1}
+    assert (found["hours"]["Tue"][9], found["hours"]["Sun"][23], sum(map(sum, found["hours"].values()))) == (2, 1, 3)
+    shown = cli.on_hub("stats").out
+    assert shown.startswith("2 memories from 5 messages in 4 sessions, 2026-03-03 to 2026-03-10\n")
+    assert f"  Tue  {'· ' * 9}██· " in shown and f"  Sun  {'· ' * 23}▒▒\n" in shown and "\x1b" not in shown
