@@ -78,14 +78,17 @@ def _head(patterns: Iterable[KnownPattern]) -> str:
 def _newest_within(
     room: int, turns: Sequence[Citable], trim: _Trim | None, remembered: Collection[str]
 ) -> dict[Citable, str]:
-    blocks, headings = {}, set()
+    blocks = {}
+    following: dict[str, str] = {}  # under each heading, the assistant's words that open the next turn
     for each in reversed(turns):
-        block, heading = _block(each, trim, each.turn.id in remembered), _heading(each)
-        room -= _size(block) + (0 if heading in headings else _size(heading))
+        heading = _heading(each)
+        before, after = _assistant_words(each.turn, following.get(heading, ""))
+        block = _block(each, before, after, trim, each.turn.id in remembered)
+        room -= _size(block) + (0 if heading in following else _size(heading))
         if room < 0:
             break
         blocks[each] = block
-        headings.add(heading)
+        following[heading] = before
     return blocks
 
 
@@ -95,10 +98,9 @@ def _heading(each: Citable) -> str:
     return _inert(f"\n## {each.turn.at.date()}, session {short_hash(session.id, length=4)}, {about}\n")
 
 
-def _block(each: Citable, trim: _Trim | None, is_remembered: bool) -> str:
+def _block(each: Citable, before: str, after: str, trim: _Trim | None, is_remembered: bool) -> str:
     """Said text is indented, so none of it can pass for a heading or another turn."""
     turn = each.turn
-    before, after = _assistant_words(turn)
     said = _ends("".join(_trimmed(each, trim.paste)), trim.turn) if trim else turn.text
     lines = [f"\n[{short_id(turn.id)}]{' remembered' if is_remembered else ''}"]
     for speaker, words in (("assistant", before), ("person", said), ("assistant", after)):
@@ -107,14 +109,15 @@ def _block(each: Citable, trim: _Trim | None, is_remembered: bool) -> str:
     return _inert("\n".join(lines) + "\n")
 
 
-def _assistant_words(turn: Turn) -> tuple[str, str]:
+def _assistant_words(turn: Turn, following: str) -> tuple[str, str]:
     """A form's answers bring their own questions. Otherwise, the shorter the turn, the more it leans on the offer."""
     if turn.answers:
         return "", ""
     is_short = len(turn.text) <= _SHORT_REPLY
     length = _OFFER if is_short else _GLIMPSE
     before = turn.before if len(turn.before) <= length else "…" + turn.before[-length:].split(" ", 1)[-1]
-    return before, shorten(turn.after, _GLIMPSE) if is_short and turn.before else ""
+    needs_reply = is_short and turn.before and not following.startswith(turn.after)
+    return before, shorten(turn.after, _GLIMPSE) if needs_reply else ""
 
 
 def _trimmed(each: Citable, paste: int) -> Iterator[str]:

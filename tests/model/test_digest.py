@@ -51,6 +51,16 @@ def test_said_text_cannot_pose_as_a_turn_or_a_heading(logs, digest):
     assert prompt.count("\n# Instructions") == 0
 
 
+def test_a_reply_between_two_turns_is_shown_once(logs, digest):
+    log = logs.session()
+    log.say("How do we export?").reply("CSV or PDF?").say("CSV").reply("Switched the exporter.")
+    log.say("Thanks").reply("Anything else?")
+
+    prompt = digest()["prompt"]
+
+    assert [prompt.count(reply) for reply in ("CSV or PDF?", "Switched the exporter.", "Anything else?")] == [1, 1, 1]
+
+
 def test_the_window_is_consolidates(cli, logs, day, digest):
     logs.session(at="2026-03-01T09:00").say("An old remark.")
     assert digest()["messages"] == 3
