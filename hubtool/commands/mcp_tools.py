@@ -23,7 +23,8 @@ from hubtool.recall.details import details
 from hubtool.recall.remember import remember
 from hubtool.recall.search import LIMIT, Kind, Query, search
 from hubtool.recall.stats import stats
-from hubtool.triage.queue import proposals_for
+from hubtool.triage.scope import parse_scope
+from hubtool.triage.sitting import listing
 
 _INSTRUCTIONS = (
     "The user's memory of earlier coding sessions: decisions, preferences, todos, patterns and notes. "
@@ -79,7 +80,7 @@ def make_server(hub_path: Path | None) -> MCPServer:
     def proposals_tool(scope: tuple[str, ...] = ()) -> dict[str, Any]:
         """Suggestions that wait for the user's review. Scopes: scope:low-priority, project:NAME, type:KIND, limit:N."""
         with _opened(hub_path) as hub:
-            return _plain({"proposals": proposals_for(hub, scope)})
+            return _plain(listing(hub, parse_scope(scope)))
 
     return server
 

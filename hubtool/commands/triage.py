@@ -10,8 +10,8 @@ from hubtool.context import read_context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import find_hub
 from hubtool.terminal import say_json
-from hubtool.triage.queue import listing
 from hubtool.triage.scope import parse_scope
+from hubtool.triage.sitting import listing
 
 
 @click.command("triage")
@@ -19,7 +19,8 @@ from hubtool.triage.scope import parse_scope
 @options.hub
 @click.option("--dry-run", is_flag=True, help="Ask as usual, and write nothing.")
 @options.as_json
-def command(words: tuple[str, ...], hub_path: Path | None, dry_run: bool, as_json: bool) -> None:
+@click.option("--sitting", is_flag=True, help="With --json, list only what one review in a terminal would show.")
+def command(words: tuple[str, ...], hub_path: Path | None, dry_run: bool, as_json: bool, sitting: bool) -> None:
     """Review what was remembered: merge, archive, promote or scaffold.
 
     SCOPE is scope:recent (the default), scope:low-priority, project:NAME, type:KIND or limit:N; they combine.
@@ -28,7 +29,7 @@ def command(words: tuple[str, ...], hub_path: Path | None, dry_run: bool, as_jso
     scope = parse_scope(words)
     hub = find_hub(read_context(), hub_path)
     if as_json:
-        say_json(listing(hub, scope))
+        say_json(listing(hub, scope, sitting=sitting))
         return
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise HubtoolError(

@@ -12,13 +12,12 @@ RECENT_DAYS = 14  # longer than a todo takes to linger, so the pass over recent 
 class Staged(NamedTuple):
     analysed: int
     staged: int
-    revised: int = 0  # unanswered proposals whose action changed with time, such as keep to scaffold
 
 
 def stage_proposals(draft: Draft, recent_only: bool) -> Staged:
     """Give each memory its one proposal. One that the person has not resolved follows the memory as it ages."""
     memories, today = draft.memories, draft.hub.context.today
-    analysed = staged = revised = 0
+    analysed = staged = 0
     for memory_id, verdict in classify(memories, today).items():
         if recent_only and (today - last_touched(memories.by_id[memory_id])).days > RECENT_DAYS:
             continue
@@ -28,9 +27,8 @@ def stage_proposals(draft: Draft, recent_only: bool) -> Staged:
             staged += 1
             propose(draft, memory_id, verdict)
         elif known.state != "resolved" and (known.action, known.other) != (verdict.action, verdict.other):
-            revised += 1
             propose(draft, memory_id, verdict)
-    return Staged(analysed, staged, revised)
+    return Staged(analysed, staged)
 
 
 def propose(draft: Draft, memory_id: str, verdict: Verdict) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import date
 from typing import Literal, NamedTuple
 
+from hubtool.consolidation.learn_patterns import RHYTHMS
 from hubtool.extract.text import terms
 from hubtool.memory import events
 from hubtool.memory.state import THRESHOLD, Memories, Memory
@@ -19,7 +20,6 @@ PREFERENCE_DAYS = 180  # a preference is meant to last, so it may go unmentioned
 Proposed = Literal["keep", "merge", "archive", "promote", "scaffold"]
 
 _PROMOTABLE = ("preference", "rule", "habit", "sequence")
-_RHYTHMS = ("hours", "stalled")
 
 
 class Verdict(NamedTuple):
@@ -82,7 +82,7 @@ def _judge(sayings: list[Memory], counted_in: dict[str, list[Memory]], today: da
     touched = max(map(last_touched, sayings))
     idle = (today - touched).days
     count = sum(saying.count for saying in sayings)
-    if memory.kind in _RHYTHMS:
+    if memory.kind in RHYTHMS:
         return Verdict("keep", "describes the present, and retires by itself when it stops being true")
     if idle >= (PREFERENCE_DAYS if memory.kind == "preference" else UNTOUCHED_DAYS):
         return Verdict("archive", f"untouched for {idle} days, since {touched}")

@@ -1,8 +1,6 @@
 """The proposals that wait for the person, in the order in which to see them. Nothing is written."""
 
-from collections.abc import Sequence
 from datetime import date
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -14,9 +12,7 @@ from hubtool.memory.state import Memories, Memory
 from hubtool.triage.duplicates import merged_text
 from hubtool.triage.forms import ranked_forms
 from hubtool.triage.policy import Proposed, Verdict, classify, last_touched, proposal_id
-from hubtool.triage.scope import Scope, parse_scope
-
-DEFAULT_LIMIT = 50
+from hubtool.triage.scope import Scope
 
 _MOST_QUOTES = 3
 _LOW_PRIORITY_DAYS = 30
@@ -52,29 +48,9 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     forms: tuple[Form, ...] = ()  # for a promotion, the likeliest
 
 
-class Waiting(NamedTuple):
-    memory: Memory
-    verdict: Verdict
-
-
-class Listing(Struct, frozen=True):
-    proposals: list[Entry]
-    left: int  # in the scope, but past the limit
-
-
-def proposals_for(hub: Hub, scope: Sequence[str] = ()) -> list[Entry]:
-    return listing(hub, parse_scope(scope)).proposals
-
-
-def listing(hub: Hub, scope: Scope) -> Listing:
-    memories = read_hub(hub).memories
-    queue = waiting(memories, scope, hub.context.today)
-    shown = queue[: scope.limit or DEFAULT_LIMIT]
-    return Listing([entry_for(memories, *proposal) for proposal in shown], len(queue) - len(shown))
-
-
-def waiting(memories: Memories, scope: Scope, today: date) -> list[Waiting]:
+def waiting(hub: Hub, scope: Scope) -> list[Entry]:
     """Every unresolved proposal in the scope, as it reads today. Those that ask nothing come last."""
+    memories, today = read_hub(hub).memories, hub.context.today
     ranked = []
     for memory_id, verdict in classify(memories, today).items():
         memory, known = memories.by_id[memory_id], memories.proposals.get(proposal_id(memory_id))
@@ -92,11 +68,11 @@ def waiting(memories: Memories, scope: Scope, today: date) -> list[Waiting]:
             -idle if scope.low_priority else idle,
             memory_id,
         )
-        ranked.append((rank, Waiting(memory, verdict)))
+        ranked.append((rank, _entry(memories, memory, verdict)))
     return [proposal for _, proposal in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def entry_for(memories: Memories, memory: Memory, verdict: Verdict) -> Entry:
+def _entry(memories: Memories, memory: Memory, verdict: Verdict) -> Entry:
     known = memories.proposals.get(proposal_id(memory.id))
     kept = memories.by_id.get(verdict.other)
     return Entry(

@@ -13,14 +13,9 @@ from hubtool.triage.dialogues import ask_promotion, ask_scaffold
 from hubtool.triage.external import CommandFailed
 from hubtool.triage.outcomes import Action, Decision, Result, decide, fail, require_fit
 from hubtool.triage.prompts import choose, enter
-from hubtool.triage.queue import Entry, entry_for, waiting
-from hubtool.triage.scope import Scope, is_learning
-
-BATCH = 4
-
-# What one sitting holds without `limit:N`: about two minutes' worth.
-_SITTING = {"promote": 3, "scaffold": 2, "merge": BATCH, "archive": 2 * BATCH, "keep": 5}
-_MOST_ALONE = 6
+from hubtool.triage.queue import Entry, waiting
+from hubtool.triage.scope import Scope
+from hubtool.triage.sitting import grouped, is_asked_alone, one_sitting
 
 _LABELS: dict[Action, str] = {
     "promote": "Promote",
@@ -41,19 +36,18 @@ class Review:
     results: list[Result] = field(default_factory=list)
 
     def run(self, scope: Scope) -> None:
-        memories = read_hub(self.hub).memories
-        queue = [entry_for(memories, *proposal) for proposal in waiting(memories, scope, self.hub.context.today)]
+        queue = waiting(self.hub, scope)
         if not queue:
             say("Nothing to triage in this scope.")
             return
-        sitting = queue[: scope.limit] if scope.limit else _one_sitting(queue)
+        sitting = one_sitting(queue, scope.limit)
         keeps = [entry for entry in sitting if entry.action == "keep"]
         all_keeps = sum(entry.action == "keep" for entry in queue)
         if keeps:
             say(f"Keep ({len(keeps)} of {all_keeps}), nothing to decide:")
             say("\n".join(map(display.kept_line, keeps)))
         try:
-            groups = _groups([entry for entry in sitting if entry.action != "keep"])
+            groups = grouped([entry for entry in sitting if entry.action != "keep"])
             for number, group in enumerate(groups, 1):
                 say(f"\n── {number} of {len(groups)} ──")
                 self._ask_group(group)
@@ -87,7 +81,7 @@ class Review:
             warn(str(error))
             return True
         offered: list[Action] = [entry.action]
-        if memory.status == "open" and _is_asked_alone(entry):
+        if memory.status == "open" and is_asked_alone(entry):
             offered += ["keep", "defer", "discard", "promote", "scaffold", "archive"]
         else:
             offered += ["keep", "defer", "archive", "delete"]
@@ -121,37 +115,3 @@ def _decision(entry: Entry, action: Action, reason: str = "") -> Decision:
     is_as_proposed = action == entry.action == "archive"
     into = entry.merge.into if entry.merge and action == "merge" else ""
     return Decision(entry.memory, action, entry.reason if is_as_proposed else reason, into)
-
-
-def _is_asked_alone(entry: Entry) -> bool:
-    return entry.action in ("promote", "scaffold") or is_learning(entry.kind)
-
-
-def _one_sitting(queue: Sequence[Entry]) -> list[Entry]:
-    """The first few of each action. Deferred ones are counted apart, so that they do not crowd out the rest."""
-    taken: Counter[tuple[str, bool]] = Counter()
-    alone = 0
-    sitting = []
-    for entry in queue:
-        share = (entry.action, entry.state == "staged")
-        is_alone = entry.action != "keep" and _is_asked_alone(entry)
-        if taken[share] < _SITTING[entry.action] and not (is_alone and alone == _MOST_ALONE):
-            taken[share] += 1
-            alone += is_alone
-            sitting.append(entry)
-    return sitting
-
-
-def _groups(entries: Sequence[Entry]) -> list[list[Entry]]:
-    """What is asked together. Merges go first, while the memories that they merge into are still open."""
-    groups: list[list[Entry]] = []
-    filling: dict[str, list[Entry]] = {}
-    for entry in sorted(entries, key=lambda entry: entry.action != "merge"):
-        if _is_asked_alone(entry):
-            groups.append([entry])
-        elif 0 < len(filling.get(entry.action, ())) < BATCH:
-            filling[entry.action].append(entry)
-        else:
-            filling[entry.action] = [entry]
-            groups.append(filling[entry.action])
-    return groups

@@ -52,10 +52,10 @@ def test_a_second_pass_stages_nothing(desk, hub):
     desk.add("todo", "Renew the domain.", days=40)
     desk.add("decision", "Use SQLite.")
     notes = {name: content for name, content in tree(hub).items() if name.endswith(".md")}
-    assert desk.stage(recent_only=True) == (1, 1, 0)
-    assert desk.stage() == (2, 1, 0)
+    assert desk.stage(recent_only=True) == (1, 1)
+    assert desk.stage() == (2, 1)
     staged = tree(hub)
-    assert desk.stage() == (2, 0, 0)
+    assert desk.stage() == (2, 0)
     assert tree(hub) == staged
     assert notes.items() <= staged.items()
 
@@ -67,8 +67,7 @@ def test_a_todo_keeps_its_one_proposal_as_it_ages(desk, cli):
     for now, action in (("2026-03-20T12:00", "scaffold"), ("2026-07-01T12:00", "archive")):
         cli.set_clock(now)
         assert desk.actions() == {todo: action}
-        assert desk.stage() == (1, 0, 1)
-        assert desk.stage() == (1, 0, 0)
+        assert desk.stage() == (1, 0)
         assert [(p.id, p.action) for p in read_hub(desk.hub).memories.proposals.values()] == [(first, action)]
 
 
@@ -115,6 +114,16 @@ def test_listing_writes_nothing_and_is_bounded(desk, cli, hub):
     assert (len(listed["proposals"]), listed["left"]) == (50, 10)
     assert len(desk.proposals("limit:55")) == 55
     assert tree(hub) == before
+
+
+def test_a_sitting_has_a_few_of_each_action(desk, cli):
+    desk.add_all("habit", [f"Rebuild index {number}" for number in range(15)], times=3)
+    desk.add_all("decision", [f"Pin version {number}." for number in range(20)], days=200)
+    desk.add("todo", "Renew the domain.", days=10)
+    listed = cli.on_hub("triage", "--json", "--sitting").json
+    assert [found["action"] for found in listed["proposals"]] == ["promote"] * 3 + ["scaffold"] + ["archive"] * 8
+    assert listed["left"] == 24
+    assert list(desk.actions("--sitting", "limit:5").values()) == ["promote"] * 5
 
 
 def test_scopes(desk):

@@ -1,0 +1,47 @@
+import asyncio
+import os
+import sys
+
+import pytest
+
+
+def test_every_tool_through_the_real_client(cli, logs, hub):
+    mcp = pytest.importorskip("mcp")
+    logs.session().say("Let's use SQLite instead of Postgres because we have one writer.")
+    decision = cli.consolidate()["items"][0]["id"]
+    arguments = ["-m", "hubtool", "mcp", "--hub", str(hub)]
+    server = mcp.StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+
+    async def talk():
+        async with mcp.Client(server, read_timeout_seconds=120) as client:
+
+            async def call(tool, **given):
+                result = await client.call_tool(tool, given)
+                return f"error: {result.content[0].text}" if result.is_error else result.structured_content
+
+            tools = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
+            assert tools == dict.fromkeys(["search", "details", "brief", "stats", "proposals"], True) | {
+                "remember": False
+            }
+            added = await call("remember", text="Rotate the kiln key.", kind="todo", project="shop")
+            assert f"^{added['id']}" in cli.read("conversation-log.md")
+            assert (await call("search", query="kiln", since="7d"))["results"][0]["id"] == added["id"]
+            assert await call("search", query="sqlite") == cli.on_hub("search", "sqlite", "--json").json
+            assert await call("details", id=decision) == cli.on_hub("why", decision, "--json").json
+            assert await call("stats") == cli.on_hub("stats", "--json").json
+            listed = await call("proposals", scope=["limit:1"])
+            assert listed["left"] == 1 and listed == cli.on_hub("triage", "--json", "limit:1").json
+            brief = await client.call_tool("brief", {"project": "shop"})
+            assert f"{brief.content[0].text}\n" == cli.on_hub("brief", "--project", "shop").out
+
+            assert "There is no memory" in await call("details", id="d-000000")
+            assert "is not a time" in await call("search", query="kiln", since="soon")
+            assert "no words" in await call("remember", text=" ")
+            assert "nonsense" in await call("proposals", scope=["nonsense"])
+
+    asyncio.run(talk())
+
+
+def test_a_missing_extra_is_named(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp.server", None)
+    assert "pip install 'hubtool[mcp]'" in cli.on_hub("mcp", code=3).err
