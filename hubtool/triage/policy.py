@@ -94,7 +94,7 @@ def _judge(sayings: list[Memory], counted_in: dict[str, list[Memory]], today: da
     if count >= THRESHOLD and memory.kind == "postponed":
         return Verdict("scaffold", f"put off {count} times, last on {touched}")
     if count >= THRESHOLD and memory.kind in _PROMOTABLE:
-        if memory.is_item and (pattern := _counting_pattern(sayings, counted_in)):
+        if pattern := _counting_pattern(sayings, counted_in):
             return Verdict("keep", f"already counted in the pattern #{pattern}")
         days = {source.at.date() for saying in sayings for source in saying.evidence}
         return Verdict("promote", f"said {count} times on {counted(len(days), 'day')}, last on {touched}")
@@ -106,6 +106,14 @@ def _judge(sayings: list[Memory], counted_in: dict[str, list[Memory]], today: da
 def _counting_pattern(sayings: list[Memory], counted_in: dict[str, list[Memory]]) -> str:
     """The pattern that most of these same turns went into. It is the one to promote, so nothing is asked twice."""
     about, turns = terms(sayings[0].text), {turn for saying in sayings for turn in saying.sources}
-    patterns = (pattern for turn in sorted(turns) for pattern in counted_in.get(turn, ()))
+    patterns = (
+        pattern for turn in sorted(turns) for pattern in counted_in.get(turn, ()) if _covers(pattern, sayings[0])
+    )
     tally = Counter(pattern.id for pattern in patterns if pattern.kind == "rule" or about & terms(pattern.text))
     return next((pattern_id for pattern_id, count in tally.most_common(1) if 2 * count > len(turns)), "")
+
+
+def _covers(pattern: Memory, memory: Memory) -> bool:
+    """Any pattern can stand for an item. A sequence stands for its steps, unless the person turned it down."""
+    is_step = (pattern.kind, memory.kind) == ("sequence", "habit")
+    return memory.is_item or (is_step and pattern.status in ("open", "materialized"))

@@ -41,6 +41,20 @@ def test_what_was_said_in_the_logs_is_proposed(desk, cli, logs):
     assert ["push" in p["text"] for p in found if p["action"] == "promote"] == [True]
 
 
+def test_a_sequence_is_promoted_in_place_of_its_steps(desk, cli, logs):
+    for _ in range(3):
+        logs.session().say("Update the changelog, then commit and push.").reply("Done.")
+    kinds = {pattern["id"]: pattern["kind"] for pattern in cli.consolidate()["patterns"]}
+
+    def to_promote():
+        return [memory for memory, action in desk.actions().items() if action == "promote"]
+
+    (sequence,) = to_promote()
+    assert kinds[sequence] == "sequence"
+    desk.resolve(sequence, "discard")
+    assert [kinds[memory] for memory in to_promote()] == ["habit", "habit"]
+
+
 def test_a_ticked_todo_is_proposed_for_archive(desk, cli):
     todo = desk.add("todo", "Renew the domain.")
     cli.edit("conversation-log.md", "[ ]", "[x]")
