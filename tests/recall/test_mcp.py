@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from tests.support.real_client import RealClient, text, tool_use
+
 
 def test_every_tool_through_the_real_client(cli, logs, hub):
     mcp = pytest.importorskip("mcp")
@@ -40,6 +42,18 @@ def test_every_tool_through_the_real_client(cli, logs, hub):
             assert "nonsense" in await call("proposals", scope=["nonsense"])
 
     asyncio.run(talk())
+
+
+@pytest.mark.slow
+def test_claude_code_finds_a_memory_through_it(cli, hub, home):
+    client = RealClient(home)
+    cli.on_hub("remember", "Fire the kiln on Mondays.")
+    client.run("claude", "mcp", "add", "--scope", "user", "hubtool", "--", "hubtool", "mcp", "--hub", hub)
+
+    answers = [tool_use("mcp__hubtool__search", {"query": "kiln"}), text("Found it.")]
+    run = client.run("claude", "-p", "Hello", "--allowedTools", "mcp__hubtool__search", answers=answers)
+
+    assert "Fire the kiln on Mondays." in run.sent
 
 
 def test_a_missing_extra_is_named(cli, monkeypatch):
