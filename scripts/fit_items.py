@@ -30,7 +30,7 @@ from hubtool.logs.records import Session, Turn
 
 WEIGHTS = Path(__file__).resolve().parents[1] / "hubtool" / "extract" / "data" / "items" / "weights.tsv"
 HEADER = "# Log odds that a statement is worth remembering. Written by scripts/fit_items.py.\n"
-WORD_FEATURES = ("word:", "verb:", "reply:")
+WORD_FEATURES = ("word:", "verb:")
 FEWEST_HOMES = 3  # that must use a word for it to be a feature
 REGULARISATION = 0.1
 MUST_WEIGHT = 2.0
@@ -75,7 +75,7 @@ def is_judged(turn_id: str) -> bool:
 
 
 def examples_of(turn: Turn, previous: Turn | None, labels: list[Label]) -> list[Example]:
-    """Labels belong to turns. Within a turn, the statements closest to the labels' gists are taken as the ones meant."""
+    """Labels belong to turns. Within a turn, the statements closest to the labels' gists count as meant."""
     statements = statements_of(turn, previous)
     shared = scorer.turn_features(turn, statements, previous)
     candidates = [each for each in statements if form_of(each, turn)]
@@ -127,23 +127,12 @@ def tally(home: Home, items: list[Candidate], kind: str = "") -> Counter[str]:
     allowed, needed = {turn for turn, _ in labels}, {turn for turn, label in labels if label.must}
     cited = {source.turn for item in items for source in item.evidence[:3]}
     right = sum(item.evidence[0].turn in allowed for item in items)
-    turns = {item.evidence[0].turn for item in items}
-    return Counter(
-        said=len(items),
-        right=right,
-        needed=len(needed),
-        found=len(needed & cited),
-        turns=len(turns),
-        right_turns=len(turns & allowed),
-    )
+    return Counter(said=len(items), right=right, needed=len(needed), found=len(needed & cited))
 
 
 def report(name: str, counts: Counter[str]) -> None:
     precision, recall = counts["right"] / max(counts["said"], 1), counts["found"] / max(counts["needed"], 1)
-    by_turn = counts["right_turns"] / max(counts["turns"], 1)
-    print(
-        f"{name:<16} precision {precision:.3f} of {counts['said']:<4} (by turn {by_turn:.3f})  recall {recall:.3f} of {counts['needed']}"
-    )
+    print(f"{name:<16} precision {precision:.3f} of {counts['said']:<4} recall {recall:.3f} of {counts['needed']}")
 
 
 def main() -> None:

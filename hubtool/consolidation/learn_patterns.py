@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from hubtool.consolidation.mention_pool import pooled
 from hubtool.consolidation.window import Window
-from hubtool.extract.mentions import find_mentions
 from hubtool.extract.patterns import equivalent, find_recurrences
-from hubtool.extract.records import Evidence, Recurrence, Verdict
+from hubtool.extract.records import Evidence, Mention, Recurrence, Verdict
 from hubtool.extract.rhythms import find_rhythms
 from hubtool.extract.verdicts import find_verdicts
 from hubtool.hub.context_file import ISO_DAY
@@ -21,17 +20,18 @@ from hubtool.memory.state import DISMISSED, THRESHOLD, Memory
 RHYTHMS = ("hours", "stalled")  # these describe the present, and are retired when they stop being true
 
 
-def learn_patterns(
-    draft: Draft, sessions: Sequence[Session], window: Window, advised: Sequence[Recurrence] = ()
-) -> None:
+def learn_patterns(draft: Draft, new: Sequence[Mention] = (), advised: Sequence[Recurrence] = ()) -> None:
     _merge_equivalents(draft)
-    mentions = pooled(draft, (m for s in sessions for m in find_mentions(s, lambda turn: window.reads(turn.at))))
+    mentions = pooled(draft, new)
     for recurrence in advised:
         _count(draft, recurrence, _matchable(draft))
     known = _matchable(draft)
     for recurrence in find_recurrences(mentions, [pattern.known for pattern in known.values()]):
         _count(draft, recurrence, known)
     _learn_rhythms(draft)
+
+
+def learn_verdicts(draft: Draft, sessions: Sequence[Session], window: Window) -> None:
     known = known_patterns(draft)
     if live := [pattern.known for pattern in known.values() if pattern.is_live]:
         for session in sessions:

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from hubtool.checking.audit import audit_frontmatter
 from hubtool.consolidation.advice import Advice
+from hubtool.consolidation.assignments import study_window
 from hubtool.consolidation.audit_file import write_audit
 from hubtool.consolidation.budget import show_within_budget
 from hubtool.consolidation.cursor import Cursor, advanced, cursor_file, load_cursor, waiting
-from hubtool.consolidation.learn_items import close_items, learn_activities, learn_items
-from hubtool.consolidation.learn_patterns import learn_patterns
+from hubtool.consolidation.learn_items import learn_items
+from hubtool.consolidation.learn_patterns import learn_patterns, learn_verdicts
 from hubtool.consolidation.report import Report, ReportedItem, ReportedPattern
 from hubtool.consolidation.window import Floor, Window
 from hubtool.hub import files
@@ -30,10 +31,10 @@ from hubtool.memory.state import Memories
 
 def update(draft: Draft, sessions: Sequence[Session], window: Window, floor: Floor, advice: Advice) -> Report:
     report = Report("ok", window.since, window.until, floor.messages, floor.needed)
-    report.new_items = learn_items(draft, sessions, window, advice)
-    close_items(draft, sessions, window)
-    learn_activities(draft, sessions, window, advice)
-    learn_patterns(draft, sessions, window, advice.recurrences)
+    found = study_window(draft.memories, sessions, window, advice.turns)
+    report.new_items = learn_items(draft, sessions, window, found, advice)
+    learn_patterns(draft, found.mentions, advice.recurrences)
+    learn_verdicts(draft, sessions, window)
 
     draft.created.update(files.THREE_FILES)
     drop_doubles(draft)
@@ -66,7 +67,7 @@ def update_quietly(draft: Draft, window: Window, floor: Floor) -> Report:
     cursor = saved or waiting(window, draft.hub.context.now)
     if cursor.runs != _other_runs(draft):
         drop_doubles(draft)
-        learn_patterns(draft, [], window)
+        learn_patterns(draft)
         report.thresholds = flag_patterns(draft)
         show(draft)
         draft.unshown.clear()

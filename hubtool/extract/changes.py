@@ -6,8 +6,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from hubtool.extract.cues import read
+from hubtool.extract.evidence import evidence
 from hubtool.extract.offers import is_question
-from hubtool.extract.records import Change, Known
+from hubtool.extract.records import Change, Evidence, Known
 from hubtool.extract.reversals import reversals
 from hubtool.extract.substance import core, key_terms
 from hubtool.extract.text import own_sentences, shorten, terms
@@ -27,19 +28,25 @@ class _Todo(NamedTuple):
     open_at: datetime
 
 
-def find_changes(open_items: Sequence[Known], sessions: Sequence[Session]) -> list[Change]:
-    """At most one change for each item. `open_items` are oldest first; `sessions` are the ones just read."""
+def find_changes(open_items: Sequence[Known], sessions: Sequence[Session], reports: Sequence[Evidence]) -> list[Change]:
+    """At most one change for each item. `open_items` are oldest first; `reports` come from the `sessions` just read."""
     items = [item for item in open_items if item.evidence]
     choices = [item for item in items if item.kind != "todo"]
     found = [
         *_rewound(items, sessions),
         *reversals(choices, {session.id for session in sessions}),
-        *_done([item for item in items if item.kind == "todo"], sessions),
+        *_done([item for item in items if item.kind == "todo"], sessions, reports),
     ]
     first: dict[str, Change] = {}
     for change in sorted(found, key=lambda change: change.at):
         first.setdefault(change.id, change)
     return list(first.values())
+
+
+def reports_of_work(session: Session) -> list[Evidence]:
+    """The sentences in which the person says that something is finished."""
+    said = ((turn, sentence) for turn in session.turns for sentence in own_sentences(turn.text))
+    return [evidence(session, turn, sentence) for turn, sentence in said if _reports_done(sentence)]
 
 
 def _rewound(items: list[Known], sessions: Sequence[Session]) -> Iterator[Change]:
@@ -57,21 +64,20 @@ def _rewound(items: list[Known], sessions: Sequence[Session]) -> Iterator[Change
                     yield Change(item.id, "superseded", last.at, "the prompt was rewound", by)
 
 
-def _done(todos: list[Known], sessions: Sequence[Session]) -> Iterator[Change]:
+def _done(todos: list[Known], sessions: Sequence[Session], reports: Sequence[Evidence]) -> Iterator[Change]:
     index: dict[str, dict[str, list[_Todo]]] = defaultdict(dict)  # by project, then by term
     lists = {session.id: signal for session in sessions for signal in session.signals if signal.kind == "tasks"}
     for item in todos:
         todo = _as_todo(item, lists.get(item.evidence[0].session))
         for term in todo.work:
             index[item.project or item.evidence[0].project].setdefault(term, []).append(todo)
-    for session in sessions:
-        by_term = index.get(session.project, {})
-        for at, sign in _signs_of_work(session) if by_term else ():
-            shown = _roots(terms(sign))
-            near = {todo.id: todo for term in sorted(shown) for todo in by_term.get(term, [])[-MOST_COMPARED:]}
-            for todo in near.values():
-                if at > todo.open_at and _shows_done(shown, todo.work):
-                    yield Change(todo.id, "done", at, shorten(sign, 120))
+    signs = [(each.project, *sign) for each in sessions if each.project in index for sign in _signs_of_work(each)]
+    for project, at, sign in signs + [(report.project, report.at, report.quote) for report in reports]:
+        shown, by_term = _roots(terms(sign)), index.get(project, {})
+        near = {todo.id: todo for term in sorted(shown) for todo in by_term.get(term, [])[-MOST_COMPARED:]}
+        for todo in near.values():
+            if at > todo.open_at and _shows_done(shown, todo.work):
+                yield Change(todo.id, "done", at, shorten(sign, 120))
 
 
 def _as_todo(item: Known, last_list: Signal | None) -> _Todo:
@@ -95,7 +101,7 @@ def _shows_done(shown: frozenset[str], work: frozenset[str]) -> bool:
 
 
 def _signs_of_work(session: Session) -> Iterator[tuple[datetime, str]]:
-    """Commit subjects, tasks as they are first ticked, and the person's reports of something finished."""
+    """Commit subjects, and tasks as they are first ticked."""
     ticked: set[str] = set()
     for signal in session.signals:
         if signal.kind == "commit":
@@ -104,8 +110,6 @@ def _signs_of_work(session: Session) -> Iterator[tuple[datetime, str]]:
             if task.done and task.text not in ticked:
                 ticked.add(task.text)
                 yield signal.at, task.text
-    for turn in session.turns:
-        yield from ((turn.at, sentence) for sentence in own_sentences(turn.text) if _reports_done(sentence))
 
 
 def _reports_done(sentence: str) -> bool:

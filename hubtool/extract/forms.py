@@ -10,6 +10,7 @@ from hubtool.logs.records import Turn
 SPEAKS_OF_SELF = frozenset({"promise", "must_do"})
 
 _DECLARING = frozenset({"decided", "prefer", "standing", "remind", "put_off", "ticket"})
+_OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")  # a curly quote or a dash does not make another language
 _SOMEONE_WILL = re.compile(r"([A-Z][a-z]{2,15}) (?:will|is going to) (?!be |not |have |fail |expire |break )")
 
 
@@ -34,7 +35,17 @@ def form_of(statement: Statement, turn: Turn) -> str:
     if reading.head & {"look", "asks"} or ("looking" in classes and not reading.lead & PROPOSING):
         is_put_off = reading.lead & FRAMES and classes & {"later", "when"} and reading.words[reading.body] != "be"
         return "proposal" if is_put_off else ""
+    if _is_errand_for_now(reading):
+        return ""
     return _instruction(reading) or ("" if "unsure" in classes else _opinion(statement))
+
+
+def _is_errand_for_now(reading: Reading) -> bool:
+    """Asking for a test or a rebase settles nothing, unless it says how, why or from now on."""
+    verb = next(iter(reading.words[reading.body :]), "")
+    adds_tests = verb in ("add", "write") and "testing" in reading.classes
+    is_plain = reading.classes.isdisjoint({"contrast", "broad", "limit", "for_now", "later", "when", "instructions"})
+    return is_plain and (adds_tests or verb in ("merge", "rebase", "pull") or "errand_now" in reading.head)
 
 
 def _instruction(reading: Reading) -> str:
@@ -65,7 +76,9 @@ def _opinion(statement: Statement) -> str:
         return "verdict"
     if classes & {"fine", "for_now"}:
         return "acceptance"
-    has_late_verb = not reading.text.isascii() and classes & {"choose", "dont", "contrast"} and "bug" not in classes
+    has_late_verb = (
+        _OTHER_LETTER.search(reading.text) and classes & {"choose", "dont", "contrast"} and "bug" not in classes
+    )
     return "imperative" if has_late_verb else ""
 
 
@@ -114,7 +127,7 @@ def _opens_a_rule(reading: Reading) -> bool:
     """A rule is "never push", whereas "it starts and never stops" is a bug."""
     cue = next(cue for cue in reading.cues if "rule" in cue.classes)
     verb = reading.words[cue.end] if cue.end < len(reading.words) else PAUSE
-    is_inflected = verb.endswith(("s", "ed", "ing")) and not verb.endswith(("ss", "eed"))
+    is_inflected = verb.endswith(("s", "ed", "ing", "own")) and not verb.endswith(("ss", "eed"))
     if cue.end == cue.start + 1 and reading.words[cue.start] in ("always", "never") and (verb == PAUSE or is_inflected):
         return False
     return cue.start == reading.body or "if" in reading.head or "bug" not in reading.classes

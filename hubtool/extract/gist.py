@@ -85,8 +85,10 @@ def gist(key: str) -> Gist:
 
 def likeness(a: Gist, b: Gist) -> float:
     """Their weighted share of common terms, from 0 to 1."""
-    shared = a.weights.keys() & b.weights.keys()
-    if a.negated != b.negated or not shared:
+    theirs, common = b.weights, 0.0
+    for term, weight in a.weights.items():
+        if term in theirs:
+            common += (weight + theirs[term]) / 2
+    if a.negated != b.negated or not common:
         return 0.0
-    common = sum((a.weights[term] + b.weights[term]) / 2 for term in sorted(shared))
     return common / (a.total + b.total - common)

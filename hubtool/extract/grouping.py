@@ -61,12 +61,12 @@ class KeyIndex:
         about = self._gist(key)
         lightest, heaviest = about.total * self._alike * 0.8, about.total / self._alike / 0.8
         scored = [
-            (-likeness(about, other), value)
+            (-alike, value)
             for term in _telling(about)
             for other, value in self._by_term.get(term, ())
-            if lightest <= other.total <= heaviest
+            if lightest <= other.total <= heaviest and (alike := likeness(about, other)) >= self._alike
         ]
-        return min(scored)[1] if scored and -min(scored)[0] >= self._alike else None
+        return min(scored)[1] if scored else None
 
     def _gist(self, key: str) -> Gist:
         if key not in self._gists:

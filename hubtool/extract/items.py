@@ -11,20 +11,25 @@ from hubtool.extract import kinds, scorer, wording
 from hubtool.extract.cues import read
 from hubtool.extract.evidence import evidence
 from hubtool.extract.forms import form_of
-from hubtool.extract.phrasing import THIN, item_text, with_topic
+from hubtool.extract.phrasing import LEAST_SCORED, THIN, item_text, with_topic
 from hubtool.extract.records import Candidate, ItemKind
 from hubtool.extract.replies import statements_of
 from hubtool.extract.statements import Statement
-from hubtool.extract.substance import substance
+from hubtool.extract.substance import AMPLE, substance
 from hubtool.extract.text import terms
 from hubtool.logs.records import Session, Turn
 
 THRESHOLD = 0.65  # the score that a statement needs when its words do not say what it is
 FURTHER_THRESHOLD = 0.8  # and when its turn already has an item
+AMPLE_THRESHOLD = 0.5  # and when it is a proposal that says much
+DOUBTFUL_THRESHOLD = 0.75  # and when its sentence says little, or gets to the point late
 MOST_ITEMS = 8  # of one turn
 MOST_SCORED = 3
 PLAIN_STRENGTH = 0.8
 RESEND_WITHIN = timedelta(minutes=5)
+
+
+_POINTING = frozenset({"it", "this", "that"})
 
 
 class _Scored(NamedTuple):
@@ -62,15 +67,21 @@ def _items(session: Session, number: int, weights: scorer.Weights) -> list[Candi
     turn, previous = session.turns[number], session.turns[number - 1] if number else None
     items: list[Candidate] = []
     for plain, score, form, statement in _ranked(turn, previous, weights):
-        if not plain and (score < (FURTHER_THRESHOLD if items else THRESHOLD) or len(items) >= MOST_SCORED):
+        if not plain and (score < (FURTHER_THRESHOLD if items else AMPLE_THRESHOLD) or len(items) >= MOST_SCORED):
             break
         text = item_text(statement, form, turn, previous, bool(plain))
         if not text or any(_repeats(text, item.text) for item in items):
             continue
-        if items and not plain and substance(text) < THIN:
+        if not plain and (score < _needed(text, form, statement) or (items and substance(text) < THIN)):
             continue
         kind = plain or kinds.likely_kind(statement, form)
-        text = wording.finished(text if kind == "preference" else with_topic(text, session, turn))
+        if kind == "decision" or (
+            kind == "todo" and (substance(text) < LEAST_SCORED or _POINTING & {*read(text).words})
+        ):
+            text = with_topic(text, session, turn, plain=bool(plain) and kind == "decision")
+        if not plain and not statement.content and substance(text) < LEAST_SCORED - (kind == "preference"):
+            continue
+        text = wording.finished(text)
         source = (evidence(session, turn, statement.quote),)
         strength = round(max(score, PLAIN_STRENGTH) if plain else score, 2)
         owner = kinds.owner_of(statement) if kind == "todo" else ""
@@ -88,6 +99,13 @@ def _ranked(turn: Turn, previous: Turn | None, weights: scorer.Weights) -> list[
         score = scorer.probability(base + scorer.total(scorer.statement_features(statement, form), weights))
         scored.append(_Scored(kinds.plain_kind(statement, form, turn), score, form, statement))
     return sorted(scored, key=lambda each: (not each.plain, -each.score))
+
+
+def _needed(text: str, form: str, statement: Statement) -> float:
+    """The better a sentence would read by itself, the lower the score that it needs."""
+    if form == "conclusion" or (substance(text) < THIN and "broad" not in statement.reading.classes):
+        return DOUBTFUL_THRESHOLD
+    return AMPLE_THRESHOLD if form in ("proposal", "requirement") and substance(text) >= AMPLE else THRESHOLD
 
 
 def _repeats(text: str, kept: str) -> bool:

@@ -31,9 +31,12 @@ def likely_kind(statement: Statement, form: str) -> ItemKind:
         return "decision"
     if "ticket" in reading.classes or reading.lead & SPEAKS_OF_SELF:
         return "todo"
+    if form == "reproach" or "instructions" in reading.classes:
+        return "preference"
     is_about_the_product = "product" in reading.classes or QUOTED in reading.words or reading.head & {"cut", "build"}
     is_about_working = "practice" in reading.classes and len(reading.words) < _SHORT and not is_about_the_product
-    return "preference" if is_about_working or form == "reproach" or "instructions" in reading.classes else "decision"
+    is_report = form in ("conclusion", "requirement", "conditional", "acceptance") or "past" in reading.classes
+    return "preference" if is_about_working and not is_report else "decision"
 
 
 def owner_of(statement: Statement) -> str:

@@ -8,7 +8,8 @@ from hubtool.extract.cues import Reading, read
 from hubtool.extract.text import sentences
 
 _LABEL = re.compile(
-    r"(?P<named>(?:\b(?i:option|approach|opci[oó]n|op[cç][aã]o|variante)|方案|选项|選項|案) ?(?P<name>[1-9A-E])\b\W{0,2} ?[:：.)—–(-]"
+    r"(?P<named>(?:\b(?i:option|approach|opci[oó]n|op[cç][aã]o|variante)|方案|选项|選項|案)"
+    r" ?(?P<name>[1-9A-E])\b\W{0,2} ?[:：.)—–(-]"
     r"|(?:方案|选项|選項|案) ?(?P<cjk>[1-9A-E])[:：]|(?P<suffixed>[1-9A-E])案[:：])"
     r"|^[ #|*-]{0,8}\(?(?P<line>[1-9A-Ea-e])(?:\*\*)?(?:[.):](?=[ *])|[：、）]| [—–|-])"
     r"|(?<=[ ：。；])(?:\*\*)?\(?(?P<inline>[1-9A-Ea-e])(?:\)|[.:](?= [^\W\d])|：)",
@@ -17,12 +18,17 @@ _LABEL = re.compile(
 _FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,400}\)")
 _MARKS = re.compile(
-    r"\*\*|^ *(?:[#>*-]+ +)*|(?<!\S)\*(?=\w)|(?<=\w)\*(?![\w.])| ?[(（](?i:recommended|my recommendation|推薦|推荐|推奨)[^)）]{0,20}[)）]"
+    r"\*\*|^ *(?:[#>*-]+ +)*|(?<!\S)\*(?=\w)|(?<=\w)\*(?![\w.])"
+    r"| ?[(（](?i:recommended|my recommendation|推薦|推荐|推奨)[^)）]{0,20}[)）]"
 )
 _TITLE_END = re.compile(r"(?: [—–|-] |: |：|——)(?=[^`]*(?:`[^`]*`[^`]*)*$)")  # outside code
 _CHOOSING = re.compile(
-    r"(?i)[?？]|option|approach|alternativ|choice|\bways\b|\bor\b|could|recommend|want|prefer|\btwo\b|\bthree\b|opci|opç|möglich|方案|选|選|案"
+    r"(?i)[?？]|option|approach|alternativ|choice|\bways\b"
+    r"|\bor\b|could|recommend|want|prefer|\btwo\b|\bthree\b|opci|opç|möglich|方案|选|選|案"
 )
+
+
+_ASKS_TO_PICK = re.compile(r"(?:do you (?:want|prefer)|would you (?:like|prefer)):$")
 
 
 class Option(NamedTuple):
@@ -85,7 +91,8 @@ def menu(message: str, label: str = "1a") -> Menu | None:
         or message[: marks[0].start()][-400:]
     )[-2:]
     options = {label: option for label, option in options.items() if option.title}
-    return Menu(options, [*filter(is_question, reversed(above)), last_question(message)])
+    asking = (line for line in reversed(above) if is_question(line) or _ASKS_TO_PICK.search(line))
+    return Menu(options, [*asking, last_question(message)])
 
 
 def _offers_a_choice(marks: list[re.Match[str]]) -> bool:

@@ -9,19 +9,22 @@ _EDGE = 4_000  # of a longer turn, only this much of each end can be the person'
 
 _FENCE = re.compile(r"^[ \t]*(```|~~~).*?(?:\1|\Z)|```.*?```|<([a-z][\w-]{2,30})>\n.*?</\2>", re.DOTALL | re.MULTILINE)
 _MACHINE = re.compile(
-    r"[>|$❯⏺⎿│├└╰{}<+•✓✗⨯@]\s|[{}]|[=─-]{3}|//|\[[^\]]{1,40}\](?<!\[ \])|\S+@\S+:|\S+:\d+\b|\d\d:\d\d|\d{4}-\d\d-\d\d[T ]\d"
-    r"|\w+ = |create mode |\w{3} +\d+ \d\d:|at \S+ \(|File \"|Traceback|\w*(?:Error|Exception)\b:|\w+=\S|npm (?:ERR|WARN)|exit status"
-    r"|(?:error|fatal|warning|panic|hint|remote|usage|Warning|Hint)(?:\[\w+\])?:|(?:ERROR|WARN|WARNING|INFO|DEBUG|FAIL|FAILED)\b"
+    r"[>|$❯⏺⎿│├└╰{}<+•✓✗⨯@]\s|[{}]|[=─-]{3}|//|\[[^\]]{1,40}\](?<!\[ \])|\S+@\S+:|\S+:\d+\b"
+    r"|\d\d:\d\d|\d{4}-\d\d-\d\d[T ]\d|\w+ = |create mode |\w{3} +\d+ \d\d:|at \S+ \(|File \"|Traceback"
+    r"|\w*(?:Error|Exception)\b:|\w+=\S|npm (?:ERR|WARN)|exit status"
+    r"|(?:error|fatal|warning|panic|hint|remote|usage|Warning|Hint)(?:\[\w+\])?:"
+    r"|(?:ERROR|WARN|WARNING|INFO|DEBUG|FAIL|FAILED)\b"
 )
 _REVIEW = re.compile(
-    r"^\W{0,6}(?:\d\. )?\W{0,3}(?:High|Medium|Low|Critical|Major|Minor|Nit|P[0-3]|Findings?|Suggestion)\b\W{0,2}(?::|Severity| [-—])"
-    r"|^#{1,4} .{0,40}\b(?:[Rr]eview|[Ff]indings|Issues|Summary)|^\W{0,2}\d\. .{0,200}\w\.\w{1,4}:\d|^\*\*[^*\n]{0,60}\b[Rr]eview",
+    r"^\W{0,6}(?:\d\. )?\W{0,3}(?:High|Medium|Low|Critical|Major|Minor|Nit|P[0-3]|Findings?|Suggestion)\b"
+    r"\W{0,2}(?::|Severity| [-—])|^#{1,4} .{0,40}\b(?:[Rr]eview|[Ff]indings|Issues|Summary)"
+    r"|^\W{0,2}\d\. .{0,200}\w\.\w{1,4}:\d|^\*\*[^*\n]{0,60}\b[Rr]eview",
     re.MULTILINE,
 )
 _CODE_NAME = re.compile(r"[a-z][A-Z]|\w\(\)|\w_\w|\.\w{1,4}:\d")
 _COLON = re.compile(r":(?= |$)|：")
 _OUTPUT_STARTS = re.compile(r"❯ |⏺ |--- FAIL|time=\d| │ |\b(?:error|fatal|panic): ")
-_ATTACHMENT = re.compile(r"\[(?:Image|Pasted text) #\d+[^\]\n]{0,30}\]")
+_ATTACHMENT = re.compile(r"\[(?:Image|Pasted text) #\d+[^\]\n]{0,30}\]|'/[^'\n]{1,300}\.(?:png|jpe?g)'")
 _OWN_OPENINGS = frozenset({"lets", "wish", "can_we", "can_you", "remind", "promise", "yes", "no", "hedge", "reversal"})
 _OWN_CONTENT = frozenset({"lets", "remind", "rule", "standing", "modal", "decided", "prefer", "choose", "build"})
 _OWN_CUES = frozenset({"about_paste", "standing", "prefer", "decided"})
@@ -48,7 +51,7 @@ def own_lines(text: str) -> list[str]:
 def _paragraphs(text: str) -> list[list[str]]:
     if "```" in text or "~~~" in text or "</" in text:
         text = _FENCE.sub("\n\n> \n\n", text)
-    if " #" in text:
+    if " #" in text or "g'" in text:
         text = _ATTACHMENT.sub("\n", text)
     paragraphs: list[list[str]] = [[]]
     for line in text.splitlines():

@@ -3,11 +3,12 @@
 import re
 
 from hubtool.extract import offers, wording
-from hubtool.extract.cues import ACTS, FRAMES, PROPOSING, Cue, Reading, read
+from hubtool.extract.cues import ACTS, FRAMES, PROPOSING, QUOTED, Cue, Reading, read
 from hubtool.extract.replies import own_proposal
 from hubtool.extract.statements import Statement
 from hubtool.extract.substance import (
     AMPLE,
+    core,
     dangles,
     glances_back,
     is_cut_off,
@@ -17,6 +18,7 @@ from hubtool.extract.substance import (
     substance,
 )
 from hubtool.extract.text import own_sentences, terms
+from hubtool.extract.topics import work_in_hand
 from hubtool.logs.records import Session, Turn
 
 LONGEST_SUBJECT = 130
@@ -24,14 +26,15 @@ THIN = 4  # a sentence with less substance than this says what it was about, whe
 LONGEST_RAMBLE = 30  # words, of a sentence whose proposal cannot be brought out
 LEAST_SCORED = 3  # the substance that a statement needs if it is not a plain one
 
+_SHORT_REPLY = 8  # words; a longer sentence is seldom just an answer to the last proposal
 _NO_REASON = FRAMES | ACTS | {"asks", "look", "rule", "prefer", "decided", "must_do", "standing", "if", "dont"}
 _OWN_ITEM = frozenset({"later", "put_off", "remind", "standing", "decided", "bug", "unsure"})
 _NO_SUBJECT = frozenset({"look", "chore", "intent", "asks", "offer"})
-_TRUNKS = frozenset({"", "main", "master", "develop", "dev", "trunk", "staging"})
 _TICKET_SUBJECT = re.compile(r"(?i)\b(?:issue|ticket|bug)\b(?::|.*?\b(?:for|about|to|on|that|para|pour|sobre)\b)(.*)")
 _TICKET_TITLE = re.compile(r"(?:\b[A-Z]{2,10}-|#)\d+(?:: | for | to )(.{15,})")
 _TICKET_SLUG = re.compile(r"/issues?/[\w-]{1,20}/((?:\w{1,30}-){2,20}\w{1,30})")
-_PLAN_LABEL = re.compile(r"(?i)^(?:implementation )?plan\s*[:—-]\s*|\s*[:—-]?\s*(?:implementation )?plan$")
+_NAME = re.compile(r"`|.[A-Z][a-z]|[^\x00-\x7f]")  # of code or a product; other scripts show none
+_LAST_CLAUSE = re.compile(r", (?:and |but |then )+[^,]*$")
 _LINK = re.compile(r"(?:[ ,;:>—–-]|\b(?:and|but|so|then|yeah|for now)\b)+$")
 
 
@@ -39,6 +42,33 @@ def item_text(statement: Statement, form: str, turn: Turn, previous: Turn | None
     """The item's sentence, or nothing if it would not stand alone. A `plain` statement needs fewer words."""
     if statement.content:
         return _choice(statement, turn, previous)
+    text = _own_words(statement, form)
+    if not text or is_cut_off(text) or (len(text) > wording.LONGEST_UNCUT and not plain and not wording.clipped(text)):
+        return ""
+    if "musing" in read(text).classes or " <- " in text or read(text).words == [QUOTED]:
+        return ""
+    leans_back = glances_back(text) and (not plain or (form == "ban" and substance(text) < LEAST_SCORED))
+    if dangles(text) or not substance(text) or _is_blank_ticket(text) or leans_back:
+        return _with_subject(text, statement, turn, previous)
+    reasoned = wording.joined(text, _reason(statement))
+    if substance(reasoned) < THIN and (restated := _restatement(text, turn)):
+        return _about(reasoned, restated)
+    if plain or substance(text) >= 2:
+        return reasoned
+    return _with_subject(text, statement, turn, previous) if statement.previous else ""
+
+
+def with_topic(text: str, session: Session, turn: Turn, *, plain: bool = True) -> str:
+    """A thin sentence, with the name of the work that it belongs to. A plain one with a reason needs none."""
+    is_thin = substance(text) < THIN + (not plain) and core(text) == text
+    is_unnamed = not plain and substance(text) <= AMPLE and not _NAME.search(text)
+    if " (re: " in text or not (is_thin or is_unnamed):
+        return text
+    topic = work_in_hand(session, turn)
+    return _about(text, topic) if len(terms(topic) - terms(text)) > 1 else text
+
+
+def _own_words(statement: Statement, form: str) -> str:
     reading = statement.reading
     if form == "conclusion" and len(reading.words) > LONGEST_RAMBLE and not _frame(reading):
         return ""
@@ -47,28 +77,10 @@ def item_text(statement: Statement, form: str, turn: Turn, previous: Turn | None
     is_heading = statement.heads_a_list and (statement.quote.endswith((":", "：")) or not stands_alone(text))
     if is_heading and text:
         text = _with_list(text, statement.following)
-    if not text or is_cut_off(text):
-        return ""
-    if dangles(text) or not substance(text) or _is_blank_ticket(text) or (glances_back(text) and not plain):
-        return _with_subject(text, statement, turn, previous)
-    reasoned = wording.joined(text, _reason(statement))
-    if substance(reasoned) < THIN and (restated := _restatement(text, turn)):
-        return _about(reasoned, restated)
-    has_context = turn.branch not in _TRUNKS and not read(text).head & {"chore", "build"}
-    if plain or (substance(text) >= 2 and (has_context or substance(reasoned) >= LEAST_SCORED)):
-        return reasoned
-    return _with_subject(text, statement, turn, previous) if statement.previous else ""
-
-
-def with_topic(text: str, session: Session, turn: Turn) -> str:
-    """A thin sentence, with the name of the work that it belongs to."""
-    if substance(text) > THIN or " (re: " in text:
-        return text
-    plans = [signal.text for signal in session.signals if signal.kind == "plan" and signal.at <= turn.at]
-    if not plans and turn.branch not in _TRUNKS and terms(turn.branch) - terms(text):
-        return f"{text} (branch {turn.branch})"
-    topic = wording.tidy(_PLAN_LABEL.sub("", plans[-1]) if plans else session.title)
-    return _about(text, topic) if substance(topic) >= 2 and len(topic) <= LONGEST_SUBJECT else text
+    # "Start a new branch, and then fix 2" still settles its first half.
+    while names_a_label(text) and stands_alone(shorter := _LAST_CLAUSE.sub("", text), LEAST_SCORED) and shorter != text:
+        text = shorter
+    return text
 
 
 def _about(text: str, subject: str) -> str:
@@ -78,10 +90,17 @@ def _about(text: str, subject: str) -> str:
 def _choice(statement: Statement, turn: Turn, previous: Turn | None) -> str:
     """An option that came without a question takes the person's own last one as its subject."""
     text = wording.joined(statement.content, _reason(statement))
-    if not substance(text) or (statement.source != "answered" and names_a_label(text)):
+    if not substance(text) or (statement.source != "answered" and names_a_label(text)) or is_cut_off(text):
+        return ""
+    if "musing" in read(statement.content).classes or (statement.heading and _points_at_a_list(statement.content)):
         return ""
     lacks_subject = statement.source in ("picked", "named") and not statement.heading and substance(text) < 2 * AMPLE
     return _about(text, question) if lacks_subject and (question := _own_question(previous, turn)) else text
+
+
+def _points_at_a_list(text: str) -> bool:
+    """ "Are these four right?" asked about something that stood above it."""
+    return not {"these", "those"}.isdisjoint(read(text).words[:3])
 
 
 def _own_question(previous: Turn | None, turn: Turn) -> str:
@@ -147,21 +166,23 @@ def _with_subject(text: str, statement: Statement, turn: Turn, previous: Turn | 
     """Says what "it" is, from the person's last sentence or from what was proposed just before."""
     classes = statement.reading.classes
     is_put_off = bool(classes & {"later", "put_off", "ticket", "remind"})
-    if names_a_label(text) or not (substance(text) or is_put_off):
+    if names_a_label(text) or not (substance(text) or is_put_off) or "yours" in classes:
         return ""
     if statement.previous and "ticket" not in classes:
         earlier = wording.tidy(wording.body(read(statement.previous)))
         is_report = not offers.is_question(statement.previous) and not read(statement.previous).lead & FRAMES
-        fits = len(earlier + text) < wording.LONGEST - 3
+        fits = len(earlier + text) < wording.LONGEST - 3 and "chore" not in statement.reading.head
         return wording.joined(earlier, text) if is_report and fits and _is_subject(earlier) else ""
-    if "ticket" in classes:
-        subjects = _ticket_titles(turn.after)
-    else:
-        subjects = [_restatement(text, turn)]
-    subjects += [offers.offer(turn.before), offers.advice(turn.before) if is_put_off else "", own_proposal(previous)]
+    subjects = _ticket_titles(turn.after) if "ticket" in classes else [_restatement(text, turn)]
+    if is_put_off or len(read(text).words) <= _SHORT_REPLY:
+        subjects += [
+            offers.offer(turn.before),
+            offers.advice(turn.before) if is_put_off else "",
+            own_proposal(previous),
+        ]
     subjects = [wording.tidy(subject.partition(", or ")[0]) for subject in subjects if subject]
     subject = next(filter(_is_subject, subjects), "") or (_own_question(previous, turn) if is_put_off else "")
-    return _about(text, subject) if subject else ""
+    return _about(text, subject) if terms(subject) - terms(text) else ""
 
 
 def _ticket_titles(reply: str) -> list[str]:

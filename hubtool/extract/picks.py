@@ -33,7 +33,8 @@ def picked_labels(reading: Reading) -> tuple[list[str], int]:
         if ordinal := cue.classes & _ORDINALS.keys():
             return [_ORDINALS[min(ordinal)]], cue.end
         covered = cue.end
-    labels, end = [], covered
+    labels: list[str] = []
+    end = covered
     for at in range(covered, len(words)):
         if words[at] in _LABELS and _is_label(reading, at):
             labels, end = [*labels, words[at]], at + 1
@@ -58,7 +59,7 @@ def pick_by_label(statement: Statement, before: str) -> bool:
         lettered = _LETTERED.search(reading.text)
         labels, end = ([lettered[1].lower()], len(words_of(reading.text[: lettered.end()]))) if lettered else ([], 0)
     menu = offers.menu(before, labels[0]) if labels else None
-    if not menu or not (option := _option(menu, labels)):
+    if not menu or not (option := _option(menu, labels)) or _is_own_list(statement, option):
         return False
     _choose(statement, "picked", menu, option)
     if reason := next((cue for cue in reading.cues if cue.start >= end and "reason" in cue.classes), None):
@@ -66,6 +67,13 @@ def pick_by_label(statement: Statement, before: str) -> bool:
     elif reading.words[end : end + 1] == [PAUSE] and not statement.asks:
         statement.following = (reading.text[reading.offset(end + 1) :],)
     return True
+
+
+def _is_own_list(statement: Statement, option: Option) -> bool:
+    """ "2. Add tests for the cart" is numbered, but answers some other list if it has nothing of this option."""
+    said = terms(statement.reading.text)
+    is_sentence = statement.listed and statement.reading.text[:1].isupper() and len(said) > 3
+    return is_sentence and 3 * len(said & terms(f"{option.title} {option.detail}")) <= len(said)
 
 
 def _option(menu: Menu, labels: list[str]) -> Option | None:

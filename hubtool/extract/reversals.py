@@ -31,20 +31,20 @@ class Stance(NamedTuple):
 
 def reversals(items: list[Known], fresh_sessions: set[str]) -> Iterator[Change]:
     """Compares each item of the fresh sessions with the earlier ones that share a term with it."""
-    index: dict[tuple[str, str], list[Known]] = defaultdict(list)
+    index: dict[tuple[str, str], list[int]] = defaultdict(list)
     latest: dict[str, Known] = {}  # by session
-    for item in items:
+    for place, item in enumerate(items):
         said = item.evidence[0]
-        keys = [(item.project or said.project, term) for term in sorted(terms(item.text))]
+        sharing = [index[item.project or said.project, term] for term in terms(item.text)]
         if said.session in fresh_sessions:
-            near = {each.id: each for key in keys for each in index[key][-MOST_COMPARED:]}
-            undone = [each for each in near.values() if _is_earlier(each, item) and _contradicts(item, each)]
+            near = (items[other] for other in sorted({at for places in sharing for at in places[-MOST_COMPARED:]}))
+            undone = [each for each in near if _contradicts(item, each) and _is_earlier(each, item)]
             last = latest.get(said.session)
             if not undone and last and _is_earlier(last, item) and _is_second_thought(item, last):
                 undone = [last]
             yield from (Change(each.id, "superseded", said.at, shorten(item.text, 120), item.id) for each in undone)
-        for key in keys:
-            index[key].append(item)
+        for places in sharing:
+            places.append(place)
         latest[said.session] = item
 
 
@@ -56,10 +56,12 @@ def _contradicts(later: Known, earlier: Known) -> bool:
     new, old = stance(later.text), stance(earlier.text)
     if new.purpose and old.purpose and not new.purpose & old.purpose:
         return False
+    if new.favours.isdisjoint(old.favours) and not (new.rejects or old.rejects or new.purpose):
+        return False
     is_same_session = later.evidence[0].session == earlier.evidence[0].session
-    if _opposes(new.rejects, old.favours - new.favours, is_same_session):
+    if _opposes(new.rejects, old.favours, new.favours, is_same_session):
         return True
-    if (new.adopts or len(old.rejects) > 1) and _opposes(old.rejects, new.favours - old.favours, False):
+    if (new.adopts or len(old.rejects) > 1) and _opposes(old.rejects, new.favours, old.favours, False):
         return True
     if new.adopts and old.adopts and new.purpose == old.purpose != frozenset():
         return bool(new.favours and old.favours) and not new.favours & old.favours
@@ -70,9 +72,13 @@ def _contradicts(later: Known, earlier: Known) -> bool:
     return bool(is_new_value) and len((new.favours | new.purpose) & (old.favours | old.purpose)) >= 2 - is_same_session
 
 
-def _opposes(rejected: frozenset[str], favoured: frozenset[str], is_same_session: bool) -> bool:
+def _opposes(rejected: frozenset[str], favoured: frozenset[str], agreed: frozenset[str], is_same_session: bool) -> bool:
+    """Whether one side rejects what the other favours, apart from what they agree on."""
+    if rejected.isdisjoint(favoured):
+        return False
+    favoured -= agreed
     return similarity(rejected, favoured) >= 0.6 or (
-        is_same_session and bool(rejected) and rejected <= favoured and len(favoured) <= 3 * len(rejected)
+        is_same_session and rejected <= favoured and len(favoured) <= 3 * len(rejected)
     )
 
 

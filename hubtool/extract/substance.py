@@ -11,12 +11,15 @@ AMPLE = 6  # with this much substance, a glance back ("as you suggested") does n
 
 _SAYS_NOTHING = frozenset({"vague", "filler", "yes", "later", "ticket", "for_now", "when", "fine", "once"})
 _POINTERS = frozenset({"it", "its", "them", "they", "esto", "eso", "isso", "isto", "ca", "cela"})
+_PREPOSITIONS = frozenset({"for", "with", "of", "about", "into", "like", "from"})
 _DEMONSTRATIVES = frozenset({"this", "that", "these", "those"})
-_CONTEXT = re.compile(r"; |；| \((?:re:|branch) ")
+_CONTEXT = re.compile(r"; |；| \(re: ")
 _LABEL = re.compile(
-    r"(?:\b(?i:do|for|with|in|at|option|fix|address|tackle|skip|swap|phase|task|step) #?|^#?|(?<!\w)#)"
+    r"\b[Oo]ption [A-E1-9]\b"
+    r"|(?:\b(?i:do|for|with|in|at|related to|fix|address|tackle|skip|swap|phase|task|step) #?|^#?|(?<!\w)#)"
     r"(?:(?<=#)\d+|[1-9]|[A-E])(?=$|[,:;+)]|\.\+| (?:and|or|first|too|for|as|then|now|in|I)\b)"
 )
+_UNFINISHED = re.compile(r"(?:\b(?:the|an|and|of|or|with|inside)|然[后後])$")
 
 
 @lru_cache(maxsize=1024)
@@ -39,6 +42,13 @@ def dangles(text: str) -> bool:
     for at in range(min(len(reading.words), 12)):
         if _points(reading.words, at):
             is_later_clause = not {PAUSE, "because", "so"}.isdisjoint(reading.words[:at])
+            if (
+                at
+                and reading.words[at - 1] in _PREPOSITIONS
+                and not is_later_clause
+                and "and" not in reading.words[:at]
+            ):
+                return True  # in "add a folder for it", that is not the folder
             needed = 1 if is_later_clause else 2 if reading.words[at] in _POINTERS else 3
             verb = next((cue for cue in reading.cues if cue.start == 0 and cue.classes & ACTS), None)
             named = text[reading.offset(verb.end) if verb and is_later_clause else 0 : reading.offset(at)]
@@ -67,9 +77,11 @@ def _points(words: list[str], at: int) -> bool:
 def glances_back(text: str) -> bool:
     """Whether it leans on something said earlier: "the rest", "this approach", "those files"."""
     reading = read(text)
-    if "these" in reading.words[:4] or "those" in reading.words[:4]:
+    near = reading.words[:6] if substance(text) >= AMPLE else reading.words
+    if "these" in near or "those" in near:
         return QUOTED not in reading.words and "(" not in text
-    return "backward" in reading.classes and substance(text) < AMPLE
+    is_the_object = any("backward" in cue.classes and cue.start < 3 for cue in reading.cues)
+    return is_the_object or ("backward" in reading.classes and substance(text) < AMPLE)
 
 
 def names_a_label(text: str) -> bool:
@@ -79,7 +91,8 @@ def names_a_label(text: str) -> bool:
 
 def is_cut_off(text: str) -> bool:
     """Half of a wrapped line, or of a quotation."""
-    return text.rpartition(" ")[2] in ("the", "an", "and", "of", "or") or text.count('"') % 2 == 1
+    is_unpaired = text.count('"') % 2 == 1 or (text.count(")") > text.count("(") and not text.endswith(")"))
+    return is_unpaired or bool(_UNFINISHED.search(text))
 
 
 def key_terms(text: str, without: frozenset[str] = frozenset()) -> frozenset[str]:

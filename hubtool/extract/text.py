@@ -12,7 +12,8 @@ __all__ = ["UNSPACED", "folded", "own_sentences", "sentences", "shorten", "simil
 MOST_SENTENCES = 60
 
 _BREAK = re.compile(
-    r"`[^`\n]{1,200}`|\"[^\"\n]{0,300}[^\"\s]\"|\b(?:e\.g|i\.e|vs|etc|z\. ?B|bzw|p\. ?ej)\.|^\d?\w\.|\.\.\.(?= [a-z])|([.!?…][\"'”’)]?(?= )|[。！？]+)"
+    r"`[^`\n]{1,200}`|\"[^\"\n]{0,300}[^\"\s]\"|\b(?:e\.g|i\.e|vs|etc|z\. ?B|bzw|p\. ?ej)\."
+    r"|^\d?\w\.|\.\.\.(?= [a-z])|([.!?…][\"'”’)]?(?= )|[。！？]+)"
 )
 _TERM = re.compile(rf"([\u30a0-\u30ff\u3400-\u9fff]+)|[^\W_{UNSPACED}]+")
 _ADDRESS = re.compile(r"https?://\S+")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from hubtool.extract.clauses import find_clauses, read_sentence
+from hubtool.extract.cues import read
 from hubtool.extract.described import text_terms
 from hubtool.extract.headings import topic_phrase
 from hubtool.extract.mentions import spoken_sentences
@@ -22,6 +23,7 @@ _BRANCH_NOISE = re.compile(
 )
 _FOLDERS = re.compile(r"(?<![^ ])[@'~]{0,2}(?:[\w.-]{0,60}/){1,12}(?=\w+\.\w)|(?<![^ ])[@']|'(?![^ ])")
 _CHORES = frozenset({"comment", "reviewer", "lint", "conflict", "chore", "test", "docs"})
+_NOT_NOW = frozenset({"remind", "put_off", "when"})
 _LOOSE_VERBS = frozenset({"try", "make", "make sure", "have a look", "take a look"})
 _ERRANDS = frozenset({"keep", "show", "ask_first", "run", "use", "reply", "summarize", "discuss", "guess", "switch"})
 
@@ -31,7 +33,9 @@ def find_topics(session: Session, turns: Sequence[Turn], signals: Sequence[Signa
     plans = distinct_topics(topic_phrase(signal.text) for signal in signals if signal.kind == "plan")
     subjects = [signal.text for signal in signals if signal.kind == "commit"][:_MOST_COMMITS]
     commits = (topic_phrase(subject) for subject in subjects if not _is_chore(subject))
-    title, branch = topic_phrase(session.title), _branch_phrase(turns[-1].branch)
+    is_one_word = session.title.isalpha() and bool(text_terms(session.title))
+    title = session.title.lower() if is_one_word and session.title.istitle() else topic_phrase(session.title)
+    branch = _branch_phrase(turns[-1].branch)
     # A title is given when a session starts, and the work moves on.
     is_first_day = turns[0].at.date() == session.turns[0].at.date()
     headings = plans or [title if is_first_day and title else branch]
@@ -40,6 +44,12 @@ def find_topics(session: Session, turns: Sequence[Turn], signals: Sequence[Signa
         return topics[: min(most, 3)]
     topic = title or next(filter(None, map(topic_phrase, subjects)), "") or _requested(turns) or _recapped(signals)
     return [topic] if topic else []
+
+
+def work_in_hand(session: Session, turn: Turn) -> str:
+    """The session's work when this was said. Commits and requests are left out: they often name other work."""
+    plans = [signal.text for signal in session.signals if signal.kind == "plan" and signal.at <= turn.at]
+    return topic_phrase(plans[-1] if plans else "") or _branch_phrase(turn.branch) or topic_phrase(session.title)
 
 
 def distinct_topics(topics: Iterable[str]) -> list[str]:
@@ -86,7 +96,7 @@ def _requested(turns: Sequence[Turn]) -> str:
 def _phrases(turns: Sequence[Turn]) -> Iterator[tuple[str, float]]:
     """What each clause asks for or speaks of, with how likely that is to be the work."""
     for sentence in [sentence for turn in turns for sentence in spoken_sentences(turn)][:8]:
-        for clause in find_clauses(sentence):
+        for clause in () if read(sentence).classes & _NOT_NOW else find_clauses(sentence):
             is_request = _names_a_task(clause)
             words = clause.main if is_request else _noun_phrase(clause)
             if words:

@@ -5,15 +5,16 @@ import re
 from hubtool.extract.cues import FRAMES, Reading, read
 from hubtool.extract.letters import folded, is_unspaced
 from hubtool.extract.offers import Option
-from hubtool.extract.substance import substance
+from hubtool.extract.substance import glances_back, is_cut_off, substance
 from hubtool.extract.text import shorten, stopwords
 
 LONGEST = 220
+LONGEST_UNCUT = 270  # for a sentence that has no clause to lose
 
 _BULLET = re.compile(r"(?:[-*•]|->|#|\(?\d{1,2}[.):]|[A-Ea-e]\)|\[ \])\s+(?:\[ \] )?")
 _NOISE = re.compile(
     r"[\U0001f000-\U0001faff☀-➿\ufe0f\u200d～]|(?<!\S)[:;]-?[()|DP](?!\S)|\*\*| \([^()]{0,200}\?\)"
-    r"|,? (?:please|pls|I think(?! about| of)|I guess|I reckon|maybe|somehow)(?=[ ,.?!]|$)"
+    r"|,? (?:please|pls|I think(?! about| of)|I guess|I reckon|maybe|perhaps|somehow)(?=[ ,.?!]|$)"
 )
 _STRESS = re.compile(r"(?<!\w)_([a-zA-Z][a-zA-Z ]{0,40})_(?!\w)")
 _TAG = re.compile(
@@ -21,6 +22,8 @@ _TAG = re.compile(
     r"|,? (?:yeah|hey|for me|myself|though|instead|then))[ ?!.]*$"
 )
 _PARENTHESIS = re.compile(r" \((?!re: )[^()]{12,300}\)")
+_CLAUSE_END = re.compile(r"; | \(| [-—] |[，；]|, (?=and |but |so |then |which |also |like )")
+_DO_THIS = re.compile(r"^do (?:- )?(?=[A-Z][a-z]+ )")  # a line of the assistant's, pasted after "do"
 _KANA = re.compile("[\u3040-\u30ff]")
 _AGAIN = re.compile(r",? (?:yet )?again\b")
 _HOW_TO = re.compile(
@@ -29,6 +32,7 @@ _HOW_TO = re.compile(
 _WOULD_LIKE = re.compile(r" (?:do you (?:want|prefer)|would you (?:like|prefer))\b")
 _QUESTION_LABEL = re.compile(r"(?i)^.{0,30}\bquestion[^:]{0,20}: ")
 _ANSWER_LABEL = re.compile(r"^(?:方案 ?|Option )?[A-E](?:: |：| — |\) )")
+_SPEAKER = re.compile(r"^I(?:'ll| will)? ")
 _COMMON_ENDINGS = ("ed", "ive", "ly", "able", "ion", "al", "ic", "est", "ple", "pler", "ent", "ves", "hes", "ear")
 _FILE = re.compile(
     r"(?<![\w/.:~-])@?((?:\.?[\w-]{1,80}/){0,12}\.?[\w-]{1,80}(?:\.[\w-]{1,20}){0,2}\."
@@ -67,7 +71,8 @@ def unbulleted(sentence: str) -> str:
 def tidy(text: str) -> str:
     """Without emoji, politeness, asides and closing punctuation."""
     text = _NOISE.sub("", _STRESS.sub(r"\1", text) if "_" in text else text)
-    return _TAG.sub("", text.strip()).rstrip(" .?!…:,;-。？！：，").lstrip("¿¡ ")
+    text = text.rstrip(")") if "(" not in text else text
+    return _TAG.sub("", _DO_THIS.sub("", text.strip())).rstrip(" .?!…:,;-。？！：，").lstrip("¿¡ ")
 
 
 def joined(text: str, more: str) -> str:
@@ -85,15 +90,21 @@ def finished(text: str) -> str:
     if len(text) >= LONGEST:
         text = _PARENTHESIS.sub("", text)
     if len(text) >= LONGEST:
-        cut = max(text.rfind(mark, LONGEST // 2, LONGEST) for mark in (", ", "; ", " (", " - ", " — ", "，", "；"))
-        text = text[:cut] if cut > 0 else shorten(text, LONGEST + 50)
+        text = clipped(text) or shorten(text, LONGEST_UNCUT)
+    text += '"' * (text.count('"') % 2)
     if text.count("`") % 2:
         text = text.replace("`", "")
-    text = text + ")" * (text.count("(") > text.count(")")) if "(" in text else text.rstrip(")")
+    text += ")" * (text.count("(") > text.count(")"))
     first = text.partition(" ")[0].rstrip(",:").replace("'", "")
     if first.isalpha() and first.islower():
         text = text[0].upper() + text[1:]
-    return text.rstrip(",") + ("。" if any(map(is_unspaced, text)) else ".")
+    return text.rstrip(",") + ("" if text.endswith("…") else "。" if any(map(is_unspaced, text)) else ".")
+
+
+def clipped(text: str) -> str:
+    """A long sentence up to the last clause that fits, or nothing. A quotation is never cut."""
+    ends = (found.start() for found in _CLAUSE_END.finditer(text, LONGEST // 3, LONGEST))
+    return max((text[:end] for end in ends if not text.count('"', 0, end) % 2), key=len, default="")
 
 
 def lowered(text: str) -> str:
@@ -120,12 +131,18 @@ def subject_of(question: str) -> str:
 
 def chosen(subject: str, option: Option) -> str:
     """An option and its description, under the question that it answers."""
-    title, detail = _ANSWER_LABEL.sub("", tidy(option.title)), tidy(option.detail)
+    title, detail = _ANSWER_LABEL.sub("", tidy(option.title)), _SPEAKER.sub("", tidy(option.detail))
     if detail.startswith("(") and detail.endswith(")") and detail.count("(") == 1:
         detail = detail[1:-1]
     colon, semicolon = ("：", "；") if any(map(is_unspaced, subject + detail)) else (": ", "; ")
     text = f"{subject}{colon}{lowered(title)}" if subject and title else title
-    if not title or substance(detail) < 2 or len(text) + len(detail) > LONGEST - 4 or detail.startswith("I "):
+    if (
+        not title
+        or substance(detail) < 2
+        or is_cut_off(detail)
+        or glances_back(detail)
+        or len(text) + len(detail) > LONGEST - 4
+    ):
         return text
     return f"{text}{semicolon if subject else colon}{lowered(detail)}"
 

@@ -9,7 +9,7 @@ from hubtool.extract.topics import distinct_topics
 from hubtool.memory.state import Memory
 
 _LONGEST = 70
-_REASON = re.compile(r",? because |; | \((?:re:|branch) ")
+_REASON = re.compile(r",? because |; | \(re: ")
 
 
 def theme_lines(sessions: Sequence[Activity], memories: Sequence[Memory], wanted: range) -> list[str]:

@@ -155,7 +155,8 @@ def _show_new_evidence(draft: Draft, holdback: Holdback) -> None:
     """Under each recent date, one quote for each pattern that was seen that day."""
     seen: dict[date, list[str]] = {}
     for memory in draft.memories.patterns:
-        if memory.status == "open" and memory.id not in holdback.memories:
+        # A sequence's quotes are those of its second step, which has a line already.
+        if memory.status == "open" and memory.kind != "sequence" and memory.id not in holdback.memories:
             latest = {source.at.date(): source.quote for source in memory.evidence if source.quote}
             for day, quote in latest.items():
                 if not is_old(draft, files.PATTERNS, day):

@@ -14,7 +14,7 @@ from hubtool.logs.work import commit_subject, plan_title
 _EDITS = frozenset({"Edit", "MultiEdit", "Write"})
 _TASK_TOOLS = frozenset({"TodoWrite", "TaskCreate", "TaskUpdate"})
 _BOOKKEEPING = frozenset(
-    {"progress", "system", "attachment", "file-history-snapshot", "summary", "last-prompt", "permission-mode", "mode"}
+    {"system", "attachment", "file-history-snapshot", "summary", "last-prompt", "permission-mode", "mode"}
     | {"queue-operation", "pr-link", "ai-title", "custom-title", "agent-name", "bridge-session"}
 )
 
@@ -53,6 +53,8 @@ class ClaudeReader(Reader):
         return name.endswith(".jsonl") and not name.startswith(("agent-", ".")) and name != "history.jsonl"
 
     def take(self, row: Row) -> None:
+        if row.type == "progress":  # a third of all rows
+            return
         if row.type in ("user", "assistant") and row.message and row.message.content is not None:
             self.understood += 1
         elif row.type not in _BOOKKEEPING:

@@ -1,7 +1,6 @@
 """Reads many logs into sessions: in parallel when there is much to read, with each turn once."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,11 +11,11 @@ from hubtool.errors import HubtoolError
 from hubtool.logs.discover import LogFile
 from hubtool.logs.projects import ProjectNamer
 from hubtool.logs.records import Session, Turn
-from hubtool.logs.scan import Scan, bookmark_path, scan
+from hubtool.logs.scan import bookmark_path, scan
+from hubtool.parallel import spread
 from hubtool.terminal import counted, progress
 
 _WORTH_PROCESSES = 48 * 2**20  # bytes
-_MOST_PROCESSES = 8
 
 
 @dataclass
@@ -43,8 +42,11 @@ def read_logs(
     recent = [file for file in files if file.changed_since(since)]
     reading, understood, foreign = Reading(), 0, 0
     scanned: list[tuple[LogFile, Session]] = []
-    with progress("Reading logs", sum(file.size for file in recent)) as advance:
-        for file, result in zip(recent, _scan_all(recent, partial(scan, bookmarks=bookmarks)), strict=True):
+    sizes = [file.size for file in recent]
+    is_much = sum(sizes) - max(sizes, default=0) >= _WORTH_PROCESSES  # one file is read by one process
+    with progress("Reading logs", sum(sizes)) as advance:
+        results = spread(partial(scan, bookmarks=bookmarks), recent, is_much=is_much)
+        for file, result in zip(recent, results, strict=True):
             reading.damaged += result.damaged
             reading.unreadable += [f"{file.path}: {result.problem}"] if result.problem else []
             understood, foreign = understood + result.understood, foreign + result.foreign
@@ -71,31 +73,6 @@ def drop_old_bookmarks(cache_dir: Path, before: float) -> None:
         for path in bookmarks_in(cache_dir).iterdir():
             if path.stat().st_mtime < before:
                 path.unlink()
-
-
-def _scan_all(files: list[LogFile], scan_one: Callable[[LogFile], Scan]) -> Iterator[Scan]:
-    sizes = [file.size for file in files]
-    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
-    if processes < 2 or sum(sizes) - max(sizes, default=0) < _WORTH_PROCESSES:
-        yield from map(scan_one, files)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-
-    with ProcessPoolExecutor(processes, initializer=_end_with_parent) as pool:
-        yield from pool.map(scan_one, files, chunksize=max(1, len(files) // (processes * 32)))
-
-
-def _end_with_parent() -> None:
-    """A worker whose parent was killed would otherwise wait for work for ever."""
-    from multiprocessing import parent_process
-    from threading import Thread
-
-    def watch() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    Thread(target=watch, daemon=True).start()
 
 
 def _named(scanned: list[tuple[LogFile, Session]], namer: ProjectNamer, bookmarks: Path | None) -> list[Session]:

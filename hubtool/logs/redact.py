@@ -18,10 +18,11 @@ class _Shape(NamedTuple):
     hints: tuple[str, ...]  # the pattern runs only on text that holds one of these, in lower case
     pattern: str  # the secret is its last matched group, or else all of it; compiled when first needed
     sure: str  # what a match must also hold to be beyond doubt
+    then: str  # what must follow a hint that is a common word; this is far quicker to search for than the pattern
 
 
-def _shape(kind: str, hints: str, pattern: str, sure: str = "") -> _Shape:
-    return _Shape(kind, tuple(hints.split("|")), pattern, sure)
+def _shape(kind: str, hints: str, pattern: str, sure: str = "", then: str = "") -> _Shape:
+    return _Shape(kind, tuple(hints.split("|")), pattern, sure, then)
 
 
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%3D))"  # of a word, also in escaped JSON or a URL
@@ -82,7 +83,13 @@ _SHAPES = (
     _shape("password", "passw|passphrase|密|パス", rf"{_PASSWORD}{_SIGN}(?:{_QUOTED}|{_QUOTE}?{_MIXED})", r"\d"),
     _shape("password", "--passw", rf"--password\s+{_QUOTE}?{_MIXED}"),
     _shape("password", "password=|passwd=", rf"(?i:passw(?:or)?d)={_NOT_LITERAL}({_VALUE}{{6,}})", r"\d"),
-    _shape("key or token", "secret|token|key|密", rf"{_KEY}{_SIGN}(?:{_QUOTED}|{_QUOTE}?{_MIXED})", _RANDOM),
+    _shape(
+        "key or token",
+        "secret|token|key|密",
+        rf"{_KEY}{_SIGN}(?:{_QUOTED}|{_QUOTE}?{_MIXED})",
+        _RANDOM,
+        rf"\w{{0,9}}{_SIGN}[^\s]{{6}}",
+    ),
     _shape("key or token", "--token|--api-key", rf"--(?:token|api-key)\s+{_QUOTE}?{_MIXED}", _RANDOM),
     _shape(
         "key or token",
@@ -93,16 +100,21 @@ _SHAPES = (
 )
 
 
+_HINTS = tuple({hint for shape in _SHAPES for hint in shape.hints})
+
+
 def find_secrets(text: str, *, sure: bool = False) -> Iterator[Secret]:
     """The secrets in `text`, in order and without overlap.
 
     A needless mask costs a word, but a false alarm stops a commit. So with `sure`, doubtful values are left out.
     """
     lowered = text.lower()
+    if not (hints := {hint for hint in _HINTS if hint in lowered}):
+        return
     found = [
         Secret(shape.kind, *match.span(match.lastindex or 0))
         for shape in _SHAPES
-        if any(map(lowered.__contains__, shape.hints))
+        if any(not shape.then or re.search(hint + shape.then, lowered) for hint in hints.intersection(shape.hints))
         for match in re.finditer(shape.pattern, text, re.ASCII)
         if not sure or re.search(shape.sure, match[match.lastindex or 0])
     ]

@@ -20,6 +20,7 @@ LONGEST_LINE = 32 * 2**20  # bytes; a longer line is skipped and counted as dama
 PURGED_TURNS = "purged-turns.json"  # in the cache folder; a log with one of these gets no bookmark
 _WORTH_A_BOOKMARK = 2 * 2**20
 _BOOKMARK_VERSION = 1  # raise it when a reader would read the same bytes differently
+_BUFFER = 2**16
 _SAMPLES, _SAMPLE_SIZE = 16, 4096
 
 
@@ -47,7 +48,7 @@ def scan(log: LogFile, bookmarks: Path | None) -> Scan:
     reader = log.reader(Session(name.partition("/")[2].partition(".")[0], log.reader.agent, name))
     problem = ""
     try:
-        with io.BufferedReader(io.FileIO(path), min(max(log.size, 2**13), 2**20)) as file:
+        with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
             if path.suffix == ".zst":
                 problem = _feed_compressed(reader, file)
             elif file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

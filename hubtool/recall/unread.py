@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from hubtool.consolidation.advice import Advice
+from hubtool.consolidation.assignments import study_window
 from hubtool.consolidation.cursor import choose_window, load_cursor
-from hubtool.consolidation.learn_items import close_items, learn_activities, learn_items
+from hubtool.consolidation.learn_items import learn_items
 from hubtool.consolidation.run import read_window
 from hubtool.consolidation.window import Window
 from hubtool.hub.draft import Draft
@@ -24,9 +25,7 @@ def take_in(draft: Draft, sessions: Sequence[Session]) -> None:
     """Add to a draft that will not be written what a consolidation with no floor would add. Patterns wait."""
     window = _window(draft)
     if sessions:
-        learn_items(draft, sessions, window, Advice())
-        close_items(draft, sessions, window)
-        learn_activities(draft, sessions, window, Advice())
+        learn_items(draft, sessions, window, study_window(draft.memories, sessions, window), Advice())
 
 
 def _window(draft: Draft) -> Window:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hubtool.extract.changes import find_changes
+from hubtool.extract.changes import find_changes, reports_of_work
 from hubtool.extract.records import Known
 from tests.support.sessions import items_in, sessions_in
 
@@ -14,7 +14,9 @@ def changes_in(logs):
         Known(item.text, item.kind, item.text, project=item.evidence[0].project, evidence=item.evidence)
         for item in items
     ]
-    return [(change.id, change.status, change.by) for change in find_changes(known, sessions_in(logs))]
+    sessions = sessions_in(logs)
+    reports = [report for session in sessions for report in reports_of_work(session)]
+    return [(change.id, change.status, change.by) for change in find_changes(known, sessions, reports)]
 
 
 @pytest.mark.parametrize(

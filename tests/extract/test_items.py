@@ -290,7 +290,7 @@ def test_one_turn_can_hold_several_items(logs):
 def test_a_thin_decision_says_what_it_was_about(logs):
     logs.session(branch="invoice-numbering").say("Let's use SQLite.")
     logs.session(at="2026-03-10T10:00").title("Session storage").say("Let's use Redis.")
-    assert sorted(texts(logs)) == ["Use Redis (re: session storage).", "Use SQLite (branch invoice-numbering)."]
+    assert sorted(texts(logs)) == ["Use Redis (re: session storage).", "Use SQLite (re: invoice numbering)."]
 
 
 def test_a_resent_prompt_is_one_item_with_both_sources(logs):

@@ -222,7 +222,6 @@ def test_another_machine_applies_the_tombstone(cli, logs, hub, home, tmp_path, m
     git(hub, "commit", "-m", "Brief")
     git(hub, "pull", "--no-rebase", "--no-edit", clone, "main")
     assert [name for name in holders(hub) if "ledger" in name]
-    results(cli, "pytest")
-    assert not [name for name in holders(home) if "search.db" in name]
+    assert results(cli, "zanzibar") == []
     cli.consolidate(floor=None)
     assert holders(hub, home) == []

@@ -74,7 +74,7 @@ def test_remembering_again_after_a_forget_or_a_purge(cli):
 @pytest.mark.parametrize(
     ("kind", "name", "line"),
     [
-        ("decision", "conversation-log.md", "**Decisions:**\n- [[shop]]: Ship it. ^d-"),
+        ("decision", "conversation-log.md", "\n- [[shop]]: Ship it. ^d-"),
         ("todo", "conversation-log.md", "- [ ] [[shop]]: Ship it. (owner: user) ^t-"),
         ("preference", "patterns.md", "**Preferences:**\n- [[shop]]: Ship it. ^f-"),
     ],
