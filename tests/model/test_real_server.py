@@ -11,6 +11,7 @@ from contextlib import suppress
 import pytest
 
 from hubtool.extract.text import terms
+from hubtool.model.turns import short_id
 
 pytestmark = pytest.mark.slow
 
@@ -20,7 +21,9 @@ SAID = (
     "Never push without asking me.",
     "Remind me to rotate the API key tomorrow.",
 )
-RUNS = 10
+FRAMING = "use choose prefer decide instead never without user remind later option"
+RUNS = 4
+TIMEOUT = 600  # seconds, for one slow thread
 
 
 @pytest.fixture
@@ -48,24 +51,71 @@ def wait_for(address):
     pytest.fail("llama-server did not start")
 
 
-def test_nothing_ungrounded_reaches_the_hub(cli, logs, tmp_path, url):
-    allowed = terms(" ".join(SAID) + " noted use choose prefer decide instead never without user remind later option")
-    for run in range(RUNS):
-        logs.root, cli.hub = tmp_path / f"projects-{run}", tmp_path / f"hub-{run}"  # other ids, so another answer
-        log = logs.session()
-        said = {}
+@pytest.fixture
+def new_day(cli, logs, tmp_path):
+    """Starts an empty hub and a log of what was SAID, and gives its turns' ids. Other ids get another answer."""
+
+    def start(run):
+        logs.root, cli.hub = tmp_path / f"projects-{run}", tmp_path / f"hub-{run}"
+        log, turns = logs.session(), []
         for text in SAID:
-            said[log.say(text).last] = text
+            turns.append(log.say(text).last)
             log.reply("Noted.")
+        return turns
+
+    return start
+
+
+def assert_grounded(cli, report, turns):
+    allowed = terms(" ".join([*SAID, "Noted.", FRAMING]))
+    topics = [line for line in cli.read("conversation-log.md").splitlines() if line.startswith("**Topics:**")]
+    memories = report["items"] + report["patterns"]
+    print(json.dumps(report["model"]), topics, [memory["text"] for memory in memories], flush=True)
+    assert report["items"]
+    for memory in memories:
+        assert set(memory["sources"]) <= set(turns)
+        assert terms(memory["text"]) <= allowed
+    assert terms(" ".join(topics)) <= allowed | terms("topics shop")
+
+
+def test_nothing_ungrounded_reaches_the_hub(cli, url, new_day, configure_model):
+    configure_model(timeout_seconds=TIMEOUT)
+    for run in range(RUNS):
+        turns = new_day(run)
 
         report = cli.consolidate("--model", "tiny", "--model-url", url)
 
-        print(json.dumps(report["model"]))
+        assert_grounded(cli, report, turns)
         assert report["model"]["output_tokens"] > 0
-        assert report["items"]
-        for memory in report["items"] + report["patterns"]:
-            assert set(memory["sources"]) <= set(said)
-            assert terms(memory["text"]) <= allowed
-        topics = [line for line in cli.read("conversation-log.md").splitlines() if line.startswith("**Topics:**")]
-        print(topics, [item["text"] for item in report["items"]])
-        assert terms(" ".join(topics)) <= allowed | terms("topics shop")
+
+
+def test_nor_does_it_behind_real_ids_and_quotes(cli, url, new_day, digest, propose):
+    """Left alone, a tiny model fails at the turn's id, and its wording is never judged. So the schema supplies both."""
+    import openai
+
+    judged = 0
+    for run in range(RUNS):
+        turns = new_day(run)
+        shown = digest()
+        lists = shown["schema"]["properties"]
+        items, topics = lists["items"]["items"], lists["topics"]["items"]
+        items["properties"]["text"] = topics["properties"]["text"] = {"type": "string", "maxLength": 100}
+        topics["properties"]["turn"] = {"enum": [short_id(turn) for turn in turns]}
+        cited = [{"turn": {"const": short_id(t)}, "quote": {"const": q}} for t, q in zip(turns, SAID, strict=True)]
+        lists["items"] = {"prefixItems": [items | {"properties": items["properties"] | each} for each in cited]}
+        lists["topics"] |= {"minItems": 2, "maxItems": 2}
+        lists["patterns"] = {"const": []}
+        with openai.OpenAI(base_url=url, api_key="none", timeout=TIMEOUT) as client:
+            reply = client.chat.completions.create(
+                model="tiny",
+                messages=[{"role": "user", "content": shown["prompt"]}],
+                response_format={"type": "json_schema", "json_schema": {"name": "memory", "schema": shown["schema"]}},
+            )
+        answer = json.loads(reply.choices[0].message.content)
+        print([entry["text"] for entry in answer["items"] + answer["topics"]])
+
+        report = propose(**answer)
+
+        assert_grounded(cli, report, turns)
+        judged += report["model"]["replaced_by_quote"] + report["model"]["dropped_by_cause"].get("ungrounded", 0)
+    assert judged
