@@ -17,7 +17,7 @@ from hubtool.consolidation.learn_patterns import learn_patterns, learn_verdicts
 from hubtool.consolidation.report import Report, ReportedItem, ReportedPattern
 from hubtool.consolidation.window import Floor, Window
 from hubtool.hub import files
-from hubtool.hub.conversation_log import add_note, note_quiet
+from hubtool.hub.conversation_log import add_note, drop_old_quiet_days, note_quiet
 from hubtool.hub.dated import rotate
 from hubtool.hub.doubles import drop_doubles
 from hubtool.hub.draft import Draft
@@ -38,6 +38,7 @@ def update(draft: Draft, sessions: Sequence[Session], window: Window, floor: Flo
 
     draft.created.update(files.THREE_FILES)
     drop_doubles(draft)
+    drop_old_quiet_days(draft)
     rotate(draft)
     report.thresholds = flag_patterns(draft)
     note_day = _note_day(draft, sessions, window)
@@ -73,6 +74,7 @@ def update_quietly(draft: Draft, window: Window, floor: Floor) -> Report:
         draft.unshown.clear()
     just_ran = not floor.messages and cursor.start < cursor.end and cursor.end.astimezone().date() == window.last_day
     if not just_ran:
+        drop_old_quiet_days(draft)
         note_quiet(draft, window.last_day)
     _save_cursor(draft, cursor)
     report.patterns = _standing_patterns(draft)

@@ -1,5 +1,6 @@
 """Finds what later logs show about open items: todos that got done, and choices that were reversed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -12,11 +13,13 @@ from hubtool.extract.records import Change, Evidence, Known
 from hubtool.extract.reversals import reversals
 from hubtool.extract.substance import core, key_terms
 from hubtool.extract.text import own_sentences, shorten, terms
+from hubtool.extract.unfinished import ASSISTANT, open_tasks
 from hubtool.logs.records import Session, Signal
 
 LEAST_COVERED = 0.75  # the share of a todo's terms that the sign of its being done must have
 MOST_COMPARED = 100  # todos for each term, newest first
 
+_NEW_TICKET = re.compile(r"(?i:created|filed|logged|opened|done)\b[^\n]{0,80}?((?:\b[A-Z]{2,10}-|#|issues/)\d+)")
 _UNFINISHED = terms("todo wip draft defer postpone revert stub placeholder prepare plan")
 _ANY_WORK = terms("add fix write update create implement deal handle finish done feat chore docs refactor")
 _NOT_YET = frozenset({"negation", "promise", "must_do", "remind", "later", "when", "if", "unsure", "bug", "modal"})
@@ -31,14 +34,15 @@ class _Todo(NamedTuple):
 def find_changes(open_items: Sequence[Known], sessions: Sequence[Session], reports: Sequence[Evidence]) -> list[Change]:
     """At most one change for each item. `open_items` are oldest first; `reports` come from the `sessions` just read."""
     items = [item for item in open_items if item.evidence]
-    choices = [item for item in items if item.kind != "todo"]
+    choices, todos = ([item for item in items if (item.kind == "todo") == is_todo] for is_todo in (False, True))
     found = [
         *_rewound(items, sessions),
         *reversals(choices, {session.id for session in sessions}),
-        *_done([item for item in items if item.kind == "todo"], sessions, reports),
+        *_done(todos, sessions, reports),
+        *_filed(todos, sessions),
     ]
     first: dict[str, Change] = {}
-    for change in sorted(found, key=lambda change: change.at):
+    for change in [*sorted(found, key=lambda change: change.at), *_left_behind(todos, sessions)]:
         first.setdefault(change.id, change)
     return list(first.values())
 
@@ -62,6 +66,31 @@ def _rewound(items: list[Known], sessions: Sequence[Session]) -> Iterator[Change
                 if all(source.turn != last.id and source.quote not in last.text for source in item.evidence):
                     by = next((later.id for later in by_turn.get(last.id, ()) if later.kind == item.kind), "")
                     yield Change(item.id, "superseded", last.at, "the prompt was rewound", by)
+
+
+def _filed(todos: list[Known], sessions: Sequence[Session]) -> Iterator[Change]:
+    """A request for a ticket is done when the assistant answers with one. The tracker has the work from then on."""
+    by_id = {session.id: session for session in sessions}
+    for item in todos:
+        said = item.evidence[0]
+        if said.session in by_id and "ticket" in read(said.quote).classes:
+            turns = [turn for turn in by_id[said.session].turns if turn.at >= said.at][:2]
+            replies = [turn.before if turn.id != said.turn else turn.after for turn in turns]
+            if ticket := next(filter(None, map(_NEW_TICKET.search, replies)), None):
+                yield Change(item.id, "done", said.at, f"filed as {ticket[1]}")
+
+
+def _left_behind(todos: list[Known], sessions: Sequence[Session]) -> Iterator[Change]:
+    """Tasks that were open when a run looked, but that their session has since dropped or moved on from."""
+    by_id = {session.id: session for session in sessions}
+    for item in todos:
+        session = by_id.get(item.evidence[0].session)
+        if session and item.owner == ASSISTANT and any(signal.kind == "tasks" for signal in session.signals):
+            work = terms(core(item.text))
+            was_listed = any(work <= terms(task.text) for signal in session.signals for task in signal.tasks)
+            if was_listed and not any(work <= terms(text) for text in open_tasks(session).values()):
+                at = max(session.turns[-1].at, session.signals[-1].at)
+                yield Change(item.id, "superseded", at, "the session moved on")
 
 
 def _done(todos: list[Known], sessions: Sequence[Session], reports: Sequence[Evidence]) -> Iterator[Change]:

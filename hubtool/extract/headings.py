@@ -14,6 +14,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r" ?[()（）][^()（）]{0,80}[)）]| (?:[-—] )?(?:implementation )?plan$", re.IGNORECASE)
+_MARKUP = re.compile(r"`|\*\*|\b_(?=[a-z]+\b)|(?<=[a-z])_\b")
 _CUT = re.compile(r"[,，、;；。!?！？(（]|[:：] | [-—–+] |\.(?: |$)")
 _CAPITALISED = re.compile(r"(?<![^-/])[A-ZÀ-Þ][a-zà-ÿ]*(?![\w.])")
 _GENERAL_VERBS = frozenset({"add", "fix", "implement", "update", "investigate", "start", "read", "verify", "explain"})
@@ -23,7 +24,7 @@ _VERBS_THAT_STAY = frozenset({"make", "put", "change", "mark", "validate", "ensu
 
 def topic_phrase(heading: str) -> str:
     """ "feat(cart): Add Gift Wrapping to the order form" is "gift wrapping"."""
-    text = " ".join(heading[:300].replace("`", "").replace("**", "").split())
+    text = " ".join(_MARKUP.sub("", heading[:300]).split())
     if " " not in text and text.isascii():
         text = text.replace("-", " ")
     label = _LABEL.match(text)

@@ -52,6 +52,7 @@ class Known(Struct, frozen=True):
     detail: str = ""  # the rest of an entry that someone else wrote
     project: str = ""
     evidence: tuple[Evidence, ...] = ()
+    owner: str = ""  # of a todo
 
 
 class Recurrence(Struct, frozen=True):

@@ -8,8 +8,9 @@ from hubtool.extract.evidence import evidence
 from hubtool.extract.phrasing import with_topic
 from hubtool.extract.records import Candidate
 from hubtool.extract.text import terms
-from hubtool.logs.records import Session, Turn
+from hubtool.logs.records import Session, Signal, Turn
 
+ASSISTANT = "assistant"  # the owner of these todos
 FIRST_PLACE = 100
 MOST_TASKS = 3  # more than this is a plan, and the plan is not the memory's to keep
 MOST_LATER_TURNS = 3  # a list that the conversation left further behind is stale
@@ -23,19 +24,28 @@ _ROUTINE = terms(
 )
 
 
-def unfinished_items(session: Session, wanted: Callable[[Turn], bool]) -> list[Candidate]:
-    """A todo for each task that the session's last task list left open, other than routine checks."""
-    last = next((signal for signal in reversed(session.signals) if signal.kind == "tasks"), None)
-    earlier = [turn for turn in session.turns if last and turn.at <= last.at]
-    if not last or not earlier or not wanted(turn := earlier[-1]):
-        return []
+def open_tasks(session: Session) -> dict[int, str]:
+    """What the session's last task list left open, by place, other than routine checks. A stale list has none."""
+    last = _last_list(session)
+    if not last or sum(turn.at > last.at for turn in session.turns) > MOST_LATER_TURNS:
+        return {}
     tasks = {number: _NUMBERING.sub("", task.text) for number, task in enumerate(last.tasks) if not task.done}
-    tasks = {number: text for number, text in tasks.items() if terms(text) - _ROUTINE}
-    if len(tasks) > MOST_TASKS or len(session.turns) - len(earlier) > MOST_LATER_TURNS:
+    return {number: text for number, text in tasks.items() if terms(text) - _ROUTINE}
+
+
+def unfinished_items(session: Session, wanted: Callable[[Turn], bool]) -> list[Candidate]:
+    """A todo for each open task, said in the last turn before the list."""
+    last, tasks = _last_list(session), open_tasks(session)
+    earlier = [turn for turn in session.turns if last and turn.at <= last.at]
+    if not 0 < len(tasks) <= MOST_TASKS or not earlier or not wanted(turn := earlier[-1]):
         return []
     source = (evidence(session, turn, turn.text),)
     texts = {number: wording.finished(with_topic(wording.tidy(text), session, turn)) for number, text in tasks.items()}
     return [
-        Candidate("todo", text, source, FIRST_PLACE + number, STRENGTH, "assistant", wording.files_in(text))
+        Candidate("todo", text, source, FIRST_PLACE + number, STRENGTH, ASSISTANT, wording.files_in(text))
         for number, text in texts.items()
     ]
+
+
+def _last_list(session: Session) -> Signal | None:
+    return next((signal for signal in reversed(session.signals) if signal.kind == "tasks"), None)

@@ -5,7 +5,7 @@ from datetime import date
 
 from hubtool.extract.records import Activity, Quote
 from hubtool.hub import files
-from hubtool.hub.dated import day_section, live_days, live_section, set_entries
+from hubtool.hub.dated import day_section, is_old, live_days, live_section, set_entries
 from hubtool.hub.draft import Draft
 from hubtool.hub.holdback import Holdback
 from hubtool.hub.phrasing import quoted, topic_list
@@ -46,6 +46,16 @@ def note_quiet(draft: Draft, day: date) -> None:
     """Say that the day was quiet, unless it has an entry."""
     if day not in live_days(draft, files.LOG) and all(worked != day for _, worked in draft.memories.activities):
         add_note(draft, day, QUIET)
+
+
+def drop_old_quiet_days(draft: Draft) -> None:
+    """A day with nothing but hubtool's quiet line is not worth archiving, and a holiday would fill the log."""
+    sections = draft.sections(files.LOG)
+    for section in sections[:]:
+        is_bare = section.day and section.title == section.day.isoformat() and section.content() == [QUIET]
+        if section.day and is_bare and is_old(draft, files.LOG, section.day) and draft.wrote(QUIET):
+            draft.release(section.heading)
+            sections.remove(section)
 
 
 def add_note(draft: Draft, day: date, note: str) -> None:

@@ -90,7 +90,8 @@ class Memory(Struct, gc=False):
         return len(terms(text) - said) * 3 <= len(terms(text))
 
     def as_known(self) -> Known:
-        return Known(self.id, self.kind, self.text, self.remembered.key, "", self.project, tuple(self.evidence))
+        key, owner = self.remembered.key, self.remembered.owner
+        return Known(self.id, self.kind, self.text, key, "", self.project, tuple(self.evidence), owner)
 
 
 class Proposal(Struct):

@@ -1,6 +1,7 @@
 """Which turns a run covers: --since, the cursor, and the floor."""
 
 import os
+import re
 
 import pytest
 
@@ -211,3 +212,14 @@ def test_a_fault_in_the_config_is_named(cli, logs, toml, cause):
     cli.configure(toml)
     error = cli.on_hub("consolidate", "--logs", logs.root, code=3).err
     assert "config.toml" in error and cause in error
+
+
+def test_a_holiday_does_not_fill_the_log_with_quiet_days(cli, logs, hub):
+    logs.session("2026-03-01T09:00").chat(1)
+    for day in range(10, 25):
+        cli.set_clock(f"2026-03-{day}T18:00")
+        assert cli.consolidate(floor=None)["status"] == "quiet"
+        if day == 11:
+            cli.edit("conversation-log.md", "## 2026-03-10\n", "## 2026-03-10\n\nAt the seaside.\n")
+    log = cli.read("conversation-log.md")
+    assert re.findall(r"## 2026-03-(\d+)", log) == [*map(str, range(24, 16, -1)), "10"] and "seaside" in log

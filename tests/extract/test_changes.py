@@ -108,3 +108,17 @@ def test_a_todo_closes_only_when_later_logs_show_it_done(logs, then, is_done):
 def test_work_from_before_a_todo_does_not_close_it(logs):
     logs.session().chat(1).commit("Rotate the signing key").say("Remind me to rotate the signing key next month")
     assert changes_in(logs) == []
+
+
+@pytest.mark.parametrize(("reply", "status"), [("Created SHOP-12 for it.", "done"), ("Like SHOP-7, or new?", "open")])
+def test_a_ticket_that_was_filed_leaves_no_todo(cli, logs, reply, status):
+    logs.session().say("File an issue for the slow tax lookups at checkout.").reply(reply)
+    assert [item["status"] for item in cli.consolidate()["items"]] == [status]
+
+
+@pytest.mark.parametrize(("later_turns", "status"), [(1, "open"), (5, "superseded")])
+def test_a_task_that_its_session_moved_on_from_is_closed(cli, logs, later_turns, status):
+    log = logs.session().say("Build the invoice export.").tasks(pending=["Add the currency column to invoices"])
+    cli.consolidate()
+    log.chat(later_turns)
+    assert [item["status"] for item in cli.consolidate("--since", "2026-03-01")["items"]] == [status]
