@@ -21,6 +21,12 @@ def load_health(hub: Hub) -> Health:
     return load_record(hub.state_dir / "health.json", Health) or Health()
 
 
+def may_ask_model(hub: Hub) -> bool:
+    """A scheduled run that fails is tried again and again, and must not pay a model each time."""
+    failure = load_health(hub).last_failure
+    return failure is None or failure.astimezone().date() != hub.context.today
+
+
 def note_success(hub: Hub) -> None:
     _save(hub, replace(load_health(hub), last_success=hub.context.now, failures=0))
 

@@ -68,9 +68,10 @@ def _opinion(statement: Statement) -> str:
         return ""
     if "if" in reading.head and inner & ACTS and "bug" not in classes:
         return "conditional"
-    if "modal" in classes:
+    if classes & {"modal", "house_style"}:
         return "requirement"
-    if "convention" in reading.head and classes & {"dont", "contrast"} and "bug" not in classes:
+    is_usage = "convention" in reading.head or "placed" in classes
+    if is_usage and classes & {"dont", "contrast"} and "bug" not in classes:
         return "convention"
     if "verdict" in classes and len(reading.words) - reading.body <= 5 and not reading.head & {"asks", "look"}:
         return "verdict"

@@ -17,7 +17,7 @@ def plain_kind(statement: Statement, form: str, turn: Turn) -> ItemKind | None:
         return "decision" if form in _CHOICES or _is_plain_yes(statement) else None
     if _is_todo(statement):
         return "todo"
-    if _is_preference(statement, form, turn.interrupted or turn.channel == "rejection"):
+    if _is_preference(statement, form, turn.interrupted or turn.channel == "rejection" or _objects(statement)):
         return "preference"
     if _is_decision(statement, form):
         return "decision"
@@ -65,6 +65,7 @@ def _is_todo(statement: Statement) -> bool:
     if "put_off" in classes or (classes & SPEAKS_OF_SELF and _is_commitment(reading)):
         return True
     ends_with_time = any(cue.classes & {"later", "when"} and len(reading.words) - cue.end <= 3 for cue in reading.cues)
+    ends_with_time &= "right_away" not in reading.head or "when" in classes or "later" in reading.words
     is_left = "later" in classes and reading.words[reading.body : reading.body + 1] == ["leave"]
     return (is_instruction and ends_with_time and len(reading.words) < _SHORT) or is_left
 
@@ -73,14 +74,16 @@ def _is_commitment(reading: Reading) -> bool:
     """The person takes something on, beyond the next minute of the conversation."""
     if reading.classes & {"when", "later"} or "errand" in reading.classes:
         return True
-    is_work = reading.head & {"build", "alter", "chore"} and "you" not in reading.words
+    is_work = (
+        reading.head & {"build", "alter", "chore"} and "right_away" not in reading.head and "you" not in reading.words
+    )
     return "promise" in reading.lead and bool(is_work) and substance(reading.text) >= 2
 
 
 def _is_preference(statement: Statement, form: str, is_correction: bool) -> bool:
     reading, classes = statement.reading, statement.reading.classes
     opener = reading.words[reading.body] if reading.body < len(reading.words) else ""
-    has_contrast = bool(classes & {"contrast", "dont"})
+    has_contrast = bool(classes & {"contrast", "dont"}) or _is_this_not_that(reading)
     if (
         "prefer" in classes
         or form in ("rule", "convention")
@@ -89,6 +92,8 @@ def _is_preference(statement: Statement, form: str, is_correction: bool) -> bool
         return True
     if "standing" in classes:
         return len(reading.words) < _SHORT or "standing" in reading.head
+    if "house_style" in reading.head:
+        return not statement.asks and "bug" not in classes
     if form == "reproach":
         return is_correction or has_contrast or "again" in classes or "keep" in reading.words[:5] or opener != "why"
     if form == "ban":
@@ -110,5 +115,23 @@ def _is_decision(statement: Statement, form: str) -> bool:
         return True
     if "lets" in reading.lead and classes & {"reason", "contrast"} and not reading.head & {"chore", "look"}:
         return True
+    if _sets_a_value(reading) or _is_this_not_that(reading):
+        return True
     is_settling = "settling" in reading.head or "should" in reading.lead
     return "choose" in reading.head and (is_settling or bool(classes & {"contrast", "reason", "reversal", "dont"}))
+
+
+def _objects(statement: Statement) -> bool:
+    """ "No, use pnpm not npm" corrects the assistant, though nothing was interrupted."""
+    return "no" in statement.reading.lead and _is_this_not_that(statement.reading)
+
+
+def _is_this_not_that(reading: Reading) -> bool:
+    rest = reading.words[reading.body :]
+    return "choose" in reading.head and "not" in rest[2:5] and len(rest) < 9 and rest[rest.index("not") - 1] != "the"
+
+
+def _sets_a_value(reading: Reading) -> bool:
+    """As in "make the timeout 30s"."""
+    rest = reading.words[reading.body :]
+    return "sets" in reading.head and len(rest) < 9 and any(word[0].isdigit() for word in rest[2:])

@@ -28,6 +28,11 @@ _CHOOSING = re.compile(
 )
 
 
+_BULLET = re.compile(r"^[-*•] (.+)", re.MULTILINE)
+_EITHER_OR = re.compile(
+    r"(?:(?:I|We) (?:can|could)|(?:Should|Shall) (?:I|we)|(?:Do you want|Want|Would you like) me to)"
+    r" (?:either )?(.{3,100}?),? or (.{3,100}?)[.?]"
+)
 _ASKS_TO_PICK = re.compile(r"(?:do you (?:want|prefer)|would you (?:like|prefer)):$")
 
 
@@ -93,6 +98,19 @@ def menu(message: str, label: str = "1a") -> Menu | None:
     options = {label: option for label, option in options.items() if option.title}
     asking = (line for line in reversed(above) if is_question(line) or _ASKS_TO_PICK.search(line))
     return Menu(options, [*asking, last_question(message)])
+
+
+def bullets(message: str) -> Menu | None:
+    """A short list without labels at the message's end, from which a reply can pick by name."""
+    listed = _BULLET.findall(message[-600:])
+    options = {str(number): _option(line) for number, line in enumerate(listed)}
+    return Menu(options, [last_question(message)]) if 2 <= len(listed) <= 5 else None
+
+
+def either_or(message: str) -> list[Option]:
+    """The two sides of "Should I do this or that?" or "I can do this or that" at the message's end."""
+    found = next(filter(None, map(_EITHER_OR.fullmatch, reversed(prose(message[-500:])[-2:]))), None)
+    return [Option(side) for side in found.groups()] if found else []
 
 
 def _offers_a_choice(marks: list[re.Match[str]]) -> bool:

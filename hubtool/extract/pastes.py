@@ -18,7 +18,8 @@ _MACHINE = re.compile(
 _REVIEW = re.compile(
     r"^\W{0,6}(?:\d\. )?\W{0,3}(?:High|Medium|Low|Critical|Major|Minor|Nit|P[0-3]|Findings?|Suggestion)\b"
     r"\W{0,2}(?::|Severity| [-—])|^#{1,4} .{0,40}\b(?:[Rr]eview|[Ff]indings|Issues|Summary)"
-    r"|^\W{0,2}\d\. .{0,200}\w\.\w{1,4}:\d|^\*\*[^*\n]{0,60}\b[Rr]eview",
+    r"|^\W{0,2}\d\. .{0,200}\w\.\w{1,4}:\d|^\*\*[^*\n]{0,60}\b[Rr]eview"
+    r"|^In \S+ (?:around|at) lines? \d",
     re.MULTILINE,
 )
 _CODE_NAME = re.compile(r"[a-z][A-Z]|\w\(\)|\w_\w|\.\w{1,4}:\d")
@@ -27,7 +28,7 @@ _OUTPUT_STARTS = re.compile(r"❯ |⏺ |--- FAIL|time=\d| │ |\b(?:error|fatal|
 _ATTACHMENT = re.compile(r"\[(?:Image|Pasted text) #\d+[^\]\n]{0,30}\]|'/[^'\n]{1,300}\.(?:png|jpe?g)'")
 _OWN_OPENINGS = frozenset({"lets", "wish", "can_we", "can_you", "remind", "promise", "yes", "no", "hedge", "reversal"})
 _OWN_CONTENT = frozenset({"lets", "remind", "rule", "standing", "modal", "decided", "prefer", "choose", "build"})
-_OWN_CUES = frozenset({"about_paste", "standing", "prefer", "decided"})
+_OWN_CUES = frozenset({"about_paste", "prefer", "decided"})
 
 
 def own_lines(text: str) -> list[str]:
@@ -100,6 +101,8 @@ def _is_personal(line: str) -> bool:
     reading = read(line[:200])
     if not reading.lead.isdisjoint(_OWN_OPENINGS) or not reading.classes.isdisjoint(_OWN_CUES):
         return True
+    if "standing" in reading.classes and ("me" in reading.classes or "standing" in reading.head):
+        return True  # unlike a reviewer's "the parser should never …"
     first = line.split(maxsplit=1)[0].rstrip(",")
     return "formal" not in reading.classes and ((first.islower() and first.isalpha()) or "filler" in reading.lead)
 

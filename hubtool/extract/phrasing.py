@@ -34,6 +34,7 @@ _TICKET_SUBJECT = re.compile(r"(?i)\b(?:issue|ticket|bug)\b(?::|.*?\b(?:for|abou
 _TICKET_TITLE = re.compile(r"(?:\b[A-Z]{2,10}-|#)\d+(?:: | for | to )(.{15,})")
 _TICKET_SLUG = re.compile(r"/issues?/[\w-]{1,20}/((?:\w{1,30}-){2,20}\w{1,30})")
 _NAME = re.compile(r"`|.[A-Z][a-z]|[^\x00-\x7f]")  # of code or a product; other scripts show none
+_VERDICT = re.compile(r",? it is$")
 _LAST_CLAUSE = re.compile(r", (?:and |but |then )+[^,]*$")
 _LINK = re.compile(r"(?:[ ,;:>—–-]|\b(?:and|but|so|then|yeah|for now)\b)+$")
 
@@ -74,6 +75,11 @@ def _own_words(statement: Statement, form: str) -> str:
         return ""
     has_preamble = form == "conclusion" or (form == "declaration" and not reading.head and not reading.lead & FRAMES)
     text = _conclusion(reading) if has_preamble else wording.tidy(wording.body(reading))
+    if form == "reproach" and text.endswith("do not"):  # "Why did you commit? I didn't ask you to."
+        earlier = wording.tidy(wording.body(read(statement.previous)))
+        return text + earlier.removeprefix("do not") if earlier.startswith("do not ") else ""
+    if form == "verdict" and (winner := _VERDICT.sub("", text)) != text:
+        return f"go with {winner}"
     is_heading = statement.heads_a_list and (statement.quote.endswith((":", "：")) or not stands_alone(text))
     if is_heading and text:
         text = _with_list(text, statement.following)

@@ -1,13 +1,14 @@
 """Resolves a reply that picks one of the assistant's options: "B", "let's do 2", "the first one", "Redis"."""
 
 import re
+from collections.abc import Iterable
 
 from hubtool.extract import offers, wording
 from hubtool.extract.cues import PAUSE, Reading, read, words_of
 from hubtool.extract.letters import is_unspaced
 from hubtool.extract.offers import Menu, Option
 from hubtool.extract.statements import Source, Statement
-from hubtool.extract.substance import key_terms, substance
+from hubtool.extract.substance import key_terms, stands_alone, substance
 from hubtool.extract.text import terms
 
 ALTERNATIVE = re.compile(r",? (?:or|oder|ou|o) |还是|還是")
@@ -95,14 +96,22 @@ def pick_by_name(statement: Statement, before: str) -> None:
         return
     if reading.head & _NOT_A_PICK or "no" in reading.lead or not (question := offers.last_question(before)):
         return
-    if not (named := key_terms(wording.body(reading))):
+    named, either = key_terms(wording.body(reading)), offers.either_or(before)
+    if either and (ordinal := reading.head & {"first", "second"}):
+        _choose(statement, "named", Menu({}, [question]), either["second" in ordinal])
+    elif not named:
         return
-    menu = offers.menu(before)
-    options = [option for option in (menu.options.values() if menu else ()) if named <= terms(option.title)]
-    if menu and len(options) == 1:
-        _choose(statement, "named", menu, options[0])
+    elif (menu := offers.menu(before) or offers.bullets(before)) and (option := _only(menu.options.values(), named)):
+        _choose(statement, "named", menu, option)
     elif ALTERNATIVE.search(question) and named <= terms(question) and wording.subject_of(question):
         _choose(statement, "named", Menu({}, [question]), Option(wording.body(reading)))
+    elif (option := _only(either, named)) and stands_alone(option.title) and "chore" not in read(option.title).head:
+        _choose(statement, "named", Menu({}, []), option)
+
+
+def _only(options: Iterable[Option], named: frozenset[str]) -> Option | None:
+    fitting = [option for option in options if named <= terms(option.title)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _choose(statement: Statement, source: Source, menu: Menu, option: Option) -> None:

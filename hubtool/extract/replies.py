@@ -16,6 +16,7 @@ LONGEST_SHORT_ANSWER = 60  # characters; a longer typed answer is read like any 
 
 _NUMBERED = re.compile(r"^\(?([1-9A-Ea-e])[.):] ", re.MULTILINE)
 _GO_AHEAD = re.compile(r"^(?:go ahead and|just|also) ")
+_SHOULD_IT = re.compile(r"Should (?!I |we |you )")
 _SHOULD_WE = re.compile(r"(?i)^(?:should|shall|do) (?:we|I|you want(?: me)? to) ")
 
 
@@ -29,7 +30,7 @@ def statements_of(turn: Turn, previous: Turn | None) -> list[Statement]:
     first = statements[0]
     if len(_NUMBERED.findall(turn.text, 0, 4_000)) > 1 or (turn.text.startswith("1. ") and ". 2. " in turn.text):
         _number_by_number(statements, turn.before)
-    elif not pick_by_label(first, turn.before) and not _agree(first, turn, previous):
+    elif not (pick_by_label(first, turn.before) or _settle(first, turn.before) or _agree(first, turn, previous)):
         returns = first.reading.lead & {"reversal", "no"}  # "actually, B" goes back to the options before
         if not (returns and previous and pick_by_label(first, previous.before)):
             pick_by_name(first, turn.before)
@@ -68,6 +69,24 @@ def _yes_or_no(question: str, answer: str) -> str:
     is_addition = terms(rest) - terms(action) and answer.removesuffix(rest).rstrip()[-1:] in ",—-"
     action = f"do not {action}" if "no" in reading.lead else action
     return wording.chosen("", Option(action, rest if is_addition else ""))
+
+
+def _settle(statement: Statement, before: str) -> bool:
+    """A bare yes or no to "Should the export include X?", or a no to "Should I keep X?"."""
+    reading, question = statement.reading, offers.last_question(before)
+    answers = reading.lead & {"yes", "no"}
+    if len(answers) != 1 or statement.asks or substance(wording.body(reading)) or ALTERNATIVE.search(question):
+        return False
+    if _SHOULD_IT.match(question):
+        content = wording.chosen(wording.subject_of(question), Option(min(answers)))
+    else:
+        asked = _SHOULD_WE.match(question)
+        is_choice = asked and "no" in answers and "choose" in read(question[asked.end() :]).head
+        content = _yes_or_no(question, "no") if is_choice else ""
+    if not stands_alone(content, 3):
+        return False
+    statement.source, statement.content = "named", content
+    return True
 
 
 def _agree(statement: Statement, turn: Turn, previous: Turn | None) -> bool:

@@ -40,7 +40,8 @@ def dangles(text: str) -> bool:
     """Whether it names an option by its number, or says "it" or "that" before it has named anything."""
     reading = read(text)
     for at in range(min(len(reading.words), 12)):
-        if _points(reading.words, at):
+        is_scope = "dont" in reading.head and reading.words[at - 1 : at + 1] == ["for", "this"]
+        if _points(reading.words, at) and not is_scope:
             is_later_clause = not {PAUSE, "because", "so"}.isdisjoint(reading.words[:at])
             if (
                 at

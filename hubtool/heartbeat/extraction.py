@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hubtool.consolidation.cursor import load_cursor
-from hubtool.consolidation.health import load_health
+from hubtool.consolidation.health import load_health, may_ask_model
 from hubtool.consolidation.report import Report, describe
 from hubtool.consolidation.run import Request, consolidate
 from hubtool.errors import HubtoolError
@@ -33,7 +33,7 @@ def extract_if_due(hub: Hub, logs: Sequence[Path], beat: Beat, *, dry_run: bool)
         if last and timedelta() <= hub.context.now - last < timedelta(hours=hours):
             skipped = f"{_LABEL}: skipped (last run < {hours}h ago)"
             return Step([skipped], _has_grown(hub, logs, last))
-        advisor = None if dry_run else default_advisor(hub)
+        advisor = default_advisor(hub) if may_ask_model(hub) and not dry_run else None
         report, diff = consolidate(hub, Request(logs, dry_run=dry_run, advisor=advisor))
     except NoLogs as error:
         beat.warnings.append(str(error))

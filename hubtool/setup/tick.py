@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 import filelock
 
 from hubtool.config import Config
-from hubtool.consolidation.health import load_health, note_failure
+from hubtool.consolidation.health import load_health, may_ask_model, note_failure
 from hubtool.consolidation.report import describe
 from hubtool.consolidation.run import Request, consolidate
 from hubtool.context import Context
@@ -77,19 +76,14 @@ def _work(hub: Hub, logs: Sequence[Path], printed: dict[str, str], errors: list[
 
 
 def _consolidate(hub: Hub, logs: Sequence[Path]) -> str:
-    # A run that fails is tried again at each tick, which must not pay a model each time.
-    has_failed = _is_today(hub, load_health(hub).last_failure)
-    report, _ = consolidate(hub, Request(logs, advisor=None if has_failed else default_advisor(hub)))
+    report, _ = consolidate(hub, Request(logs, advisor=default_advisor(hub) if may_ask_model(hub) else None))
     usage = [describe_usage(report.model)] if report.model else []
     return "\n".join([describe(report), *usage, *(f"warning: {warning}" for warning in report.warnings)])
 
 
 def _is_due(hub: Hub) -> bool:
-    return not _is_today(hub, load_health(hub).last_success)
-
-
-def _is_today(hub: Hub, moment: datetime | None) -> bool:
-    return moment is not None and moment.astimezone().date() == hub.context.today
+    success = load_health(hub).last_success
+    return success is None or success.astimezone().date() != hub.context.today
 
 
 @contextmanager
