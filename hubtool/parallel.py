@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import msgspec
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST_PROCESSES = 8
+_job: dict[str, Any] = {}  # in a worker
 
 
-def spread(work: Callable[[T], R], tasks: Sequence[T], *, is_much: bool) -> Iterator[R]:
+def spread(work: Callable[[T], R], tasks: Sequence[T], result: type[R], *, is_much: bool) -> Iterator[R]:
     """Like `map`. Processes take time to start, so they are used only where there `is_much` to do."""
     processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
     if processes < 2 or not is_much:
@@ -18,8 +21,20 @@ def spread(work: Callable[[T], R], tasks: Sequence[T], *, is_much: bool) -> Iter
         return
     from concurrent.futures import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(processes, initializer=_end_with_parent) as pool:
-        yield from pool.map(work, tasks, chunksize=max(1, len(tasks) // (processes * 32)))
+    with ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(work, tasks)) as pool:
+        for encoded in pool.map(_do, range(len(tasks)), chunksize=max(1, len(tasks) // (processes * 32))):
+            yield msgspec.json.decode(encoded, type=result)
+
+
+def _do(place: int) -> bytes:
+    """Records full of times go several times faster as JSON than pickled."""
+    return msgspec.json.encode(_job["work"](_job["tasks"][place]))
+
+
+def _start_worker(work: Callable[[T], R], tasks: Sequence[T]) -> None:
+    """A forked worker has the tasks already, so only their numbers are sent to it."""
+    _job.update(work=work, tasks=tasks)
+    _end_with_parent()
 
 
 def _end_with_parent() -> None:

@@ -28,7 +28,8 @@ def study_window(
         read = frozenset(turn.id for turn in session.turns if window.reads(turn.at))
         assignments.append(Assignment(session, read, read - spent, _days(memories, session, window)))
     whole = Study()
-    for part in spread(study, assignments, is_much=sum(len(each.read) for each in assignments) >= _WORTH_PROCESSES):
+    is_much = sum(len(assignment.read) for assignment in assignments) >= _WORTH_PROCESSES
+    for part in spread(study, assignments, Study, is_much=is_much):
         whole.items += part.items
         whole.mentions += part.mentions
         whole.activities += part.activities

@@ -37,6 +37,7 @@ def sentences(line: str) -> list[str]:
     return [part for part in parts if any(map(str.isalnum, part))]
 
 
+@lru_cache(maxsize=8192)
 def terms(text: str) -> frozenset[str]:
     """The stems of the content words. Chinese and Japanese give each pair of neighbouring characters."""
     found: set[str] = set()

@@ -7,8 +7,8 @@ from msgspec import Raw, Struct
 from hubtool.logs import claude_words as words
 from hubtool.logs.claude_rows import Block, Output, Row, ToolInput, ToolResult, texts
 from hubtool.logs.jsonl import RowDecoder, decode_or_none
-from hubtool.logs.reader import LONGEST_SIGNAL, Reader, opening, shortened, unnamed_id
-from hubtool.logs.records import Channel, Task, Turn
+from hubtool.logs.reader import LONGEST_SIGNAL, Reader, opening, parse_time, shortened, unnamed_id
+from hubtool.logs.records import Channel, Signal, Task, Turn
 from hubtool.logs.work import commit_subject, plan_title
 
 _EDITS = frozenset({"Edit", "MultiEdit", "Write"})
@@ -134,10 +134,9 @@ class ClaudeReader(Reader):
                 turn.tool = call.name
 
     def _succeeded(self, row: Row, call: Call) -> None:
-        if call.name in _EDITS:
-            self.add_signal("edit", row.timestamp, call.text)
-        elif call.name == "Bash":
-            self.add_signal("commit", row.timestamp, call.text)
+        if call.name in _EDITS or call.name == "Bash":
+            if call.text and (at := parse_time(row.timestamp)):  # the call's text is redacted already
+                self.session.signals.append(Signal("commit" if call.name == "Bash" else "edit", at, call.text))
         elif call.name == "ExitPlanMode":
             result = decode_or_none(row.tool_use_result, ToolResult) or ToolResult()
             self.add_signal("plan", row.timestamp, plan_title(result.plan or "") or call.text)
@@ -197,7 +196,8 @@ class ClaudeReader(Reader):
 
 
 def _call(name: str, raw: Raw) -> Call:
-    if name not in _EDITS and name not in _TASK_TOOLS and name not in ("Bash", "ExitPlanMode"):
+    may_commit = name == "Bash" and b"commit" in bytes(raw)
+    if not (may_commit or name in _EDITS or name in _TASK_TOOLS or name == "ExitPlanMode"):
         return Call(name)
     given = decode_or_none(raw, ToolInput) or ToolInput()
     if name == "Bash":

@@ -11,7 +11,7 @@ from hubtool.errors import HubtoolError
 from hubtool.logs.discover import LogFile
 from hubtool.logs.projects import ProjectNamer
 from hubtool.logs.records import Session, Turn
-from hubtool.logs.scan import bookmark_path, scan
+from hubtool.logs.scan import Scan, bookmark_path, scan
 from hubtool.parallel import spread
 from hubtool.terminal import counted, progress
 
@@ -45,7 +45,7 @@ def read_logs(
     sizes = [file.size for file in recent]
     is_much = sum(sizes) - max(sizes, default=0) >= _WORTH_PROCESSES  # one file is read by one process
     with progress("Reading logs", sum(sizes)) as advance:
-        results = spread(partial(scan, bookmarks=bookmarks), recent, is_much=is_much)
+        results = spread(partial(scan, bookmarks=bookmarks), recent, Scan, is_much=is_much)
         for file, result in zip(recent, results, strict=True):
             reading.damaged += result.damaged
             reading.unreadable += [f"{file.path}: {result.problem}"] if result.problem else []

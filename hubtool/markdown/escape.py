@@ -1,6 +1,7 @@
 """Said text as one inert line of markdown, and the way back."""
 
 import re
+from functools import lru_cache
 
 PUNCTUATION = r"[!-/:-@\[-`{-~]"
 CODE_SPAN = r"(?<!`)(?P<ticks>`{1,2})(?!`).+?(?<!`)(?P=ticks)(?!`)"
@@ -22,6 +23,7 @@ _ACTIVE = rf"""
     | \[\[+ | (?<=\])[(\[] | \[(?=\^)                        # links, embeds and footnotes
     | \^(?:[a-z]-(?=[A-Za-z0-9])|(?=[A-Za-z0-9\[-]))         # block ids
 """
+_ORDINARY = re.compile(r"""[A-Za-z"][A-Za-z0-9 ,.;:'"()/?-]*""")  # most lines, and far quicker to tell
 _TEXT = re.compile(_ACTIVE, re.VERBOSE)
 _TEXT_OR_CODE = re.compile(f"{CODE_SPAN}|{_ACTIVE}", re.VERBOSE)
 # Other tools search for these without regard to code spans.
@@ -30,10 +32,12 @@ _MARK = re.compile(PUNCTUATION)
 _MARKUP = re.compile(rf"\\(?P<mark>{PUNCTUATION})|{CODE_SPAN}|\[\[(?:[^\[\]|]*\|)?(?P<words>[^\[\]]+)\]\]")
 
 
+@lru_cache(maxsize=4096)
 def escape(text: str) -> str:
     """`text` on one line that renders as it reads: in mid-line, after `- `, or inside `**`. Code spans stay code."""
     visible = _SURROGATE.sub("\ufffd", _INVISIBLE.sub("", text))
-    return _TEXT_OR_CODE.sub(_escape_text_or_code, " ".join(visible.split()))
+    line = " ".join(visible.split())
+    return line if _ORDINARY.fullmatch(line) else _TEXT_OR_CODE.sub(_escape_text_or_code, line)
 
 
 def plain(markdown: str) -> str:

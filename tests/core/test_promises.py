@@ -216,3 +216,13 @@ def test_said_text_stays_text_everywhere(cli, logs, hub):
     assert not {token.type for token in tokens} & {"fence", "html_block", "html_inline", "link_open", "image"}
     assert cli.on_hub("check", "--json").json["findings"] == []
     assert cli.consolidate("--since", "7d")["changed"] == []
+
+
+def test_a_backfill_in_several_processes_gives_the_same(cli, logs, monkeypatch):
+    cli.set_clock("2026-03-10T18:00", zone="Asia/Kolkata")
+    for day in (7, 8, 9):
+        logs.session(f"2026-03-0{day}T20:00").title("Größen").say(decision(day), "commit and push").commit("Add sizes")
+    alone = cli.on_hub("consolidate", "--logs", logs.root, "--since", "7d", "--min-messages", 0, "--dry-run").out
+    monkeypatch.setattr("hubtool.consolidation.assignments._WORTH_PROCESSES", 0)
+    spread = cli.on_hub("consolidate", "--logs", logs.root, "--since", "7d", "--min-messages", 0, "--dry-run").out
+    assert spread == alone and "3 new items, 1 pattern" in alone
