@@ -48,7 +48,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(200_000, 50, 100)  # a run is short and makes few cycles; collecting often costs a fifth of it
+    gc.set_threshold(2_000_000, 50, 100)  # a run is short and makes few cycles; collecting often costs a fifth of it
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # schedulers and Windows pipes default to narrower encodings
             stream.reconfigure(encoding="utf-8", errors="replace")

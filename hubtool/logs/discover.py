@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -48,38 +48,39 @@ def find_logs(places: Sequence[str]) -> list[LogFile]:
     for place in places:
         for match in [place] if Path(place).exists() else glob.glob(place, recursive=True):  # noqa: PTH207
             path = Path(match)
-            files = _walk(match, levels=2, depth=0) if path.is_dir() else _log_file(path)
-            found.update((file.path, file) for file in files)
+            entries = _walk(match, levels=2, depth=0) if path.is_dir() else [path]
+            found |= {file.path: file for file in map(_log_file, entries) if file}
     if not found:
         raise NoLogs(f"There are no session logs in {' or '.join(places)}. Name their folder with --logs.")
-    return sorted(found.values())
+    return [found[path] for path in sorted(found)]
 
 
-def _walk(folder: str, levels: int, depth: int) -> Iterator[LogFile]:
+def _walk(folder: str, levels: int, depth: int) -> list[os.DirEntry[str]]:
     """Logs lie in a project's folder or under a date. What lies deeper in a project's folder is a subagent's."""
     try:
         entries = list(os.scandir(folder))
     except (FileNotFoundError, NotADirectoryError):
-        return
+        return []
     if depth == 0:  # an agent's home holds other JSON Lines files beside its folders of logs
         entries = [entry for entry in entries if entry.name in _CONTAINERS and entry.is_dir()] or entries
+    files = []
     for entry in entries:
         if not entry.is_dir():
-            yield from _log_file(entry)
+            files.append(entry)
         elif depth < _DEEPEST and (entry.name in _CONTAINERS or entry.name.isdigit()):
-            yield from _walk(entry.path, 2, depth + 1)
+            files += _walk(entry.path, 2, depth + 1)
         elif levels > 1:
-            yield from _walk(entry.path, levels - 1, depth + 1)
+            files += _walk(entry.path, levels - 1, depth + 1)
+    return files
 
 
-def _log_file(file: "os.DirEntry[str] | Path") -> Iterator[LogFile]:
+def _log_file(file: os.DirEntry[str] | Path) -> LogFile | None:
     name = file.name.lower()
     for reader in READERS:
         if reader.owns(name):
             try:
                 status = file.stat()
             except FileNotFoundError:  # the agent deleted it just now, or it is a dead link
-                return
-            if file.is_file():
-                yield LogFile(os.fspath(file), status.st_size, status.st_mtime_ns, reader)
-            return
+                return None
+            return LogFile(os.fspath(file), status.st_size, status.st_mtime_ns, reader) if file.is_file() else None
+    return None

@@ -20,7 +20,7 @@ LONGEST_LINE = 32 * 2**20  # bytes; a longer line is skipped and counted as dama
 PURGED_TURNS = "purged-turns.json"  # in the cache folder; a log with one of these gets no bookmark
 _WORTH_A_BOOKMARK = 2 * 2**20
 _BOOKMARK_VERSION = 1  # raise it when a reader would read the same bytes differently
-_BUFFER = 2**16
+_BUFFER = 2**18
 _SAMPLES, _SAMPLE_SIZE = 16, 4096
 
 

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+_WORD = re.compile(r"[^\W_]+")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
@@ -18,7 +19,7 @@ _DATES = (
 
 def words(text: str) -> str:
     """The letters and digits of `text`, in lower case, with single spaces between the words."""
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+    return " ".join(_WORD.findall(text.casefold()))
 
 
 def heading_starts(title: str, name: str) -> bool:
