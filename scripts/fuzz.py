@@ -1,10 +1,11 @@
-"""Fuzzes the log reader or the section engine. It needs atheris: `pip install atheris`.
+"""Fuzzes the log readers, the extractor or the section engine. It needs atheris: `pip install atheris`.
 
-    python scripts/fuzz.py logs|sections CORPUS_FOLDER [-max_total_time=600]
+    python scripts/fuzz.py logs|words|sections CORPUS_FOLDER [-max_total_time=600]
 
 An empty corpus is seeded from the fixtures.
 """
 
+import json
 import sys
 from contextlib import suppress
 from datetime import date
@@ -36,6 +37,15 @@ def logs(data: bytes) -> None:
             assert all(item.text and "\n" not in item.text for item in found.items)
 
 
+def words(data: bytes) -> None:
+    """Like `logs`, with sound rows: the assistant and the person speak in turn, parted by NUL."""
+    rows = []
+    for number, text in enumerate(data.decode(errors="replace").split("\0")[:20]):
+        row = {"type": "user" if number % 2 else "assistant", "uuid": str(number), "message": {"content": text}}
+        rows.append(json.dumps(row | {"timestamp": f"2026-03-10T09:{number:02}:00Z", "cwd": "/shop"}))
+    logs("\n".join(rows).encode())
+
+
 def sections(data: bytes) -> None:
     """An unedited page keeps its bytes. An edit keeps every line, in order, or is refused."""
     with suppress(UnreadableMarkdown):
@@ -52,14 +62,15 @@ def sections(data: bytes) -> None:
 
 
 def main() -> None:
-    target, corpus = {"logs": logs, "sections": sections}[sys.argv.pop(1)], Path(sys.argv[1])
+    target, corpus = {"logs": logs, "words": words, "sections": sections}[sys.argv.pop(1)], Path(sys.argv[1])
     if not corpus.exists():
         corpus.mkdir(parents=True)
+        joint = b"\0" if target is words else b""
         for number, path in enumerate(FIXTURES.rglob("*.jsonl" if target is logs else "*.md")):
             lines = path.read_bytes().splitlines(keepends=True)
             size = 4 if target is logs else len(lines)
             for start in range(0, len(lines), size):
-                (corpus / f"{number}-{start}").write_bytes(b"".join(lines[start : start + size]))
+                (corpus / f"{number}-{start}").write_bytes(joint.join(lines[start : start + size]))
     atheris.Setup(sys.argv, target)
     atheris.Fuzz()
 
