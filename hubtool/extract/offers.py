@@ -19,7 +19,7 @@ _FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,400}\)")
 _MARKS = re.compile(
     r"\*\*|^ *(?:[#>*-]+ +)*|(?<!\S)\*(?=\w)|(?<=\w)\*(?![\w.])"
-    r"| ?[(（](?i:recommended|my recommendation|推薦|推荐|推奨)[^)）]{0,20}[)）]"
+    r"| [✅⭐] ?\**[A-Z ]{3,20}\**$| ?[(（](?i:recommended|my recommendation|推薦|推荐|推奨)[^)）]{0,20}[)）]"
 )
 _TITLE_END = re.compile(r"(?: [—–|-] |: |：|——)(?=[^`]*(?:`[^`]*`[^`]*)*$)")  # outside code
 _CHOOSING = re.compile(
@@ -33,7 +33,8 @@ _EITHER_OR = re.compile(
     r"(?:(?:I|We) (?:can|could)|(?:Should|Shall) (?:I|we)|(?:Do you want|Want|Would you like) me to)"
     r" (?:either )?(.{3,100}?),? or (.{3,100}?)[.?]"
 )
-_ASKS_TO_PICK = re.compile(r"(?:do you (?:want|prefer)|would you (?:like|prefer)):$")
+_ASKS_TO_PICK = re.compile(r"(?:do you (?:want|prefer)|would you (?:like|prefer)):$|^(?:For|When) [^,]{12,90}:$")
+_HEADING_MARKS = re.compile(r"^#+ (?=.*[?？]\W*$)", re.MULTILINE)
 
 
 class Option(NamedTuple):
@@ -91,13 +92,16 @@ def menu(message: str, label: str = "1a") -> Menu | None:
     marks = max(reversed(fitting), key=lambda marks: (bool(marks[0]["named"]), not marks[0]["inline"]))
     ends = [mark.start() for mark in marks[1:]] + [len(message)]
     options = {_label(mark): _option(message[mark.end() : end]) for mark, end in zip(marks, ends, strict=True)}
-    above = prose(
-        message[max(marks[0].start() - 400, 0) : marks[0].start()].rpartition("\n")[0]
-        or message[: marks[0].start()][-400:]
-    )[-2:]
     options = {label: option for label, option in options.items() if option.title}
-    asking = (line for line in reversed(above) if is_question(line) or _ASKS_TO_PICK.search(line))
-    return Menu(options, [*asking, last_question(message)])
+    closing = last_question(message)
+    is_an_option = closing in plain(message[marks[-1].start() :].partition("\n")[0]) and not marks[-1]["inline"]
+    return Menu(options, [*_introductions(message[: marks[0].start()][-400:]), "" if is_an_option else closing])
+
+
+def _introductions(above: str) -> list[str]:
+    """The lines just above a list, headings included, that say what it is a choice about. The nearest is first."""
+    lines = prose(_HEADING_MARKS.sub("", above.rpartition("\n")[0] or above))[-2:]
+    return [line for line in reversed(lines) if is_question(line) or _ASKS_TO_PICK.search(line)]
 
 
 def bullets(message: str) -> Menu | None:

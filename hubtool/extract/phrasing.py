@@ -34,6 +34,7 @@ _TICKET_SUBJECT = re.compile(r"(?i)\b(?:issue|ticket|bug)\b(?::|.*?\b(?:for|abou
 _TICKET_TITLE = re.compile(r"(?:\b[A-Z]{2,10}-|#)\d+(?:: | for | to )(.{15,})")
 _TICKET_SLUG = re.compile(r"/issues?/[\w-]{1,20}/((?:\w{1,30}-){2,20}\w{1,30})")
 _NAME = re.compile(r"`|.[A-Z][a-z]|[^\x00-\x7f]")  # of code or a product; other scripts show none
+_THING_IN_HAND = re.compile(r"(?i)(?:update|keep|close|rewrite|split) (?:the |this )?(?:issue|ticket|PR)\b(?! #?\d)")
 _VERDICT = re.compile(r",? it is$")
 _LAST_CLAUSE = re.compile(r", (?:and |but |then )+[^,]*$")
 _LINK = re.compile(r"(?:[ ,;:>—–-]|\b(?:and|but|so|then|yeah|for now)\b)+$")
@@ -63,7 +64,7 @@ def with_topic(text: str, session: Session, turn: Turn, *, plain: bool = True) -
     """A thin sentence, with the name of the work that it belongs to. A plain one with a reason needs none."""
     is_thin = substance(text) < THIN + (not plain) and core(text) == text
     is_unnamed = not plain and substance(text) <= AMPLE and not _NAME.search(text)
-    if " (re: " in text or not (is_thin or is_unnamed):
+    if " (re: " in text or not (is_thin or is_unnamed or _THING_IN_HAND.match(text)):
         return text
     topic = work_in_hand(session, turn)
     return _about(text, topic) if len(terms(topic) - terms(text)) > 1 else text
@@ -100,8 +101,17 @@ def _choice(statement: Statement, turn: Turn, previous: Turn | None) -> str:
         return ""
     if "musing" in read(statement.content).classes or (statement.heading and _points_at_a_list(statement.content)):
         return ""
-    lacks_subject = statement.source in ("picked", "named") and not statement.heading and substance(text) < 2 * AMPLE
+    is_bare = statement.source in ("picked", "named") and not statement.heading
+    if is_bare and _is_of_the_moment(read(statement.content.partition(": ")[0])):
+        return ""
+    lacks_subject = is_bare and substance(text) < 2 * AMPLE
     return _about(text, question) if lacks_subject and (question := _own_question(previous, turn)) else text
+
+
+def _is_of_the_moment(option: Reading) -> bool:
+    """An option that only steers the conversation, or means nothing away from it."""
+    carries_on = option.words[:1] in (["continue"], ["proceed"])
+    return carries_on or "once" in option.classes or option.words == [QUOTED] or _points_at_a_list(option.text)
 
 
 def _points_at_a_list(text: str) -> bool:
@@ -206,6 +216,8 @@ def _is_subject(text: str) -> bool:
 
 def _restatement(text: str, turn: Turn) -> str:
     """The assistant's fuller words for the same thing: its offer just before, or the start of its reply."""
+    if "ticket" in read(text).classes and (title := next(filter(_is_subject, _ticket_titles(turn.after)), "")):
+        return title
     named = key_terms(text)
     replies = [read(sentence) for sentence in offers.prose(turn.after[:300])[:2] if not sentence.endswith((":", "?"))]
     said = [offers.offer(turn.before), offers.intent(turn.after)]

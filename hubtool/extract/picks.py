@@ -83,7 +83,10 @@ def _option(menu: Menu, labels: list[str]) -> Option | None:
     if len(options) < len(labels) or offers.is_question(options[0].title):
         return None
     if len(options) == 1:
-        return options[0]._replace(detail="") if offers.is_question(options[0].detail) else options[0]
+        title, detail, _ = options[0]
+        if not substance(title) and stands_alone(wording.tidy(detail)):  # "Just do it — move to v6?"
+            return Option(detail)
+        return options[0]._replace(detail="") if offers.is_question(detail) else options[0]
     if any(substance(option.title) < 2 or " " not in option.title for option in options):
         return None
     return Option(" and ".join(wording.lowered(option.title) for option in options))

@@ -128,7 +128,7 @@ def _number_by_number(statements: list[Statement], before: str) -> None:
             continue
         answer, subject = wording.body(statement.reading), wording.subject_of(option.title)
         question = option.detail if offers.is_question(option.detail) else option.title
-        if subject and substance(answer):
+        if subject and substance(answer) and {"these", "those"}.isdisjoint(read(subject).words):
             statement.source, statement.content = "numbered", wording.chosen(subject, Option(answer))
         elif content := _yes_or_no(question, statement.reading.text):
             statement.source, statement.content = "numbered", content

@@ -11,14 +11,15 @@ AMPLE = 6  # with this much substance, a glance back ("as you suggested") does n
 
 _SAYS_NOTHING = frozenset({"vague", "filler", "yes", "later", "ticket", "for_now", "when", "fine", "once"})
 _POINTERS = frozenset({"it", "its", "them", "they", "esto", "eso", "isso", "isto", "ca", "cela"})
-_PREPOSITIONS = frozenset({"for", "with", "of", "about", "into", "like", "from"})
+_PREPOSITIONS = frozenset({"for", "with", "of", "about", "into", "like", "from", "following"})
 _DEMONSTRATIVES = frozenset({"this", "that", "these", "those"})
 _CONTEXT = re.compile(r"; |；| \(re: ")
 _LABEL = re.compile(
     r"\b[Oo]ption [A-E1-9]\b"
-    r"|(?:\b(?i:do|for|with|in|at|related to|fix|address|tackle|skip|swap|phase|task|step) #?|^#?|(?<!\w)#)"
+    r"|(?:\b(?i:do|for|with|in|at|related to|fix|address|handle|tackle|skip|swap|phase|task|step) [#P]?|^#?|(?<!\w)#)"
     r"(?:(?<=#)\d+|[1-9]|[A-E])(?=$|[,:;+)]|\.\+| (?:and|or|first|too|for|as|then|now|in|I)\b)"
 )
+_NO_OBJECT = re.compile(r"(?i)(?:rename|change|set) to |(?:we|you) don't need to \w+$")
 _UNFINISHED = re.compile(r"(?:\b(?:the|an|and|of|or|with|inside)|然[后後])$")
 
 
@@ -38,6 +39,8 @@ def stands_alone(text: str, least: float = 2) -> bool:
 
 def dangles(text: str) -> bool:
     """Whether it names an option by its number, or says "it" or "that" before it has named anything."""
+    if _NO_OBJECT.match(text) and substance(text) < AMPLE:
+        return True
     reading = read(text)
     for at in range(min(len(reading.words), 12)):
         is_scope = "dont" in reading.head and reading.words[at - 1 : at + 1] == ["for", "this"]

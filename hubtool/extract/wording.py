@@ -23,7 +23,7 @@ _TAG = re.compile(
 )
 _PARENTHESIS = re.compile(r" \((?!re: )[^()]{12,300}\)")
 _CLAUSE_END = re.compile(r"; | \(| [-—] |[，；]|, (?=and |but |so |then |which |also |like )")
-_DO_THIS = re.compile(r"^do (?:- )?(?=[A-Z][a-z]+ )")  # a line of the assistant's, pasted after "do"
+_DO_THIS = re.compile(r"^do +(?:- )?(?=[A-Z][a-z]+ )")  # a line of the assistant's, pasted after "do"
 _KANA = re.compile("[\u3040-\u30ff]")
 _AGAIN = re.compile(r",? (?:yet )?again\b")
 _HOW_TO = re.compile(

@@ -270,6 +270,25 @@ def test_a_pick_keeps_its_reason(logs):
             "2",
             ["Sitzungen in Redis ablegen."],
         ),
+        (
+            "Would you like me to:\n1. **Wait** — keep the old mailer?\n2. **Just do it** — move the mailer to Postmark?\n3. **Something else** — drop mail from the checkout?",
+            "2",
+            ["Move the mailer to Postmark."],
+        ),
+        ("Two options:\n1. Inline edits (this session)\n2. A separate worktree\n\nWhich one?", "1", []),
+        ("Two options:\n1. Continue with the next batch of tasks\n2. Review the cart module\n\nWhich one?", "1", []),
+        ("Want me to fix these layout issues, or flag them for review?", "just fix it", []),
+        (
+            "## Where should the slug helper live?\n\n**Option 1: the `text` package** ✅ **BEST**\n\n**Option 2: the `urls` package**",
+            "option 1",
+            ["Where should the slug helper live: the `text` package."],
+        ),
+        (
+            "**For uploads that are already stored:**\n- **A) Skip them**\n- **B) Replace the old file**",
+            "B",
+            ["For uploads that are already stored: replace the old file."],
+        ),
+        ("It is only shown in the log.", 'ok, let\'s rename to "batches" instead', []),
     ],
 )
 def test_a_short_reply_takes_its_content_from_the_assistant_or_is_dropped(logs, before, said, expected):
