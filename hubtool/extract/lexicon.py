@@ -8,6 +8,7 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from hubtool.extract.letters import MARKS
 from hubtool.extract.text import UNSPACED, folded, stem, stopwords
 
 Span = tuple[int, int]
@@ -150,7 +151,7 @@ def is_unspaced(text: str) -> bool:
 
 @cache
 def _token(unspaced: bool) -> re.Pattern[str]:
-    return re.compile(_TOKEN.replace("LETTER", rf"[^\W{UNSPACED}]" if unspaced else r"\w"))
+    return re.compile(_TOKEN.replace("LETTER", rf"[^\W{UNSPACED}]" if unspaced else rf"[\w{MARKS}]"))
 
 
 @cache

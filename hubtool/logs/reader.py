@@ -1,6 +1,7 @@
 """What every agent's reader shares. A reader is a record, so reading can stop and resume as its log grows."""
 
 import hashlib
+import unicodedata
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
@@ -100,14 +101,19 @@ def unnamed_id(timestamp: str | None, text: str) -> str:
 
 
 def opening(text: str, length: int) -> str:
-    return redact(text[: length + _MARGIN])[:length].strip()
+    return _safe(text[: length + _MARGIN])[:length].strip()
 
 
 def shortened(text: str) -> str:
     if len(text) <= LONGEST_TURN:
-        return redact(text)
+        return _safe(text)
     return f"{opening(text, LONGEST_TURN // 2)}\n[…]\n{_ending(text, LONGEST_TURN // 2 - 5)}"
 
 
 def _ending(text: str, length: int = LONGEST_BEFORE) -> str:
-    return redact(text[-length - _MARGIN :])[-length:].strip()
+    return _safe(text[-length - _MARGIN :])[-length:].strip()
+
+
+def _safe(text: str) -> str:
+    """Redacted, with each accent joined to its letter: macOS can give "é" as two characters."""
+    return redact(unicodedata.normalize("NFC", text))

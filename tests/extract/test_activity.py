@@ -20,6 +20,8 @@ def topics(cli):
         ("Plan: Add RSS feed to the blog (phase 2)", "RSS feed"),
         ("Speed up checkout, and tidy the cart", "speed up checkout"),
         ("修复发票编号", "发票编号"),
+        ("Menu du cafe\u0301", "Menu du café"),
+        ("चालान संख्या की गिनती", "चालान संख्या की गिनती"),
     ],
 )
 def test_a_title_names_the_work(cli, logs, title, topic):
