@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from hubtool.findings import Finding
 from hubtool.terminal import counted
@@ -12,7 +12,7 @@ from hubtool.terminal import counted
 class ReportedItem(Struct):
     id: str
     kind: str
-    date: date
+    day: date = field(name="date")
     project: str
     text: str
     sources: list[str]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub
@@ -35,7 +35,7 @@ class Details(Struct):
     kind: str
     text: str
     status: str
-    date: date
+    day: date = field(name="date")
     project: str
     file: str | None
     count: int
@@ -59,7 +59,7 @@ def details(hub: Hub, given: str) -> Details:
         kind=memory.kind,
         text=memory.text,
         status=memory.status,
-        date=memory.day,
+        day=memory.day,
         project=memory.project,
         file=None if memory.is_gone else memory.file or None,
         count=memory.count,
@@ -75,7 +75,7 @@ def details(hub: Hub, given: str) -> Details:
 
 def describe(found: Details) -> str:
     is_purged = found.discard_reason == PURGED
-    facts = [found.id, found.kind, found.project, str(found.date), found.status]
+    facts = [found.id, found.kind, found.project, str(found.day), found.status]
     fields = {
         "Stands in": found.file or ("" if found.status in ("discarded", "superseded") else "no file"),
         "Count": str(found.count) if found.id.startswith("p-") else "",

@@ -24,7 +24,7 @@ def card(entry: Entry) -> str:
     lines = [f"#{entry.memory} ({about})", f"  {entry.text}", f"  Proposed: {entry.action}, {entry.reason}"]
     if entry.note:
         lines.append(f"  Last time: {entry.note}" + (" (failed)" if entry.state == "failed" else ""))
-    lines += [f'  Said {quote.date}: "{quote.quote}"' for quote in entry.evidence]
+    lines += [f'  Said {quote.day}: "{quote.quote}"' for quote in entry.evidence]
     if entry.merge:
         lines += [f"  Into #{entry.merge.into}: {entry.merge.into_text}", f"  Result: {entry.merge.result}"]
     return "\n".join(lines)

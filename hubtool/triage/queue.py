@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import read_hub
@@ -21,7 +21,7 @@ _ACTION_ORDER = ("promote", "scaffold", "merge", "archive", "keep")
 
 
 class Quote(Struct, frozen=True):
-    date: date
+    day: date = field(name="date")
     quote: str
 
 

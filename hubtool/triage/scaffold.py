@@ -99,7 +99,7 @@ def _reference(program: str, printed: str) -> str:
 
 
 def _body(memory: Memory, task: Task) -> str:
-    said = [f"- {quote.date}: {quoted(quote.quote)}" for quote in quotes_of(memory)]
+    said = [f"- {quote.day}: {quoted(quote.quote)}" for quote in quotes_of(memory)]
     facts = f"Type: {task.type}. Priority: P{task.priority}. From hubtool memory #{memory.id}."
     return "\n\n".join(filter(None, [escape(memory.text), "\n".join(said), facts]))
 
@@ -126,6 +126,6 @@ def _note(hub: Hub, memory: Memory, task: Task) -> str:
         "memory": memory.id,
     }
     project = f"{project_label(hub, memory.project)}: " if memory.project else ""
-    said = "".join(f"  - {quote.date}: {quoted(quote.quote)}\n" for quote in quotes_of(memory))
+    said = "".join(f"  - {quote.day}: {quoted(quote.quote)}\n" for quote in quotes_of(memory))
     head = "".join(f"{key}: {value}\n" for key, value in fields.items())
     return f"---\n{head}---\n\n# {escape(task.title)}\n\n- [ ] {project}{prose(hub, memory.text)}\n{said}"
