@@ -103,8 +103,9 @@ def _done(todos: list[Known], sessions: Sequence[Session], reports: Sequence[Evi
     signs = [(each.project, *sign) for each in sessions if each.project in index for sign in _signs_of_work(each)]
     for project, at, sign in signs + [(report.project, report.at, report.quote) for report in reports]:
         shown, by_term = _roots(terms(sign)), index.get(project, {})
-        near = {todo.id: todo for term in sorted(shown) for todo in by_term.get(term, [])[-MOST_COMPARED:]}
-        for todo in near.values():
+        # A todo must share two terms, so the commonest one need not be looked up.
+        sharing = sorted((by_term.get(term, []) for term in sorted(shown)), key=len)[: max(len(shown) - 1, 1)]
+        for todo in (todo for listed in sharing for todo in listed[-MOST_COMPARED:]):
             if at > todo.open_at and _shows_done(shown, todo.work):
                 yield Change(todo.id, "done", at, shorten(sign, 120))
 
@@ -123,10 +124,10 @@ def _roots(stems: frozenset[str]) -> frozenset[str]:
 
 
 def _shows_done(shown: frozenset[str], work: frozenset[str]) -> bool:
-    if (shown - work) & _UNFINISHED:
-        return False
+    if (shared := len(shown & work)) < 2:
+        return work == shown
     needed = len(work) / 2 if shown <= work else LEAST_COVERED * len(work)
-    return len(shown & work) >= max(2, needed) or work == shown
+    return shared >= needed and not (shown - work) & _UNFINISHED
 
 
 def _signs_of_work(session: Session) -> Iterator[tuple[datetime, str]]:

@@ -10,12 +10,12 @@ _SECTIONS = ("grammar", "actions", "things", "time", "meetings")
 _QUOTED = re.compile(r"`[^`]+`|\"[^\"]+\"|“[^”]+”|「[^」]+」")
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def read_sentence(sentence: str) -> tuple[list[Word], list[Span]]:
     return read_words(sentence, _SECTIONS)
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def find_clauses(sentence: str, described: bool = False) -> tuple[Clause, ...]:
     """`described` is for prose about the person, where "asks for tests" stands for the request itself."""
     words, spans = read_sentence(sentence)

@@ -80,7 +80,7 @@ def _languages(text: str, words: list[str]) -> tuple[str, ...]:
     return ("en", *(language for language in _OTHER_LATIN if hits[language] == most > english))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def read(text: str) -> Reading:
     words = words_of(text)
     cues = _find(words, phrases(_languages(text, words)).next)

@@ -70,7 +70,7 @@ def _subjects(text: str) -> frozenset[str]:
     return text_terms(text) | tags_of(read_sentence(text[:_LONGEST_DETAIL])[0]).intersection(data("en")["things"])
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def text_terms(text: str) -> frozenset[str]:
     """The terms that tell what it is about."""
     words = read_sentence(text[:_LONGEST_DETAIL])[0]

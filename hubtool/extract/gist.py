@@ -73,7 +73,7 @@ def terms_of(words: Iterable[Word]) -> set[str]:
     return found
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=4096)
 def gist(key: str) -> Gist:
     """Numbers are left out: a request is the same for every ticket and version."""
     core, _, rest = key.removeprefix("not ").partition(" | ")

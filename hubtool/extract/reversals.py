@@ -30,21 +30,23 @@ class Stance(NamedTuple):
 
 
 def reversals(items: list[Known], fresh_sessions: set[str]) -> Iterator[Change]:
-    """Compares each item of the fresh sessions with the earlier ones that share a term with it."""
+    """Compares each item of the fresh sessions with the earlier ones that name what it is for or against."""
     index: dict[tuple[str, str], list[int]] = defaultdict(list)
     latest: dict[str, Known] = {}  # by session
     for place, item in enumerate(items):
         said = item.evidence[0]
-        sharing = [index[item.project or said.project, term] for term in terms(item.text)]
+        project = item.project or said.project
         if said.session in fresh_sessions:
-            near = (items[other] for other in sorted({at for places in sharing for at in places[-MOST_COMPARED:]}))
+            new = stance(item.text)
+            sharing = (index[project, term][-MOST_COMPARED:] for term in new.favours | new.rejects | new.purpose)
+            near = (items[other] for other in sorted(set().union(*sharing)))
             undone = [each for each in near if _contradicts(item, each) and _is_earlier(each, item)]
             last = latest.get(said.session)
             if not undone and last and _is_earlier(last, item) and _is_second_thought(item, last):
                 undone = [last]
             yield from (Change(each.id, "superseded", said.at, shorten(item.text, 120), item.id) for each in undone)
-        for places in sharing:
-            places.append(place)
+        for term in terms(item.text):
+            index[project, term].append(place)
         latest[said.session] = item
 
 

@@ -51,7 +51,7 @@ def _tests_by_tag() -> dict[str, list[int]]:
     return places
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def routine_key(tags: frozenset[str]) -> str:
     """The key of the first routine that a clause with these tags fits, or nothing."""
     by_tag, tests = _tests_by_tag(), _tests()

@@ -25,7 +25,7 @@ def own_sentences(text: str) -> list[str]:
     return list(_own_sentences(text))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _own_sentences(text: str) -> tuple[str, ...]:
     return tuple(sentence for line in own_lines(text) for sentence in sentences(line))[:MOST_SENTENCES]
 
@@ -37,7 +37,7 @@ def sentences(line: str) -> list[str]:
     return [part for part in parts if any(map(str.isalnum, part))]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def terms(text: str) -> frozenset[str]:
     """The stems of the content words. Chinese and Japanese give each pair of neighbouring characters."""
     found: set[str] = set()

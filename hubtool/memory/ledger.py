@@ -56,7 +56,7 @@ def damaged_lines(content: bytes) -> list[int]:
 
 
 def appended(content: bytes, entries: Iterable[Entry]) -> bytes:
-    added = b"".join(msgspec.json.encode(entry) + b"\n" for entry in entries)
+    added = msgspec.json.Encoder().encode_lines(entries)
     torn = added and content and not content.endswith(b"\n")
     return content + b"\n" + added if torn else content + added
 
