@@ -28,6 +28,6 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
-      - run: pip install ".[dev]"
+      - run: pip install --editable ".[dev]"
       - run: python scripts/demo.py
       - run: pytest -n auto -q tests/extract tests/markdown tests/core/test_snapshots.py tests/core/test_writing.py

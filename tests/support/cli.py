@@ -77,7 +77,11 @@ class Cli:
 
 def tree(folder):
     """Every file under `folder`, outside `.git`, with its bytes."""
-    paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and ".git" not in path.parts)
+    paths = (
+        path
+        for path in sorted(folder.rglob("*"), key=lambda path: path.parts)
+        if path.is_file() and ".git" not in path.parts
+    )
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
