@@ -1,7 +1,6 @@
 """What a rule is given, and what it gives back."""
 
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,10 +16,6 @@ class Problem(NamedTuple):
     file: str
     line: int  # counted from 1
     message: str  # the fault, then the fix
-
-
-class OutOfTime(BaseException):
-    """The deadline has passed. Not an Exception, so that a rule cannot swallow it by accident."""
 
 
 class Note:
@@ -75,15 +70,12 @@ class Scope:
     _read: Callable[[str], bytes]
     _search: Callable[[Sequence[str]], Iterable[str]] | None = None
     _notes: dict[str, Note] = field(default_factory=dict)
-    _deadline: float | None = None
 
     def read(self, name: str) -> bytes:
         """A file's bytes: from the index under `--staged`, else from the folder."""
-        self.mind_deadline()
         return self._read(name)
 
     def note(self, name: str) -> Note:
-        self.mind_deadline()
         if name not in self._notes:
             self._notes[name] = Note(name, self._read)
         return self._notes[name]
@@ -102,7 +94,3 @@ class Scope:
                 continue
             if any(text in content for text in texts):
                 yield self.note(name)
-
-    def mind_deadline(self) -> None:
-        if self._deadline is not None and time.monotonic() >= self._deadline:
-            raise OutOfTime

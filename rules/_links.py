@@ -77,7 +77,6 @@ class Targets:
         for top in hub.root.iterdir():
             if not top.name.startswith(".") and (top.is_symlink() or os.path.lexists(top / ".git")):
                 for folder, folders, files in os.walk(top):
-                    self._scope.mind_deadline()
                     folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
                     prefix = folder[len(str(hub.root)) + 1 :].replace(os.sep, "/")
                     names.update(ending for file in files for ending in _endings(f"{prefix}/{file}"))

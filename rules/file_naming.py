@@ -42,7 +42,6 @@ def check(scope: Scope, options: Options) -> Iterator[Problem]:
         spellings[folded(path)].add(path)
     reported: set[str] = set()  # a folder's fault is told once
     for name in scope.files:
-        scope.mind_deadline()
         for path in _with_folders(name):
             if path not in reported and (fault := _unportable(path) or _collision(path, spellings[folded(path)])):
                 yield Problem(name, 1, fault)

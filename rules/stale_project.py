@@ -31,7 +31,6 @@ def check(scope: Scope, options: Options) -> Iterator[Problem]:
     repositories = _repositories(scope.hub)
     for note in scope.notes() if repositories else ():
         for name, line in active_projects(note, repositories).items():
-            scope.mind_deadline()
             try:
                 committed = last_commit(repositories[name])
             except GitError as error:

@@ -6,7 +6,7 @@ from hubtool.checking.runner import Report, Verdict
 from hubtool.findings import Finding
 
 WIDTH = 79
-_REASONS = {"off": "(off)", "no files": "(no files to check)", "out of time": "(out of time)"}
+_REASONS = {"off": "(off)", "no files": "(no files to check)"}
 COLOURS = {"Passed": "green", "Warning": "yellow", "Failed": "red", "Crashed": "red", "Skipped": "cyan"}
 
 

@@ -11,10 +11,9 @@ from hubtool.findings import Finding, Severity
 from hubtool.hub.location import Hub
 from hubtool.logs.redact import redact
 from hubtool.rules import Note, Scope
-from hubtool.rules._api import OutOfTime
 from hubtool.terminal import printable
 
-Outcome = Literal["ran", "off", "no files", "crashed", "out of time"]
+Outcome = Literal["ran", "off", "no files", "crashed", "out of time"]  # only the Stop hook has a time limit
 
 
 class Verdict(NamedTuple):
@@ -30,24 +29,11 @@ class Report(NamedTuple):
     def findings(self) -> list[Finding]:
         return [finding for verdict in self.verdicts for finding in verdict.findings]
 
-    @property
-    def unfinished(self) -> list[str]:
-        """The rules that the deadline cut short. What they had found by then is in `findings`."""
-        return [verdict.rule for verdict in self.verdicts if verdict.outcome == "out of time"]
-
 
 def check_hub(
-    hub: Hub,
-    *,
-    rules: Sequence[str] = (),
-    files: Sequence[str] | None = None,
-    staged: bool = False,
-    deadline: float | None = None,
+    hub: Hub, *, rules: Sequence[str] = (), files: Sequence[str] | None = None, staged: bool = False
 ) -> Report:
-    """Run the named rules, or all, on the named files and folders, or all.
-
-    `files` are relative to the hub. `deadline` is a reading of `time.monotonic()`, looked at before each file.
-    """
+    """Run the named rules, or all, on the named files and folders, or all. `files` are relative to the hub."""
     loaded = load_rules(hub.config, rules)
     with index_snapshot(hub) if staged else nullcontext(folder_snapshot(hub)) as snapshot:
         if files is not None and "." not in files:
@@ -56,13 +42,13 @@ def check_hub(
             below = [name for name in snapshot.to_check if name not in named and name.startswith(folders)]
             snapshot = snapshot._replace(to_check=sorted(chosen + below))
         notes: dict[str, Note] = {}
-        return Report([run_rule(rule, scope_of(rule, hub, snapshot, notes, deadline)) for rule in loaded])
+        return Report([run_rule(rule, scope_of(rule, hub, snapshot, notes)) for rule in loaded])
 
 
-def scope_of(rule: Rule, hub: Hub, snapshot: Snapshot, notes: dict[str, Note], deadline: float | None = None) -> Scope:
+def scope_of(rule: Rule, hub: Hub, snapshot: Snapshot, notes: dict[str, Note]) -> Scope:
     applies_to = matcher(rule.files, rule.exclude)
     files = list(filter(applies_to, snapshot.to_check))
-    return Scope(hub, files, snapshot.all_files, applies_to, snapshot.read, snapshot.search, notes, deadline)
+    return Scope(hub, files, snapshot.all_files, applies_to, snapshot.read, snapshot.search, notes)
 
 
 def run_rule(rule: Rule, scope: Scope) -> Verdict:
@@ -73,12 +59,9 @@ def run_rule(rule: Rule, scope: Scope) -> Verdict:
     outcome: Outcome = "ran"
     findings, files = [], set(scope.files)
     try:
-        scope.mind_deadline()
         for file, line, message in rule.check(scope, rule.options):
             if file in files:  # a commit fails only for faults in its own files
                 findings.append(_finding(rule.id, file, line, rule.severity, message))
-    except OutOfTime:
-        outcome = "out of time"
     except (Exception, SystemExit) as error:
         outcome = "crashed"
         message = f'the rule crashed: {error!r}. Report that, or set severity = "off" under [rules.{rule.id}].'

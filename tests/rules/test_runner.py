@@ -1,12 +1,8 @@
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
-from hubtool.checking.runner import check_hub
-from hubtool.context import read_context
-from hubtool.hub.location import find_hub
 from tests.support.cli import git, tree
 
 GOOD = "---\nname: A\ndescription: B\n---\n"
@@ -132,12 +128,6 @@ def test_a_crash_is_reported_and_the_other_rules_run(cli, install_rule, source):
     crash, other = cli.on_hub("check", "--json", code=1).json["findings"]
     assert "crashed: ZeroDivisionError" in crash["message"]
     assert other["rule"] == "last"
-
-
-def test_a_deadline_cuts_rules_short(cli, hub):
-    cli.write("a.md", "")
-    report = check_hub(find_hub(read_context(), hub), rules=["frontmatter"], deadline=time.monotonic())
-    assert (report.findings, report.unfinished) == ([], ["frontmatter"])
 
 
 def test_rules_are_listed_and_explained_without_a_hub(cli):
