@@ -66,7 +66,7 @@ def main() -> None:
     if not corpus.exists():
         corpus.mkdir(parents=True)
         joint = b"\0" if target is words else b""
-        for number, path in enumerate(FIXTURES.rglob("*.jsonl" if target is logs else "*.md")):
+        for number, path in enumerate(FIXTURES.rglob("projects/*/*.jsonl" if target is logs else "*.md")):
             lines = path.read_bytes().splitlines(keepends=True)
             size = 4 if target is logs else len(lines)
             for start in range(0, len(lines), size):

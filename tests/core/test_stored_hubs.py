@@ -1,0 +1,37 @@
+"""An earlier release's hub opens whole. `fixtures/format-1` holds every event of version 1: never edit it."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.support.cli import tree
+
+
+@pytest.fixture(autouse=True)
+def stored(cli, hub, fixtures):
+    shutil.copytree(fixtures / "format-1", hub, dirs_exist_ok=True)
+    cli.set_clock("2026-03-11T12:00:00+00:00")
+
+
+def test_every_memory_is_as_it_was_left(cli):
+    assert cli.on_hub("check", "--json").json["findings"] == []
+    assert cli.on_hub("stats", "--json").json["by_status"] == {"open": 8, "discarded": 2, "archived": 1}
+
+    reworded = cli.on_hub("why", "t-p1om0h", "--json").json
+    assert reworded["text"] == "Rotate both payment keys on Friday."
+    assert reworded["evidence"][0]["quote"] == "Remind me to rotate the payment key on Friday."
+    assert cli.on_hub("why", "d-a3wofs", "--json").json["confidence"] == "high"
+
+    cli.on_hub("restore", "d-sws17u")
+    assert "summaries with a link to the post. ^d-sws17u" in cli.read("conversation-log.md")
+
+
+def test_its_logs_add_nothing_when_they_are_read_again(cli, hub, logs, fixtures):
+    for log in shutil.copytree(fixtures / "projects", logs.root, dirs_exist_ok=True).rglob("*.jsonl"):
+        os.utime(log, (2**31 - 1,) * 2)
+    ledger = tree(hub / ".hubtool")
+    report = cli.consolidate("--since", "2026-03-09")
+    assert (report["messages"], report["new_items"]) == (14, 0)
+    assert report["changed"] == ["agents/reviewer.md"]  # the hub's tombstone is new to this machine
+    assert ledger.items() <= tree(hub / ".hubtool").items()
