@@ -129,7 +129,8 @@ def _mood(words: list[Word], main: range, tags: frozenset[str], setting: Setting
         return "question"
     if "standing" in first.tags:
         return "request"
-    describes = first.inflected or not first.tags.isdisjoint(_DESCRIBING)
+    reports = first.text.endswith("ly") and second.text.endswith("ed")  # "accidentally switched branches"
+    describes = first.inflected or reports or not first.tags.isdisjoint(_DESCRIBING)
     ends_in_verb = "fronted" in first.tags and last.text.endswith(("en", "ern", "eln"))
     is_statement = "copula" in tags or "failure" in tags or (describes and not ends_in_verb)
     return "statement" if is_statement else "request"

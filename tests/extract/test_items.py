@@ -111,6 +111,7 @@ PLAIN = {
 NOTHING = [
     *(
         "thanks, that looks great",
+        "I wouldn't be surprised if the coupon cache has a bug in its expiry",
         "let's move on to the next task",
         "I'll restart the server",
         "add a test for the invoice export",

@@ -198,6 +198,11 @@ def test_a_meeting_that_keeps_moving_is_found(cli, logs, texts):
     assert [(p["kind"], p["count"]) for p in cli.consolidate(*SINCE)["patterns"]] == [("meeting", 3)]
 
 
+def test_a_report_of_a_slip_is_no_request(cli, logs):
+    each_day(logs, *["whoops, accidentally switched branches"] * 3)
+    assert found(cli, "habit", "rule") == []
+
+
 def test_a_call_in_code_is_no_meeting(cli, logs):
     each_day(
         logs, "move the call into the loop", "cancel the sync when the tab closes", "skip the call if it is cached"
