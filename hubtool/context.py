@@ -8,6 +8,8 @@ from pathlib import Path
 
 from hubtool.errors import ClockError
 
+CALL_GUARD = "HUBTOOL_MODEL_CALL"  # set in the environment of a client that hubtool started
+
 
 @dataclass(frozen=True)
 class Context:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from unicodedata import normalize
 
 from hubtool.markdown.escape import plain
 from hubtool.markdown.outline import Block
 from hubtool.rules import Note
+from hubtool.rules._links import folded
 
 _HEADING = re.compile(r"[\W\d_]*active[\W_]+projects?(?![^\W_])", re.IGNORECASE)
 _RESTING = re.compile(r"[\W\d_]*(?:dormant|inactive|archived|paused|on hold)\b", re.IGNORECASE)
@@ -16,7 +16,7 @@ _LABEL = re.compile(r"[*_]{0,3}\[\[?([^\]]{1,200})\]|\*{1,3}([^*]{1,200})\*|`([^
 
 def active_projects(note: Note, known: Iterable[str]) -> dict[str, int]:
     """The `known` names that lead an entry, each with the line of its first."""
-    names = {_folded(name): name for name in known}
+    names = {folded(name): name for name in known}
     longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
     leading = re.compile(rf"(?:{longest_first})(?![\w-]|\.\w)")
     found: dict[str, int] = {}
@@ -63,10 +63,6 @@ def _labels(text: str, leading: re.Pattern[str]) -> list[str]:
     text = text[marker.end() :] if marker else text
     if label := _LABEL.match(text):
         words = plain(label[label.lastindex or 0])
-        return [_folded(part.strip(" `\\")) for part in (words, *re.split(r"[|#/:(]| [-–—] ", words))]
-    start = leading.match(_folded(plain(text)))
+        return [folded(part.strip(" `\\")) for part in (words, *re.split(r"[|#/:(]| [-–—] ", words))]
+    start = leading.match(folded(plain(text)))
     return [start[0]] if start else []
-
-
-def _folded(name: str) -> str:
-    return normalize("NFC", name).casefold()

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from hubtool.hub.git import GitError, ask_git, git_path, run_git, start_git
+from hubtool.hub.git import GitError, ask_git, git_path, is_in_git, run_git, start_git
 from hubtool.hub.location import Hub
 from hubtool.markdown.outline import MAX_CHARACTERS
 
@@ -85,7 +85,7 @@ def _search_index(hub: Hub, env: dict[str, str], texts: Sequence[str]) -> list[s
 
 def _index_in_use(hub: Hub) -> dict[str, str]:
     """`git commit -a` and `git commit FILE` stage into a temporary index, which they name to the hook."""
-    if ask_git(hub.root, "rev-parse", "--is-inside-work-tree") != "true":
+    if not is_in_git(hub.root):
         raise GitError(f"--staged needs a git repository, and git finds none that it trusts at {hub.root}.")
     if named := hub.context.env.get("GIT_INDEX_FILE"):
         index = Path(named).resolve()

@@ -7,7 +7,7 @@ import click
 
 from hubtool.commands import options
 from hubtool.config import Heartbeat
-from hubtool.context import read_context
+from hubtool.context import CALL_GUARD, read_context
 from hubtool.errors import ClockError, HubtoolError, HubUnreachable
 from hubtool.heartbeat.beat import Beat
 from hubtool.heartbeat.hook import run_hook
@@ -43,7 +43,7 @@ def command(hub_path: Path | None, logs: tuple[Path, ...], hook: bool, dry_run: 
 
 
 def _hook(hub_path: Path | None, dry_run: bool) -> None:
-    if os.environ.get("HUBTOOL_MODEL_CALL"):
+    if os.environ.get(CALL_GUARD):
         return
     if diff := run_hook(lambda: find_hub(read_context(), hub_path), dry_run=dry_run):
         say(diff.rstrip("\n"))

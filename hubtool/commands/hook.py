@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from hubtool.commands import options
-from hubtool.context import read_context
+from hubtool.context import CALL_GUARD, read_context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import find_hub, hub_location
 from hubtool.recall.session_start import session_start, wrapped
@@ -33,7 +33,7 @@ def start(hub_path: Path | None, logs: tuple[Path, ...]) -> None:
 
     Reads the hook's JSON from standard input. It takes in turns not yet consolidated, and writes nothing to the hub.
     """
-    if os.environ.get("HUBTOOL_MODEL_CALL"):
+    if os.environ.get(CALL_GUARD):
         return
     context = read_context()
     try:

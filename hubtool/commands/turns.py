@@ -6,10 +6,9 @@ from pathlib import Path
 import click
 
 from hubtool.commands import options
-from hubtool.config import Config
 from hubtool.context import read_context
 from hubtool.errors import HubUnreachable
-from hubtool.hub.location import Hub, find_hub, hub_location
+from hubtool.hub.location import find_hub, unopened_hub
 from hubtool.hub.sources import hub_logs, read_sessions
 from hubtool.logs.records import Turn
 from hubtool.terminal import say, say_json, warn
@@ -32,7 +31,7 @@ def command(
     try:
         hub = find_hub(context, hub_path)
     except HubUnreachable:
-        hub = Hub(hub_location(context, hub_path)[0], Config(), context)
+        hub = unopened_hub(context, hub_path)
     reading = read_sessions(hub, hub_logs(hub, logs), since)
     for turn in reading.turns:
         if (since is None or since <= turn.at) and (until is None or turn.at < until):

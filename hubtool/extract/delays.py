@@ -5,6 +5,7 @@ from typing import NamedTuple
 from hubtool.extract.clauses import read_sentence
 from hubtool.extract.gist import terms_of
 from hubtool.extract.lexicon import Span, Word, data
+from hubtool.extract.moods import tags_of
 from hubtool.extract.records import PatternKind
 from hubtool.extract.text import sentences, shorten
 
@@ -21,7 +22,7 @@ class Delay(NamedTuple):
 
 def find_delay(sentence: str, words: list[Word], spans: list[Span], before: str) -> Delay | None:
     """`before` is what the assistant had just said, which names the task in a bare "not now"."""
-    tags = frozenset().union(*[word.tags for word in words])
+    tags = tags_of(words)
     if tags.isdisjoint(_CUES):
         return None
     if meeting := _meeting(sentence, words, spans, tags):

@@ -49,8 +49,7 @@ def show_context(draft: Draft) -> None:
 
 
 def _show_last_session(draft: Draft, day: date, sessions: list[Activity], has_news: bool) -> None:
-    draft.sections(files.CONTEXT)
-    section = draft.page(files.CONTEXT).section(files.LAST_SESSION)
+    section = draft.parsed(files.CONTEXT).section(files.LAST_SESSION)
     if not has_news and not (section and any(draft.wrote(line) for line in section.body)):
         return
     section = context_section(draft, files.LAST_SESSION)
@@ -91,7 +90,7 @@ def _retire(draft: Draft, section: Section, *, everything: bool) -> None:
             leaving = (
                 section.remove(block.start, block.end) + ([""] if leaving and block.kind != "item" else []) + leaving
             )
-    move_to_archive(draft, files.LOG, "Earlier text of Last Session", leaving)
+    move_to_archive(draft, files.LOG, files.EARLIER_SESSION, leaving)
 
 
 def _under_edit(draft: Draft, section: Section, index: int) -> bool:

@@ -36,8 +36,7 @@ def live_section(draft: Draft, name: str, day: date) -> Section:
 
 def archived_section(draft: Draft, name: str, day: date) -> Section:
     archive = files.archive_of(name, day)
-    draft.sections(archive)
-    return draft.page(archive).dated(day) or draft.page(archive).add(day.isoformat())
+    return draft.parsed(archive).dated(day) or draft.page(archive).add(day.isoformat())
 
 
 def day_section(draft: Draft, name: str, day: date, *, archived: bool = False) -> Section:

@@ -20,8 +20,7 @@ def drop_doubles(draft: Draft) -> None:
             memory = draft.memories.by_id.get(memory_id)
             if memory is None or memory_id not in live or not copy.is_editable:
                 continue
-            draft.sections(name)
-            section, last = draft.page(name).find(copy.lines[-1])
+            section, last = draft.parsed(name).find(copy.lines[-1])
             wording = words(ItemLine.parse(copy.text).wording(memory.project))
             draft.release(copy.lines)
             if draft.wrote(copy.text) or wording in (words(memory.text), words(memory.remembered.text)):

@@ -100,6 +100,11 @@ class Draft:
         with naming(name):
             return self.page(name).sections
 
+    def parsed(self, name: str) -> Page:
+        """The page with its sections found, so that a fault in it is reported with its name."""
+        self.sections(name)
+        return self.page(name)
+
     def own_files(self) -> list[str]:
         """The three files and the archives, as far as they exist or have been started."""
         archives = (f"{files.ARCHIVE}/{path.name}" for path in (self.hub.root / files.ARCHIVE).glob("[!.]*.md"))

@@ -7,6 +7,7 @@ PATTERNS = "patterns.md"
 CONTEXT = "CONTEXT.md"
 THREE_FILES = (PATTERNS, LOG, CONTEXT)
 ARCHIVE = "archive"
+READERS = "agents"
 
 OBSERVED = "Observed Patterns (3+ occurrences)"
 TRACKING = "Tracking (<3 occurrences)"
@@ -22,6 +23,7 @@ CONTEXT_SECTIONS = (LAST_SESSION, ACTIVE_PROJECTS, OPEN_THREADS, "Recent Decisio
 TOPICS = "Topics"
 QUOTES = "Notable quotes"
 EVIDENCE = "New evidence"
+EARLIER_SESSION = "Earlier text of Last Session"  # in the archive
 RESTING = "Patterns"  # in the archive
 ITEM_FIELDS = {"decision": "Decisions", "todo": "Action items", "preference": "Preferences"}
 DAY_FIELDS = (TOPICS, *ITEM_FIELDS.values(), QUOTES, EVIDENCE, RESTING)  # in their order in a dated section

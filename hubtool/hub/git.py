@@ -63,6 +63,10 @@ def start_git(folder: Path, *arguments: str, env: Mapping[str, str] | None = Non
         raise GitError("git is not on PATH. Install git.") from None
 
 
+def is_in_git(folder: Path) -> bool:
+    return ask_git(folder, "rev-parse", "--is-inside-work-tree") == "true"
+
+
 def git_path(folder: Path, name: str) -> Path:
     """Where git keeps `name`, such as `hooks`, given linked worktrees and `core.hooksPath`."""
     return (folder / run_git(folder, "rev-parse", "--git-path", name)).resolve()

@@ -39,8 +39,7 @@ def show_items(draft: Draft, spots: dict[str, Spot], holdback: Holdback) -> None
 
 def _edit(draft: Draft, memory: Memory, spot: Spot, *, reword: bool) -> list[str]:
     """Change the line where it stands. If it belongs in another file now, take it out and return it."""
-    draft.sections(spot.file)
-    section, last = draft.page(spot.file).find(spot.lines[-1])
+    section, last = draft.parsed(spot.file).find(spot.lines[-1])
     start, end = last + 1 - len(spot.lines), last + 1
     draft.release(spot.lines)
     leaving: list[str] = []

@@ -74,6 +74,11 @@ def find_hub(context: Context, option: Path | None, *, may_be_new: bool = False)
     return Hub(root.resolve(), load_config(root), context)
 
 
+def unopened_hub(context: Context, option: Path | None) -> Hub:
+    """The hub's place with default settings, for work that goes on when it is missing or its config is broken."""
+    return Hub(hub_location(context, option)[0].resolve(), Config(), context)
+
+
 def hub_location(context: Context, option: Path | None) -> tuple[Path, str | None]:
     """The hub's path, and the variable or pointer file that named it, if one did."""
     if option is not None:

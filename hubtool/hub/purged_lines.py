@@ -21,8 +21,6 @@ from hubtool.markdown.page import BULLET, Section, bare
 from hubtool.memory import events
 
 _QUOTE = re.compile(r'\s*- (?:(?P<day>\d{4}-\d\d-\d\d): |(?P<name>[^"].*?): )?"(?P<said>.*)"')
-_EARLIER_SESSION = "Earlier text of Last Session"
-_READERS = "agents"
 
 
 def erase_lines(draft: Draft) -> None:
@@ -35,9 +33,9 @@ def erase_lines(draft: Draft) -> None:
     days |= {day for session, day in memories.activities if f"{session} {day}" in erasure.sessions}
     redraw_days(draft, days)
     _erase_in_readers(draft, ids, days)
-    for name in _holding(draft, [_EARLIER_SESSION]):
+    for name in _holding(draft, [files.EARLIER_SESSION]):
         for section in draft.sections(name):
-            if field := find_field(section, _EARLIER_SESSION):
+            if field := find_field(section, files.EARLIER_SESSION):
                 retired = {bare(line) for line in section.body[field.start : field.end]}
                 _remove_own(draft, section, retired.__contains__)
     draft.unshown += [events.Purged(found, (), ()) for found in sorted(ids)]  # so the three files are shown afresh
@@ -91,8 +89,8 @@ def _erase_in_readers(draft: Draft, ids: set[str], days: set[date]) -> None:
     """Copies that this machine wrote before it had the tombstone: the memory's, and summaries of its sessions."""
     marks = [f" ({found})" for found in ids]
     marks += [f" · {start}" for day in days for start in (f"session {day}", f"work in {day:%Y-%m}")]
-    for path in sorted((draft.hub.root / _READERS).glob("[!.]*.md")):
-        name = f"{_READERS}/{path.name}"
+    for path in sorted((draft.hub.root / files.READERS).glob("[!.]*.md")):
+        name = f"{files.READERS}/{path.name}"
         if path.is_file() and any(mark.encode() in (draft.read(name) or b"") for mark in marks):
             for section in draft.sections(name):
                 _remove_own(draft, section, lambda line: any(mark in line for mark in marks))

@@ -62,5 +62,4 @@ def retire_flags(draft: Draft) -> None:
 
 
 def _open_threads(draft: Draft) -> Section:
-    draft.sections(files.CONTEXT)
-    return draft.page(files.CONTEXT).section(files.OPEN_THREADS) or Section.new(files.OPEN_THREADS)
+    return draft.parsed(files.CONTEXT).section(files.OPEN_THREADS) or Section.new(files.OPEN_THREADS)

@@ -10,7 +10,6 @@ from hubtool.machine_config import Model, load_machine_config
 
 CLAUDE = "claude"
 OFF = "off"
-CALL_GUARD = "HUBTOOL_MODEL_CALL"  # set in the environment of a client that hubtool started
 
 
 def default_advisor(hub: Hub) -> Advisor | None:

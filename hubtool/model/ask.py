@@ -6,11 +6,12 @@ import msgspec
 
 from hubtool.consolidation.advice import Advice
 from hubtool.consolidation.window import Window
+from hubtool.context import CALL_GUARD
 from hubtool.extract.text import shorten
 from hubtool.hub.location import Hub
 from hubtool.logs.records import Session
 from hubtool.machine_config import Model
-from hubtool.model import CALL_GUARD, CLAUDE
+from hubtool.model import CLAUDE
 from hubtool.model.answer import InvalidAnswer, parse_answer
 from hubtool.model.claude import ask_claude
 from hubtool.model.grounding import tidy

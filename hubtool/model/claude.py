@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory, TemporaryFile
 import msgspec
 from msgspec import Raw, Struct
 
+from hubtool.context import CALL_GUARD
 from hubtool.machine_config import Model
-from hubtool.model import CALL_GUARD
 from hubtool.model.answer import LONGEST_ANSWER, MOST_ANSWER_TOKENS, SCHEMA
 from hubtool.model.reply import CUT_OFF, Reply, timed_out
 

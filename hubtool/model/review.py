@@ -6,6 +6,7 @@ from datetime import date
 import msgspec
 
 from hubtool.consolidation.advice import Advice
+from hubtool.consolidation.assignments import spent_turns
 from hubtool.consolidation.window import Window
 from hubtool.hub.known_patterns import known_patterns
 from hubtool.hub.location import Hub
@@ -28,7 +29,7 @@ class Review:
         require_merged(draft)  # the write would refuse, so nothing should be paid for
         self._turns = Citables(sessions, window, draft.memories.erasure.turns)
         self._patterns = known_patterns(draft)
-        self._remembered = {memory.sources[0] for memory in draft.memories.items if memory.evidence}
+        self._remembered = spent_turns(draft.memories)
 
     def digest(self) -> Digest:
         return build_digest(self._turns.all, self._patterns.values(), self._remembered)

@@ -13,7 +13,6 @@ from hubtool.memory.state import Memories, Memory
 FactKind = Literal["session", "todo", "decision", "preference", "closed"]
 
 _STANDING_COUNT = 2  # how often a rule must have come up in this very project
-_TRUNKS = ("main", "master")
 
 
 class Fact(Struct, frozen=True, omit_defaults=True):
@@ -70,7 +69,7 @@ def _last_session(memories: Memories, project: str) -> list[Fact]:
 
 def _session_text(session: Activity) -> str:
     status = session.status or "; ".join(session.topics) or "Only conversation"
-    branch = f" Branch {session.branch}." if session.branch and session.branch not in _TRUNKS else ""
+    branch = f" Branch {session.branch}." if session.branch else ""
     return status + ("" if status.endswith((".", "!", "?", "。", "…")) else ".") + branch
 
 

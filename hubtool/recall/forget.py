@@ -94,8 +94,7 @@ def _take_lines(draft: Draft, memories: list[Memory]) -> None:
     for memory in memories:
         spot = spots.get(memory.id)
         if spot and not (spot.by_id and files.is_own(spot.file)) and _is_its_line(draft, memory, spot):
-            draft.sections(spot.file)
-            section, last = draft.page(spot.file).find(spot.lines[-1])
+            section, last = draft.parsed(spot.file).find(spot.lines[-1])
             start = last + 1 - len(spot.lines)
             below = section.body[last + 1 : section.entry_end(start)]
             draft.release(spot.lines)

@@ -8,7 +8,6 @@ from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.memory import events
 from hubtool.memory.events import Entry
-from hubtool.memory.ledger import LEDGER_DIR, ledger_file, parse_ledger
 from hubtool.recall.brief import Brief, fit, spelt_as_known
 from hubtool.recall.brief_facts import Fact, closed_fact, known_projects, project_facts, project_items
 from hubtool.recall.readers_file import add_to_file, forget_in_readers, tidy_file
@@ -100,6 +99,4 @@ def _new_facts(draft: Draft, history: _History, project: str, seen: dict[str, in
 
 
 def _history(draft: Draft) -> _History:
-    writers = (path.stem for path in (draft.hub.root / LEDGER_DIR).glob("*.jsonl"))
-    ledger = parse_ledger({writer: draft.read(ledger_file(writer)) or b"" for writer in writers})
-    return [*ledger.entries, *((draft.hub.writer, entry) for entry in draft.entries)]
+    return [*draft.ledger.entries, *((draft.hub.writer, entry) for entry in draft.entries)]

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 
 from hubtool.extract.topics import distinct_topics
 from hubtool.hub.draft import Draft
+from hubtool.hub.files import READERS
 from hubtool.hub.phrasing import project_label, prose
 from hubtool.markdown.page import Section, bare
 from hubtool.memory.ids import ID_PATTERN
@@ -15,7 +16,6 @@ from hubtool.recall.brief import Brief, left_out_line, times_said
 from hubtool.recall.brief_facts import Fact, project_facts
 from hubtool.terminal import counted
 
-FOLDER = "agents"
 FULL_DAYS = 30
 
 _MOST_IN_DIGEST = 8  # memories of each kind, for one project and month
@@ -66,8 +66,8 @@ def forget_in_readers(draft: Draft, memory: Memory) -> None:
         is_echo = line.startswith(summaries) and (is_purged or memory.is_echoed_by(line.partition(": ")[2]))
         return is_echo or _memory_id(line) == memory.id
 
-    for path in sorted((draft.hub.root / FOLDER).glob("[!.]*.md")):
-        name = f"{FOLDER}/{path.name}"
+    for path in sorted((draft.hub.root / READERS).glob("[!.]*.md")):
+        name = f"{READERS}/{path.name}"
         if path.is_file() and " · ".encode() in (draft.read(name) or b""):
             _remove_everywhere(draft, name, is_copy)
 
@@ -75,9 +75,9 @@ def forget_in_readers(draft: Draft, memory: Memory) -> None:
 def _open(draft: Draft, reader: str) -> str:
     """The file's name, in the case that it already has."""
     wanted = f"{reader}.md"
-    existing = (path.name for path in (draft.hub.root / FOLDER).glob("*"))
+    existing = (path.name for path in (draft.hub.root / READERS).glob("*"))
     alike = (name for name in existing if unicodedata.normalize("NFC", name).casefold() == wanted.casefold())
-    name = f"{FOLDER}/{next(alike, wanted)}"
+    name = f"{READERS}/{next(alike, wanted)}"
     about = f"The last {FULL_DAYS} days in full, and a digest of each month before."
     draft.page(name, f"---\nname: Memory of {reader}\ndescription: {about}\n---\n\n# Long-term memory\n".encode())
     return name

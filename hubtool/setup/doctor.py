@@ -7,11 +7,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hubtool.config import Config
 from hubtool.consolidation.health import load_health
 from hubtool.context import Context
 from hubtool.errors import HubtoolError
-from hubtool.hub.location import Hub, find_hub, hub_location
+from hubtool.hub.location import Hub, find_hub, unopened_hub
 from hubtool.hub.safety import require_merged
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
@@ -46,7 +45,7 @@ def diagnose(context: Context, hub_path: Path | None, logs: Sequence[Path]) -> D
         except (HubtoolError, OSError) as error:
             checks.append(failed(name, error))
 
-    hub = Hub(hub_location(context, hub_path)[0].resolve(), Config(), context)
+    hub = unopened_hub(context, hub_path)
     try:
         hub = find_hub(context, hub_path)
     except (HubtoolError, OSError) as error:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import filelock
 
-from hubtool.config import Config
 from hubtool.consolidation.health import load_health, may_ask_model, note_failure
 from hubtool.consolidation.report import describe
 from hubtool.consolidation.run import Request, consolidate
@@ -15,7 +14,7 @@ from hubtool.context import Context
 from hubtool.errors import HubtoolError
 from hubtool.heartbeat.beat import NOTHING_TO_DO
 from hubtool.heartbeat.run import heartbeat
-from hubtool.hub.location import Hub, find_hub, hub_location
+from hubtool.hub.location import Hub, find_hub, unopened_hub
 from hubtool.model import default_advisor
 from hubtool.model.usage import describe_usage
 from hubtool.setup.tick_log import DIGESTS, logged_today, write_tick
@@ -28,7 +27,7 @@ class Ticked(NamedTuple):
 
 def tick(context: Context, hub_path: Path | None, logs: Sequence[Path]) -> Ticked:
     """Every failure is logged, even that of finding the hub. A tick does nothing while another is running."""
-    place = Hub(hub_location(context, hub_path)[0].resolve(), Config(), context)
+    place = unopened_hub(context, hub_path)
     place.state_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
     try:
         with filelock.FileLock(place.state_dir / "tick.lock", timeout=0):

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from hubtool.config import Config
 from hubtool.context import Context
-from hubtool.hub.location import Hub, hub_location
+from hubtool.hub.location import unopened_hub
 from hubtool.setup import agent_hooks, git_hooks, pointer
 from hubtool.setup.invocation import serves
 from hubtool.setup.offers import Offers
@@ -14,7 +13,7 @@ from hubtool.terminal import say
 
 def uninstall(context: Context, hub_path: Path | None, offers: Offers) -> None:
     """With `hub_path`, a job or hook that serves another hub stays. The hub may be gone, or its config broken."""
-    hub = Hub(hub_location(context, hub_path)[0].resolve(), Config(), context)
+    hub = unopened_hub(context, hub_path)
     only_for = hub.root if hub_path else None
     jobs = [name for name, job in installed_jobs(context).items() if not only_for or serves(job.command, only_for)]
     offers.make("Remove the scheduled job", [change for name in jobs for change in SCHEDULERS[name].remove(context)])

@@ -8,7 +8,7 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
-from hubtool.hub.git import GitError, ask_git, git_path, run_git
+from hubtool.hub.git import GitError, ask_git, git_path, is_in_git, run_git
 from hubtool.hub.location import Hub
 from hubtool.storage import read_optional, write_atomically
 
@@ -65,7 +65,7 @@ def install(hub: Hub, dry_run: bool = False) -> list[Change]:
 
 def uninstall(hub: Hub, dry_run: bool = False) -> list[Change]:
     """Take out what `install` added, and nothing else. Outside a repository there is nothing to take out."""
-    if not _in_git(hub):
+    if not is_in_git(hub.root):
         return []
     attributes = git_path(hub.root, "info/attributes")
     changes = _remove_hook(_hook_path(hub), dry_run)
@@ -75,17 +75,13 @@ def uninstall(hub: Hub, dry_run: bool = False) -> list[Change]:
 
 
 def status(hub: Hub) -> Status:
-    if not _in_git(hub):
+    if not is_in_git(hub.root):
         return Status(in_git=False, commit_hook=False, merge_driver=False)
     python = _setting(hub, "hubtool.python")
     can_run = python is not None and Path(python).is_file() and _setting(hub, "hubtool.hub") == f"./{_prefix(hub)}"
     is_named = run_git(hub.root, "check-attr", "merge", "--", "patterns.md").endswith(": hubtool")
     has_driver = is_named and bool(_setting(hub, "merge.hubtool.driver"))
     return Status(True, can_run and _has_ours(_hook_path(hub)), can_run and has_driver)
-
-
-def _in_git(hub: Hub) -> bool:
-    return ask_git(hub.root, "rev-parse", "--is-inside-work-tree") == "true"
 
 
 def _prefix(hub: Hub) -> str:
