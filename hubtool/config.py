@@ -40,6 +40,9 @@ class Consolidate(Settings, frozen=True):
     max_tokens: Count = 5000
     log_days: Days = 7
     pattern_days: Days = 14
+    records: bool = True
+    learnings: bool = True
+    project_pages: bool = True
 
 
 class Heartbeat(Settings, frozen=True):

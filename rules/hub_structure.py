@@ -97,5 +97,5 @@ def _damaged_ledger(scope: Scope) -> Iterator[Problem]:
     for name in (name for name in scope.files if name.endswith(".jsonl")):
         from hubtool.memory.ledger import damaged_lines
 
-        for line in damaged_lines(scope.read(name)):
+        for line in damaged_lines(name, scope.read(name)):
             yield Problem(name, line, "damaged ledger line, which hubtool skips. Restore it from git, or delete it.")

@@ -16,17 +16,17 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from hubtool.config import Projects
-from hubtool.extract import scorer
-from hubtool.extract.forms import form_of
-from hubtool.extract.items import find_items
-from hubtool.extract.records import Candidate
-from hubtool.extract.replies import statements_of
-from hubtool.extract.text import terms
-from hubtool.extract.unfinished import unfinished_items
+from hubtool.extract.found import Candidate
+from hubtool.extract.items import scorer
+from hubtool.extract.items.find import find_items
+from hubtool.extract.items.forms import form_of
+from hubtool.extract.items.replies import statements_of
+from hubtool.extract.items.unfinished import unfinished_items
 from hubtool.logs.discover import find_logs
 from hubtool.logs.projects import ProjectNamer
 from hubtool.logs.reading import read_logs
 from hubtool.logs.records import Session, Turn
+from hubtool.text.words import terms
 
 WEIGHTS = Path(__file__).resolve().parents[1] / "hubtool" / "extract" / "data" / "items" / "weights.tsv"
 HEADER = "# Log odds that a statement is worth remembering. Written by scripts/fit_items.py.\n"

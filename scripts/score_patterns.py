@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hubtool.config import Projects
-from hubtool.extract import groups, patterns
-from hubtool.extract.mentions import find_mentions
-from hubtool.extract.records import Mention
+from hubtool.extract.found import Mention
+from hubtool.extract.patterns import find as patterns
+from hubtool.extract.patterns import groups
+from hubtool.extract.patterns.mentions import find_mentions
 from hubtool.logs.discover import find_logs
 from hubtool.logs.projects import ProjectNamer
 from hubtool.logs.reading import read_logs

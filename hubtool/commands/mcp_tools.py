@@ -16,8 +16,8 @@ from hubtool import __version__
 from hubtool.commands.options import Moment
 from hubtool.context import read_context
 from hubtool.errors import HubtoolError
-from hubtool.extract.records import ItemKind
 from hubtool.hub.location import Hub, find_hub
+from hubtool.memory.kinds import ItemKind
 from hubtool.recall.brief import BUDGET, SMALLEST_BUDGET, brief, folder_project
 from hubtool.recall.details import details
 from hubtool.recall.remember import remember

@@ -7,7 +7,7 @@ import click
 
 from hubtool.commands import options
 from hubtool.commands.output import hub_to_write
-from hubtool.extract.records import ItemKind
+from hubtool.memory.kinds import ItemKind
 from hubtool.recall.remember import remember
 from hubtool.terminal import say, say_json
 

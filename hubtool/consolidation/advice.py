@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from hubtool.consolidation.window import Window
-from hubtool.extract.records import Candidate, Recurrence
+from hubtool.extract.found import Candidate, Recurrence
 from hubtool.logs.records import Session
 
 

@@ -11,7 +11,6 @@ from hubtool.hub.dated import is_old
 from hubtool.hub.draft import Draft
 from hubtool.hub.holdback import Holdback
 from hubtool.hub.item_line import ItemLine
-from hubtool.hub.items import home_file
 from hubtool.hub.pattern_entry import MOST_QUOTES, head_line, quote_lines
 from hubtool.hub.show import show
 from hubtool.markdown.page import bare
@@ -75,7 +74,7 @@ def _cuts(draft: Draft) -> Iterator[_Cut]:
     for memory in patterns:
         yield _Cut(_tokens(quote_lines(memory, MOST_QUOTES)[1:]), terse=memory.id)
     new = [
-        m for m in draft.memories.items if m.file is None and not m.is_gone and not is_old(draft, home_file(m), m.day)
+        m for m in draft.memories.items if m.file is None and not m.is_gone and not is_old(draft, m.traits.home, m.day)
     ]
     worked = {event.activity.day for event in draft.unshown if isinstance(event, events.Worked)}
     days = sorted({memory.day for memory in new} | {day for day in worked if not is_old(draft, files.LOG, day)})

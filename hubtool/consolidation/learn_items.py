@@ -8,13 +8,15 @@ from msgspec.structs import replace
 from hubtool.consolidation.advice import Advice
 from hubtool.consolidation.assignments import spent_turns
 from hubtool.consolidation.window import Window
-from hubtool.extract.changes import find_changes
-from hubtool.extract.records import Activity, Candidate, Evidence
+from hubtool.extract.found import Candidate, Known
+from hubtool.extract.items.changes import find_changes
 from hubtool.extract.study import Study
 from hubtool.hub.draft import Draft
 from hubtool.logs.records import Session
 from hubtool.memory import events
-from hubtool.memory.ids import ITEM_PREFIXES, item_id
+from hubtool.memory.ids import item_id
+from hubtool.memory.kinds import ITEM_KINDS
+from hubtool.memory.stored import Activity, Evidence
 
 _NEXT_PLACE = 1_000  # where two turns' ids collide, the later one's place moves on by this
 
@@ -40,7 +42,7 @@ def _add(draft: Draft, offline: Sequence[Candidate], advised: Sequence[Candidate
 def _close(draft: Draft, sessions: Sequence[Session], reports: Sequence[Evidence], window: Window) -> None:
     """Tick todos that the logs show done, and strike choices that were reversed. The person's own marks stand."""
     standing = (memory for memory in draft.memories.items if memory.status == "open" and memory.evidence)
-    oldest_first = [memory.as_known() for memory in sorted(standing, key=lambda memory: memory.at)]
+    oldest_first = [Known.of(memory) for memory in sorted(standing, key=lambda memory: memory.at)]
     for change in find_changes(oldest_first, sessions, reports):
         memory = draft.memories.by_id[change.id]
         if memory.status == "open" and not memory.marked_by_hand and change.at < window.until:
@@ -61,6 +63,6 @@ def _note_work(draft: Draft, activities: Sequence[Activity], advice: Advice) -> 
 
 def _free_id(draft: Draft, item: Candidate) -> str:
     place = item.place
-    while any(item_id(kind, item.evidence[0].turn, place) in draft.memories.by_id for kind in ITEM_PREFIXES):
+    while any(item_id(kind, item.evidence[0].turn, place) in draft.memories.by_id for kind in ITEM_KINDS):
         place += _NEXT_PLACE
     return item_id(item.kind, item.evidence[0].turn, place)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from hubtool.consolidation.mention_pool import pooled
 from hubtool.consolidation.window import Window
-from hubtool.extract.patterns import equivalent, find_recurrences
-from hubtool.extract.records import Evidence, Mention, Recurrence, Verdict
-from hubtool.extract.rhythms import find_rhythms
-from hubtool.extract.verdicts import find_verdicts
+from hubtool.extract.found import Known, Mention, Recurrence, Verdict
+from hubtool.extract.patterns.find import equivalent, find_recurrences
+from hubtool.extract.patterns.rhythms import find_rhythms
+from hubtool.extract.patterns.verdicts import find_verdicts
 from hubtool.hub.context_file import ISO_DAY
 from hubtool.hub.draft import Draft
 from hubtool.hub.known_patterns import KnownPattern, known_patterns
@@ -16,6 +16,7 @@ from hubtool.logs.records import Session
 from hubtool.memory import events
 from hubtool.memory.ids import pattern_id
 from hubtool.memory.state import DISMISSED, THRESHOLD, Memory
+from hubtool.memory.stored import Evidence
 
 RHYTHMS = ("hours", "stalled")  # these describe the present, and are retired when they stop being true
 
@@ -82,7 +83,7 @@ def _adopt(draft: Draft, written: KnownPattern, kind: str, key: str, evidence: t
 def _merge_equivalents(draft: Draft) -> None:
     live = [memory for memory in draft.memories.patterns if memory.status == "open" and memory.kind not in RHYTHMS]
     oldest_first = sorted(live, key=lambda memory: (memory.history[0].at, memory.id))
-    for kept_id, merged_id in equivalent([memory.as_known() for memory in oldest_first]):
+    for kept_id, merged_id in equivalent([Known.of(memory) for memory in oldest_first]):
         kept, merged = draft.memories.by_id[kept_id], draft.memories.by_id[merged_id]
         if kept.status == merged.status == "open":
             draft.record(events.Observed(kept.id, tuple(merged.evidence)))
@@ -93,7 +94,7 @@ def _merge_equivalents(draft: Draft) -> None:
 
 def _learn_rhythms(draft: Draft) -> None:
     memories = draft.memories
-    todos = [memory.as_known() for memory in memories.items if memory.kind == "todo" and memory.status == "open"]
+    todos = [Known.of(memory) for memory in memories.items if memory.kind == "todo" and memory.status == "open"]
     activities = sorted(memories.activities.values(), key=lambda activity: (activity.first, activity.session))
     holding = {
         pattern_id(found.kind, found.key): found for found in find_rhythms(activities, todos, draft.hub.context.today)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from hubtool.extract.records import Mention
+from hubtool.extract.found import Mention
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.storage import load_record

@@ -28,6 +28,22 @@ class ReportedPattern(Struct):
     sources: list[str]
 
 
+class ReportedLearning(Struct):
+    id: str
+    text: str
+    project: str
+    count: int
+    sources: list[str]
+    status: str
+
+
+class ReportedRecord(Struct):
+    id: str
+    session: str
+    project: str
+    file: str
+
+
 class Report(Struct):
     status: Literal["ok", "quiet", "partial"]
     since: datetime
@@ -37,8 +53,11 @@ class Report(Struct):
     changed: list[str] = []
     items: list[ReportedItem] = []
     patterns: list[ReportedPattern] = []
+    learnings: list[ReportedLearning] = []
+    records: list[ReportedRecord] = []
     findings: list[Finding] = []
     new_items: int = 0
+    new_learnings: int = 0
     cut_short: list[date] = []
     thresholds: list[str] = []
     stale: list[str] = []

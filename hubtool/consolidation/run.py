@@ -93,7 +93,13 @@ def _write(hub: Hub, request: Request, reading: Reading, window: Window, per_day
     # Imported here so that a run with nothing new does not pay for them.
     from hubtool.checking.audit import audit_projects
     from hubtool.consolidation.undo import keep_for_undo
-    from hubtool.consolidation.update import standing_items, update, update_quietly
+    from hubtool.consolidation.update import (
+        standing_items,
+        standing_learnings,
+        standing_records,
+        update,
+        update_quietly,
+    )
     from hubtool.hub.transaction import edit_hub
 
     floor = measure_floor(window, reading.turns, per_day)
@@ -111,6 +117,8 @@ def _write(hub: Hub, request: Request, reading: Reading, window: Window, per_day
     report = outcome.value
     report.changed, report.findings = outcome.changed, outcome.findings + report.findings
     report.items = standing_items(outcome.memories, window)
+    report.learnings = standing_learnings(outcome.memories)
+    report.records = standing_records(outcome.memories, sessions, window)
     report.warnings, report.model = reading.warnings + advice.warnings, advice.usage
     if not request.dry_run:
         learn_checkouts(hub, {session.project: session.folder for session in sessions if session.in_repository})

@@ -30,7 +30,7 @@ def keep_for_undo(draft: Draft, changes: list[Change]) -> None:
     hub = draft.hub
     if notes := [change for change in changes if change.name.endswith(".md")]:
         before = read_optional(cursor_file(hub)), read_optional(pool_file(hub))
-        last = _LastRun(draft.run if draft.entries else None, notes, *before)
+        last = _LastRun(draft.run if draft.entries or draft.facts else None, notes, *before)
         draft.state_files[last_run_file(hub)] = msgspec.json.encode(last)
 
 

@@ -14,7 +14,7 @@ from hubtool.consolidation.budget import show_within_budget
 from hubtool.consolidation.cursor import Cursor, advanced, cursor_file, load_cursor, waiting
 from hubtool.consolidation.learn_items import learn_items
 from hubtool.consolidation.learn_patterns import learn_patterns, learn_verdicts
-from hubtool.consolidation.report import Report, ReportedItem, ReportedPattern
+from hubtool.consolidation.report import Report, ReportedItem, ReportedLearning, ReportedPattern, ReportedRecord
 from hubtool.consolidation.window import Floor, Window
 from hubtool.hub import files
 from hubtool.hub.conversation_log import add_note, drop_old_quiet_days, note_quiet
@@ -86,6 +86,23 @@ def standing_items(memories: Memories, window: Window) -> list[ReportedItem]:
         ReportedItem(memory.id, memory.kind, memory.day, memory.project, memory.text, memory.sources, memory.status)
         for memory in sorted(memories.items, key=lambda memory: memory.at)
         if memory.file and not memory.is_gone and window.holds(memory.at)
+    ]
+
+
+def standing_learnings(memories: Memories) -> list[ReportedLearning]:
+    return [
+        ReportedLearning(memory.id, memory.text, memory.project, memory.count, memory.sources, memory.status)
+        for memory in memories.learnings
+        if memory.file and not memory.is_gone
+    ]
+
+
+def standing_records(memories: Memories, sessions: Sequence[Session], window: Window) -> list[ReportedRecord]:
+    inside = {session.id for session in sessions if any(window.holds(turn.at) for turn in session.turns)}
+    return [
+        ReportedRecord(record.id, record.evidence[0].session, record.project, record.file)
+        for record in memories.records.values()
+        if record.file and not record.is_gone and record.evidence[0].session in inside
     ]
 
 

@@ -1,7 +1,7 @@
 """Ties a memory to the words behind it."""
 
-from hubtool.extract.records import Evidence
 from hubtool.logs.records import Session, Turn
+from hubtool.memory.stored import Evidence
 
 LONGEST_QUOTE = 300
 

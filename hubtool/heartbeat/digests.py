@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
-from hubtool.extract.records import Activity
-from hubtool.extract.text import shorten
 from hubtool.heartbeat.themes import theme_lines
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.memory.ids import ITEM_PREFIXES
+from hubtool.memory.kinds import ITEM_KINDS
 from hubtool.memory.state import THRESHOLD, Memories, Memory
+from hubtool.memory.stored import Activity
 from hubtool.storage import stamp
 from hubtool.terminal import counted
+from hubtool.text.words import shorten
 
 _DAY_THEMES, _WEEK_THEMES = range(3, 6), range(5, 8)
 _MOST_MEMORIES = 12
@@ -80,7 +80,7 @@ def _section(title: str, lines: Sequence[str]) -> list[str]:
 
 def _by_kind(memories: Sequence[Memory]) -> str:
     counts = Counter(memory.kind if memory.is_item else "pattern" for memory in memories)
-    parts = [counted(counts[kind], kind) for kind in (*ITEM_PREFIXES, "pattern") if counts[kind]]
+    parts = [counted(counts[kind], kind) for kind in (*ITEM_KINDS, "pattern") if counts[kind]]
     return f" ({', '.join(parts)})" if parts else ""
 
 

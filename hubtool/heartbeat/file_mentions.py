@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hubtool.extract.wording import files_in
+from hubtool.extract.items.wording import files_in
 from hubtool.memory.state import Memory
 
 _REMOVING = (

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from hubtool.extract.records import Activity
-from hubtool.extract.text import shorten
-from hubtool.extract.topics import distinct_topics
+from hubtool.extract.days.topics import distinct_topics
 from hubtool.memory.state import Memory
+from hubtool.memory.stored import Activity
+from hubtool.text.words import shorten
 
 _LONGEST = 70
 _REASON = re.compile(r",? because |; | \(re: ")

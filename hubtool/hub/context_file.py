@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from hubtool.extract.records import Activity
-from hubtool.extract.text import shorten
 from hubtool.hub import files
 from hubtool.hub.dated import move_to_archive
 from hubtool.hub.draft import Draft
@@ -14,6 +12,8 @@ from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import heading_starts, words
 from hubtool.markdown.page import BULLET, Section, bare
 from hubtool.memory import events
+from hubtool.memory.stored import Activity
+from hubtool.text.words import shorten
 
 PROJECT_LINE = re.compile(r"- \*\*(?P<project>.+?)\*\* \((?P<day>\d{4}-\d\d-\d\d)\):")
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")

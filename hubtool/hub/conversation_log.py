@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from hubtool.extract.records import Activity, Quote
 from hubtool.hub import files
 from hubtool.hub.dated import day_section, is_old, live_days, live_section, set_entries
 from hubtool.hub.draft import Draft
@@ -14,6 +13,7 @@ from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET, Section, bare
 from hubtool.memory import events
 from hubtool.memory.state import Memory
+from hubtool.memory.stored import Activity, Quote
 from hubtool.terminal import counted
 
 QUIET = "Quiet stretch — no consolidation triggered"

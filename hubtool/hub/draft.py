@@ -13,8 +13,9 @@ from hubtool.markdown.outline import UnreadableMarkdown
 from hubtool.markdown.page import Page, Section
 from hubtool.memory import events
 from hubtool.memory.events import VERSION, Entry, Event
+from hubtool.memory.facts import Fact
 from hubtool.memory.ids import line_digest
-from hubtool.memory.ledger import LEDGER_DIR, ledger_file, parse_ledger
+from hubtool.memory.ledger import STORE_DIRS, parse_ledger
 from hubtool.memory.state import Memories
 from hubtool.storage import read_optional
 
@@ -43,16 +44,16 @@ class Draft:
         self.edits = Edits()
         self.created: set[str] = set()  # pages to write even if they stay as a new one starts
         self.entries: list[Entry] = []
+        self.facts: list[Fact] = []
         self.unshown: list[Event] = []  # events that the markdown does not show yet
         self.findings: list[Finding] = []
         self._paths: dict[str, Path] = {}
 
-        writers = sorted(path.stem for path in (hub.root / LEDGER_DIR).glob("*.jsonl"))
-        self.ledger = ledger = parse_ledger({writer: self.read(ledger_file(writer)) or b"" for writer in writers})
+        self.ledger = ledger = parse_ledger({name: self.read(name) or b"" for name in store_files(hub)})
         self.memories = Memories.from_ledger(ledger)
         self.run = max(ledger.runs.values(), default=0) + 1
-        for writer, line in ledger.damaged:
-            self.report(ledger_file(writer), "this line is damaged and was skipped. Delete it.", line)
+        for name, line in ledger.damaged:
+            self.report(name, "this line is damaged and was skipped. Delete it.", line)
 
     def record(self, event: Event, *, shown: bool = False) -> None:
         """Add to the ledger. `shown` is for what the markdown says already."""
@@ -63,6 +64,12 @@ class Draft:
         self.memories.apply(self.hub.writer, entry)
         if not shown:
             self.unshown.append(entry.event)
+
+    def keep(self, fact: Fact) -> None:
+        """Add to the records store, unless it holds this already."""
+        if self.memories.facts.of(type(fact)).get(fact.id) != fact:
+            self.facts.append(fact)
+            self.memories.facts.add(fact)
 
     def report(self, name: str, message: str, line: int = 1) -> None:
         self.findings.append(Finding("hub-structure", name, line, "warning", message))
@@ -106,12 +113,11 @@ class Draft:
         return self.page(name)
 
     def own_files(self) -> list[str]:
-        """The three files and the archives, as far as they exist or have been started."""
+        """The three files, the learnings and the archives, as far as they exist or have been started."""
         archives = (f"{files.ARCHIVE}/{path.name}" for path in (self.hub.root / files.ARCHIVE).glob("[!.]*.md"))
-        return [
-            *files.THREE_FILES,
-            *sorted({*archives, *filter(files.is_own, self.edits.pages)} - {*files.THREE_FILES}),
-        ]
+        learnings = [files.LEARNINGS] if self.path(files.LEARNINGS).is_file() else []
+        others = {*learnings, *archives, *filter(files.is_own, self.edits.pages)} - {*files.THREE_FILES}
+        return [*files.THREE_FILES, *sorted(others, key=lambda name: (name != files.LEARNINGS, name))]
 
     def claim(self, line: str) -> str:
         """Note that hubtool wrote this line, so that it may replace it for as long as it is unedited."""
@@ -130,6 +136,11 @@ class Draft:
     def release(self, lines: Iterable[str]) -> None:
         """Note that these lines are a memory's own, and are being replaced or removed on purpose."""
         self.edits.released.update(map(line_digest, lines))
+
+
+def store_files(hub: Hub) -> list[str]:
+    """Every writer's files, the ledger's first."""
+    return [f"{folder}/{path.name}" for folder in STORE_DIRS for path in sorted((hub.root / folder).glob("*.jsonl"))]
 
 
 @contextmanager

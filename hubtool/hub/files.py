@@ -5,6 +5,8 @@ from datetime import date
 LOG = "conversation-log.md"
 PATTERNS = "patterns.md"
 CONTEXT = "CONTEXT.md"
+LEARNINGS = "learnings.md"
+SESSIONS = "sessions"
 THREE_FILES = (PATTERNS, LOG, CONTEXT)
 ARCHIVE = "archive"
 READERS = "agents"
@@ -36,7 +38,7 @@ def archive_of(name: str, day: date) -> str:
 
 def is_own(name: str) -> bool:
     """Whether hubtool may edit memories' lines in this file."""
-    return name in THREE_FILES or name.rpartition("/")[0] == ARCHIVE
+    return name in (*THREE_FILES, LEARNINGS) or name.rpartition("/")[0] == ARCHIVE
 
 
 def new_file(name: str) -> bytes:
@@ -47,6 +49,8 @@ def new_file(name: str) -> bytes:
     if name == CONTEXT:
         markers = b"\n<!-- SESSIONS:START -->\n<!-- SESSIONS:END -->\n"
         return _note("Context", "Where the work stands, for the start of a session.", CONTEXT_SECTIONS) + markers
+    if name == LEARNINGS:
+        return _note("Learnings", "Commands that failed for a lasting reason, and what to do instead.")
     stem = name.rpartition("/")[2].removesuffix(".md")
     source = PATTERNS if stem.startswith("patterns-") else LOG
     return _note(f"Archive {stem}", f"Entries moved out of {source}.") if is_own(name) else b""

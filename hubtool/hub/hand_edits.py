@@ -25,7 +25,7 @@ def read_hand_edits(draft: Draft) -> None:
             vanished += [memory] if memory.file and not memory.is_gone else []
         elif memory.is_gone and memory.reason != DELETED:
             continue  # a merge brought back a forgotten line, which the next write removes again
-        elif memory.is_item:
+        elif memory.traits.shape == "line":
             _read_item(draft, memory, spot)
         elif entry := entries.get(memory.id):
             _read_pattern(draft, memory, entry)
@@ -74,7 +74,7 @@ def _read_deletions(draft: Draft, vanished: list[Memory]) -> None:
     deleted = sum(len(memories) for name, memories in by_file.items() if name not in missing)
     for name, memories in sorted(by_file.items()):
         lines = counted(len(memories), "memory", "memories")
-        written_again = name in missing and name in files.THREE_FILES
+        written_again = name in missing and name in (*files.THREE_FILES, files.LEARNINGS)
         draft.record(events.Placed(None if written_again else "", tuple(memory.id for memory in memories)), shown=True)
         if name not in missing and deleted <= MOST_DELETED:
             for memory in memories:

@@ -13,10 +13,6 @@ from hubtool.memory import events
 from hubtool.memory.state import Memory
 
 
-def home_file(memory: Memory) -> str:
-    return files.PATTERNS if memory.kind == "preference" else files.LOG
-
-
 def show_items(draft: Draft, spots: dict[str, Spot], holdback: Holdback) -> None:
     marked = {event.id for event in draft.unshown if isinstance(event, events.Marked)}
     reworded = {event.id for event in draft.unshown if isinstance(event, events.Reworded)}
@@ -32,7 +28,7 @@ def show_items(draft: Draft, spots: dict[str, Spot], holdback: Holdback) -> None
             lines = _edit(draft, memory, spot, reword=memory.id in reworded)
         if lines:
             archived = memory.status == "archived" or memory.id in holdback.memories
-            additions.setdefault((memory.day, home_file(memory), memory.kind, archived), []).extend(lines)
+            additions.setdefault((memory.day, memory.traits.home, memory.kind, archived), []).extend(lines)
     for (day, name, kind, archived), lines in additions.items():
         add_to_field(day_section(draft, name, day, archived=archived), files.ITEM_FIELDS[kind], lines)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hubtool.extract.records import Known
+from hubtool.extract.found import Known
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.pattern_entry import PatternEntry, pattern_entries

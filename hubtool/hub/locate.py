@@ -70,7 +70,9 @@ def _search(
         spots.update((found, spot) for found, spot in _ids_in(name, lines_of(name)).items() if found in wanted)
     for name in names:
         # A pattern's name is too short to be recognised in any other note.
-        sought = [memory for memory in memories if memory.id not in spots and (memory.is_item or "patterns" in name)]
+        sought = [
+            memory for memory in memories if memory.id not in spots and (not memory.is_pattern or "patterns" in name)
+        ]
         for spot, line_words in _unmarked(draft, name, lines_of(name)) if sought else ():
             for memory in sought:
                 if memory.id not in spots and f" {_words(memory.text)} " in line_words:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hubtool.extract.records import Evidence
-from hubtool.extract.text import shorten
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.item_line import BLOCK_ID
@@ -16,6 +14,8 @@ from hubtool.markdown.headings import heading_starts, words
 from hubtool.markdown.page import BULLET, Section, bare, is_placeholder
 from hubtool.memory.ids import pattern_id
 from hubtool.memory.state import THRESHOLD, Memory
+from hubtool.memory.stored import Evidence
+from hubtool.text.words import shorten
 
 MOST_QUOTES = 3
 

@@ -2,7 +2,6 @@
 
 from datetime import date
 
-from hubtool.extract.text import shorten
 from hubtool.hub import files
 from hubtool.hub.dated import (
     add_to_field,
@@ -24,6 +23,7 @@ from hubtool.markdown.escape import escape
 from hubtool.markdown.page import BULLET, Section, bare
 from hubtool.memory import events
 from hubtool.memory.state import PURGED, THRESHOLD, Memory
+from hubtool.text.words import shorten
 
 TRACKED_DAYS = 30  # a pattern below the threshold goes to the archive when it has not recurred for this long
 

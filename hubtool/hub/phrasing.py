@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from hubtool.extract.records import Activity
-from hubtool.extract.topics import distinct_topics
+from hubtool.extract.days.topics import distinct_topics
 from hubtool.hub.location import Hub
 from hubtool.markdown.escape import escape
 from hubtool.markdown.wikilinks import link_mentions
+from hubtool.memory.stored import Activity
 
 _MOST_TOPICS = 6  # for one project on one day
 

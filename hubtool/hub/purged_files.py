@@ -3,7 +3,7 @@
 import shutil
 from contextlib import suppress
 
-from hubtool.extract.records import Mention
+from hubtool.extract.found import Mention
 from hubtool.hub.location import Hub
 from hubtool.logs.reading import bookmarks_in
 from hubtool.logs.scan import PURGED_TURNS

@@ -2,7 +2,7 @@
 
 import re
 
-from hubtool.extract.patterns import recommendation
+from hubtool.extract.patterns.find import recommendation
 from hubtool.hub import files
 from hubtool.hub.context_file import context_section
 from hubtool.hub.draft import Draft

@@ -19,6 +19,7 @@ from hubtool.hub.purged_files import erase_files
 from hubtool.hub.purged_lines import erase_lines
 from hubtool.hub.show import show
 from hubtool.memory import events, ledger
+from hubtool.memory.records_store import Stored, records_file, routed, stored_fact
 from hubtool.memory.state import Memories
 from hubtool.storage import read_optional
 
@@ -26,8 +27,9 @@ T = TypeVar("T")
 
 LOCK_WAIT = 60.0  # seconds
 _ATTEMPTS = 5
-_LEDGER_ATTRIBUTES = f"{ledger.LEDGER_DIR}/.gitattributes"
-_VISIBLE = (events.Remembered, events.Observed, events.Marked, events.Reworded, events.Purged, events.Worked)
+_VISIBLE = (
+    events.Remembered | events.Observed | events.Marked | events.Reworded | events.Purged | events.Worked | events.Later
+)
 
 
 class Change(NamedTuple):
@@ -127,7 +129,7 @@ def _finish(draft: Draft) -> list[Change]:
         draft.record(events.Wrote(tuple(sorted(digests))), shown=True)
     contents = rendered | draft.replacements
     names = sorted(contents, key=lambda name: (name in files.THREE_FILES, name))
-    changes = [Change(name, draft.read(name), contents[name]) for name in names] + _ledger_changes(draft)
+    changes = [Change(name, draft.read(name), contents[name]) for name in names] + _store_changes(draft)
     return [change for change in changes if change.before != change.after]
 
 
@@ -144,17 +146,22 @@ def _render(draft: Draft) -> dict[str, bytes]:
     return rendered
 
 
-def _ledger_changes(draft: Draft) -> list[Change]:
-    name = ledger.ledger_file(draft.hub.writer)
-    before = draft.read(name)
-    content = ledger.appended(before or b"", draft.entries)
-    if draft.memories.erasure.ids:
-        content = ledger.rewritten(content, draft.memories.erasure.erase)
-    if not content:
-        return []
-    # Should two machines ever share a file name, git keeps the lines of both.
-    attributes = [Change(_LEDGER_ATTRIBUTES, None, b"*.jsonl merge=union -text\n")]
-    return [*(attributes if draft.read(_LEDGER_ATTRIBUTES) is None else []), Change(name, before, content)]
+def _store_changes(draft: Draft) -> list[Change]:
+    memories, writer = draft.memories, draft.hub.writer
+    lines = [line for entry in draft.entries for line in routed(entry, memories.subject_of(entry.event))]
+    lines += [stored_fact(fact, draft.run, draft.hub.context.now) for fact in draft.facts]
+    changes = []
+    for name, kind in ((records_file(writer), Stored), (ledger.ledger_file(writer), events.Entry)):
+        before = draft.read(name)
+        content = ledger.appended(before or b"", (line for line in lines if isinstance(line, kind)))
+        if memories.erasure.ids:
+            content = ledger.erased(name, content, memories.erasure)
+        if content:
+            # Should two machines ever share a file name, git keeps the lines of both.
+            if draft.read(attributes := f"{name.rpartition('/')[0]}/.gitattributes") is None:
+                changes.append(Change(attributes, None, b"*.jsonl merge=union -text\n"))
+            changes.append(Change(name, before, content))
+    return changes
 
 
 def _write(draft: Draft, changes: list[Change]) -> None:

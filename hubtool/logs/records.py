@@ -60,6 +60,30 @@ class Signal(Struct, omit_defaults=True):
     tasks: list[Task] = []
 
 
+class Reply(Struct, omit_defaults=True, gc=False):
+    """Something of substance that the assistant wrote, whole."""
+
+    kind: Literal["reply", "plan", "summary", "recap", "commit", "pull_request"]
+    at: datetime
+    text: str
+    line: int = 0
+    turn: str = ""  # the id of the person's last turn before it
+    closing: bool = False  # nothing followed it before the person spoke again, or the log ended
+    refused: bool = False  # a plan that the person turned down
+
+
+class Command(Struct, omit_defaults=True, gc=False):
+    """A shell command that the assistant ran. One that the person refused is left out."""
+
+    id: str  # of the tool call
+    at: datetime
+    text: str
+    output: str = ""  # untrusted, and cut short
+    failed: bool = False  # as the client flagged it; a failure behind `| tail` is not
+    line: int = 0
+    turn: str = ""  # the id of the person's last turn before it
+
+
 class Session(Struct, omit_defaults=True):
     """One log file."""
 
@@ -72,3 +96,5 @@ class Session(Struct, omit_defaults=True):
     in_repository: bool = False
     turns: list[Turn] = []  # in time order
     signals: list[Signal] = []  # in time order
+    replies: list[Reply] = []  # in time order
+    commands: list[Command] = []  # in time order

@@ -5,7 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hubtool.extract.records import Activity, Evidence
+from hubtool.memory.kinds import ItemKind
+from hubtool.memory.stored import Activity, Evidence
 
 VERSION = 1
 
@@ -19,7 +20,7 @@ class _Event(Struct, frozen=True, omit_defaults=True, tag=str.lower):
 
 
 class Remembered(_Event, frozen=True):
-    """A new item or pattern."""
+    """A new memory, or a new record."""
 
     id: str
     kind: str
@@ -31,6 +32,7 @@ class Remembered(_Event, frozen=True):
     files: tuple[str, ...] = ()
     key: str = ""
     prior_count: int = 0  # the count that someone else's entry had when hubtool took it over
+    of_machine: bool = False  # a learning whose cause is the machine that remembered it, not a project
 
 
 class Observed(_Event, frozen=True):
@@ -128,10 +130,32 @@ class Undone(_Event, frozen=True):
     run: int
 
 
+class Pinned(_Event, frozen=True):
+    id: str
+    top: bool = False  # it leads the brief
+    everywhere: bool = False  # it holds in every project
+
+
+class Moved(_Event, frozen=True):
+    """It belongs to another project than the one in which it was said."""
+
+    id: str
+    project: str
+
+
+class Rekinded(_Event, frozen=True):
+    """An item is of another kind than it was taken for. Its id stays."""
+
+    id: str
+    kind: ItemKind
+
+
+Later = Pinned | Moved | Rekinded  # format 1 lacks these
 Event = (
     (Remembered | Observed | Marked | Reworded | Purged)
     | (Placed | Wrote | Flagged | Worked)
     | (Proposed | Settled | Verified | Briefed | Undone)
+    | Later
 )
 
 

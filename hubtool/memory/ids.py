@@ -3,16 +3,22 @@
 import hashlib
 import re
 
-ID_PATTERN = r"[dftp]-[0-9a-z]{6}"
-ITEM_PREFIXES = {"decision": "d", "preference": "f", "todo": "t"}
+from hubtool.memory.kinds import BY_PREFIX, KINDS
+
+ID_PATTERN = rf"[{''.join(BY_PREFIX)}]-[0-9a-z]{{6}}"
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _NUMBERING = re.compile(r"^\d+[.)] +")
 
 
+def new_id(kind: str, *source: object) -> str:
+    """The same on every machine for the same source."""
+    return f"{KINDS[kind].prefix}-{short_hash(*source)}"
+
+
 def item_id(kind: str, turn: str, place: int) -> str:
     """The letter shows the kind. The rest, which is what identifies it, comes from the turn and the place alone."""
-    return f"{ITEM_PREFIXES[kind]}-{short_hash(turn, place)}"
+    return new_id(kind, turn, place)
 
 
 def pattern_id(kind: str, key: str) -> str:

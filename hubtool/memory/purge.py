@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from hubtool.extract.records import Evidence
 from hubtool.memory import events
 from hubtool.memory.events import Entry, Event
+from hubtool.memory.kinds import KINDS
+from hubtool.memory.stored import Evidence
 
 
 @dataclass
@@ -24,6 +25,11 @@ class Erasure:
         self.turns.update(tombstone.turns)
         self.sessions.update(tombstone.sessions)
 
+    def covers(self, subject: str, turns: Iterable[str], session: str) -> bool:
+        """Whether something about this id, drawn from these turns or this session, may hold purged words."""
+        in_session = bool(session) and any(day.rpartition(" ")[0] == session for day in self.sessions)
+        return subject in self.ids or not self.turns.isdisjoint(turns) or in_session
+
     def erase(self, entry: Entry) -> Entry:
         return replace(entry, event=self.erase_event(entry.event))
 
@@ -33,6 +39,8 @@ class Erasure:
                 return replace(event, text="", key="", owner="", files=(), evidence=self.unquoted(event.evidence))
             case events.Remembered() | events.Observed():
                 return replace(event, evidence=self.unquoted(event.evidence))
+            case events.Placed(file, (only,)) if only in self.ids and file and file.startswith(KINDS["record"].home):
+                return replace(event, file="")  # a note is named after its subject
             case events.Reworded() if event.id in self.ids:
                 return replace(event, text="")
             case events.Marked() if event.id in self.ids:

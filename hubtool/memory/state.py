@@ -1,5 +1,6 @@
 """The memories as they now stand: the ledger's events, folded."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
@@ -7,13 +8,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hubtool.errors import HubtoolError
-from hubtool.extract.records import Activity, Evidence, Known
-from hubtool.extract.text import terms
 from hubtool.memory import events
 from hubtool.memory.events import Confidence, Entry, ProposalState, Status
-from hubtool.memory.ids import ITEM_PREFIXES
+from hubtool.memory.facts import Facts
+from hubtool.memory.kinds import KINDS, Family, Kind, kind_of
 from hubtool.memory.ledger import Ledger
 from hubtool.memory.purge import Erasure
+from hubtool.memory.records_store import ERASED
+from hubtool.memory.stored import Activity, Evidence
+from hubtool.text.words import terms
 
 THRESHOLD = 3  # occurrences that make a pattern observed
 
@@ -24,10 +27,11 @@ PURGED = "purged"
 
 
 class Memory(Struct, gc=False):
-    """An item or a pattern."""
+    """An item, a pattern or a learning. A session's record has the same life, with its text in its note alone."""
 
     id: str
     kind: str
+    traits: Kind
     text: str
     evidence: list[Evidence]  # for an item, the first is where it was said
     remembered: events.Remembered
@@ -43,14 +47,25 @@ class Memory(Struct, gc=False):
     confidence: Confidence | None = None
     last_verified: datetime | None = None
     stale_refs: tuple[str, ...] = ()
+    pinned: bool = False
+    everywhere: bool = False
+    moved_to: str | None = None
+
+    @property
+    def family(self) -> Family:
+        return self.traits.family
 
     @property
     def is_item(self) -> bool:
-        return self.kind in ITEM_PREFIXES
+        return self.traits.family == "item"
+
+    @property
+    def is_pattern(self) -> bool:
+        return self.traits.family == "pattern"
 
     @property
     def at(self) -> datetime:
-        """When an item was said, or a pattern last seen."""
+        """When an item was said, or anything else last seen."""
         if not self.evidence:
             return self.history[0].at
         return self.evidence[0].at if self.is_item else max(evidence.at for evidence in self.evidence)
@@ -61,14 +76,16 @@ class Memory(Struct, gc=False):
 
     @property
     def projects(self) -> list[str]:
+        if self.moved_to is not None:
+            return [self.moved_to] if self.moved_to else []
         return sorted({evidence.project for evidence in self.evidence} - {""})
 
     @property
     def project(self) -> str:
-        """An item's project, or a pattern's when it has just one."""
-        if self.is_item:
-            return self.evidence[0].project if self.evidence else ""
-        return projects[0] if len(projects := self.projects) == 1 else ""
+        """Empty for a machine's learning, and for a pattern of several projects."""
+        if self.moved_to is not None or self.is_pattern:
+            return projects[0] if len(projects := self.projects) == 1 else ""
+        return self.evidence[0].project if self.evidence and not self.remembered.of_machine else ""
 
     @property
     def count(self) -> int:
@@ -81,17 +98,14 @@ class Memory(Struct, gc=False):
     @property
     def is_gone(self) -> bool:
         """It has no line any more. A dismissed pattern keeps one, under Dismissed."""
-        merged = self.status == "superseded" and not self.is_item
-        return merged or (self.status == "discarded" and (self.is_item or self.reason != DISMISSED))
+        if self.is_pattern:
+            return self.status == "superseded" or (self.status == "discarded" and self.reason != DISMISSED)
+        return self.status == "discarded"
 
     def is_echoed_by(self, text: str) -> bool:
         """Whether `text`, such as a topic, says little beyond this memory's words."""
         said = terms(" ".join([self.remembered.text, *(source.quote for source in self.evidence[:1])]))
         return len(terms(text) - said) * 3 <= len(terms(text))
-
-    def as_known(self) -> Known:
-        key, owner = self.remembered.key, self.remembered.owner
-        return Known(self.id, self.kind, self.text, key, "", self.project, tuple(self.evidence), owner)
 
 
 class Proposal(Struct):
@@ -108,6 +122,8 @@ class Proposal(Struct):
 @dataclass
 class Memories:
     by_id: dict[str, Memory] = field(default_factory=dict)  # in the order they were remembered
+    records: dict[str, Memory] = field(default_factory=dict)  # by id
+    facts: Facts = field(default_factory=Facts)
     activities: dict[tuple[str, date], Activity] = field(default_factory=dict)  # by session and day
     proposals: dict[str, Proposal] = field(default_factory=dict)
     written: set[str] = field(default_factory=set)  # digests
@@ -125,15 +141,40 @@ class Memories:
         erased = memories.erasure.erase if memories.erasure.ids else None
         for writer, entry in ledger.entries:
             memories.apply(writer, erased(entry) if erased else entry)
+        for _, stored in ledger.facts:
+            body = stored.erased(memories.erasure).body if erased else stored.body
+            memories.facts.load(stored.type, stored.v, stored.id, None if body == ERASED else body)
         return memories
 
     @property
     def items(self) -> list[Memory]:
-        return [memory for memory in self.by_id.values() if memory.kind in ITEM_PREFIXES]
+        return [memory for memory in self.by_id.values() if memory.traits.family == "item"]
 
     @property
     def patterns(self) -> list[Memory]:
-        return [memory for memory in self.by_id.values() if memory.kind not in ITEM_PREFIXES]
+        return [memory for memory in self.by_id.values() if memory.traits.family == "pattern"]
+
+    @property
+    def learnings(self) -> list[Memory]:
+        return [memory for memory in self.by_id.values() if memory.traits.family == "learning"]
+
+    def get(self, memory_id: str) -> Memory | None:
+        """The memory or record with this id."""
+        return self.by_id.get(memory_id) or self.records.get(memory_id)
+
+    def rename_projects(self, names: Mapping[str, str]) -> None:
+        """Make all that was stored under one name belong to the project of another."""
+        if not names:
+            return
+        for memory in (*self.by_id.values(), *self.records.values()):
+            memory.evidence = [
+                replace(source, project=names[source.project]) if source.project in names else source
+                for source in memory.evidence
+            ]
+            memory.moved_to = names.get(memory.moved_to, memory.moved_to) if memory.moved_to else memory.moved_to
+        for key, activity in self.activities.items():
+            if activity.project in names:
+                self.activities[key] = replace(activity, project=names[activity.project])
 
     def shown_activities(self) -> list[Activity]:
         """The activities, oldest first, less whatever repeats the words of an item that was discarded."""
@@ -146,15 +187,17 @@ class Memories:
 
     def find(self, given: str) -> Memory:
         """The memory with this id, which may be typed with `^` or `#`."""
-        if memory := self.by_id.get(given.strip().lstrip("^#").lower()):
+        if memory := self.get(given.strip().lstrip("^#").lower()):
             return memory
         raise HubtoolError(f"There is no memory {given!r}. `hubtool search` shows ids.")
 
     def apply(self, writer: str, entry: Entry) -> None:
         match event := entry.event:
-            case events.Remembered() if event.id not in self.by_id:
-                added, evidence = (writer, entry.run), list(event.evidence)
-                self.by_id[event.id] = Memory(event.id, event.kind, event.text, evidence, event, added, [entry])
+            case events.Remembered() if self.get(event.id) is None:
+                if traits := kind_of(event.kind, event.id):
+                    added, evidence = (writer, entry.run), list(event.evidence)
+                    new = Memory(event.id, event.kind, traits, event.text, evidence, event, added, [entry])
+                    (self.records if traits.family == "record" else self.by_id)[event.id] = new
             case events.Worked(activity):
                 earlier = self.activities.get((activity.session, activity.day))
                 if not earlier or activity.last >= earlier.last:  # another machine may have a shorter copy of the log
@@ -162,7 +205,7 @@ class Memories:
             case events.Wrote():
                 self.written.update(event.digests)
             case events.Placed():
-                for memory in filter(None, map(self.by_id.get, event.ids)):
+                for memory in filter(None, map(self.get, event.ids)):
                     memory.file = event.file
             case events.Flagged():
                 self.flags.setdefault(event.id, set()).add(event.digest)
@@ -178,8 +221,14 @@ class Memories:
                 seen.update({name: max(run, seen.get(name, 0)) for name, run in event.runs.items()})
             case events.Undone():
                 pass
-            case _ if event.id in self.by_id:
-                _change(self.by_id[event.id], entry)
+            case _ if changed := self.get(event.id):
+                _change(changed, entry)
+
+    def subject_of(self, event: events.Event) -> str:
+        """The id of the memory that an event is about, if it is about one."""
+        if isinstance(event, events.Proposed | events.Settled):
+            return proposal.memory if (proposal := self.proposals.get(event.id)) else ""
+        return getattr(event, "id", "")
 
 
 def _without(activity: Activity, discarded: list[Memory]) -> Activity:
@@ -210,6 +259,12 @@ def _change(memory: Memory, entry: Entry) -> None:
             memory.text, memory.worded_by_hand = event.text, event.by_hand
         case events.Verified():
             memory.confidence, memory.last_verified, memory.stale_refs = event.confidence, entry.at, event.stale_refs
+        case events.Pinned():
+            memory.pinned, memory.everywhere = event.top, event.everywhere
+        case events.Moved():
+            memory.moved_to = event.project
+        case events.Rekinded():
+            memory.kind, memory.traits = event.kind, KINDS[event.kind]
         case events.Purged():
             memory.status, memory.reason = "discarded", PURGED
             memory.marked_at, memory.marked_by_hand = entry.at, True

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
-from hubtool.extract.records import ItemKind
 from hubtool.logs.jsonl import decode_or_none
+from hubtool.memory.kinds import ItemKind
 
 LONGEST_ANSWER = 1_000_000  # bytes
 MOST_ANSWER_TOKENS = 8_000

@@ -7,7 +7,6 @@ import msgspec
 from hubtool.consolidation.advice import Advice
 from hubtool.consolidation.window import Window
 from hubtool.context import CALL_GUARD
-from hubtool.extract.text import shorten
 from hubtool.hub.location import Hub
 from hubtool.logs.records import Session
 from hubtool.machine_config import Model
@@ -18,6 +17,7 @@ from hubtool.model.grounding import tidy
 from hubtool.model.review import Review
 from hubtool.model.server import ask_server
 from hubtool.model.usage import Usage
+from hubtool.text.words import shorten
 
 
 def ask_model(hub: Hub, model: Model, sessions: Sequence[Session], window: Window) -> Advice:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from hubtool.extract.text import shorten
 from hubtool.hub.known_patterns import KnownPattern
 from hubtool.logs.records import Turn
 from hubtool.logs.redact import redact
@@ -17,6 +16,7 @@ from hubtool.model.answer import INSTRUCTIONS, SCHEMA
 from hubtool.model.turns import Citable, short_id
 from hubtool.model.verify_patterns import is_open_to_turns
 from hubtool.terminal import printable
+from hubtool.text.words import shorten
 
 MOST_TOKENS = 40_000
 

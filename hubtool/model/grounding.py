@@ -4,8 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from hubtool.extract.text import folded, terms
 from hubtool.logs.redact import redact
+from hubtool.text.letters import folded
+from hubtool.text.words import terms
 
 _LONGEST_CHECKED = 2_000
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from hubtool.consolidation.window import Window
 from hubtool.extract.evidence import LONGEST_QUOTE, evidence
-from hubtool.extract.pastes import own_lines
-from hubtool.extract.records import Evidence
-from hubtool.extract.text import UNSPACED, folded, sentences
+from hubtool.extract.language.pastes import own_lines
 from hubtool.logs.records import Session, Turn
 from hubtool.memory.ids import short_hash
+from hubtool.memory.stored import Evidence
 from hubtool.model.usage import Dropped
+from hubtool.text.letters import UNSPACED, folded
+from hubtool.text.words import sentences
 
 FEWEST_QUOTED_WORDS = 3
 

@@ -5,13 +5,13 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from hubtool.extract.records import Candidate
-from hubtool.extract.text import shorten
-from hubtool.extract.wording import files_in, unbulleted
+from hubtool.extract.found import Candidate
+from hubtool.extract.items.wording import files_in, unbulleted
 from hubtool.model.answer import Item, Topic
 from hubtool.model.grounding import is_grounded, substance, tidy, uses_only
 from hubtool.model.turns import Citables, Quoted
 from hubtool.model.usage import Dropped, Usage
+from hubtool.text.words import shorten
 
 LONGEST_TEXT = 240
 LONGEST_TOPIC = 60

@@ -5,17 +5,19 @@ from collections.abc import Mapping, Sequence
 from typing import cast
 
 from hubtool.consolidation.learn_patterns import RHYTHMS
-from hubtool.extract.described import family, parts_of
-from hubtool.extract.mentions import find_mentions
-from hubtool.extract.patterns import find_recurrences
-from hubtool.extract.records import Evidence, Known, Mention, PatternKind, Recurrence
-from hubtool.extract.text import shorten, similarity
-from hubtool.extract.wording import unbulleted
+from hubtool.extract.found import Known, Mention, Recurrence
+from hubtool.extract.items.wording import unbulleted
+from hubtool.extract.patterns.described import family, parts_of
+from hubtool.extract.patterns.find import find_recurrences
+from hubtool.extract.patterns.mentions import find_mentions
 from hubtool.hub.known_patterns import KnownPattern
+from hubtool.memory.kinds import PatternKind
+from hubtool.memory.stored import Evidence
 from hubtool.model.answer import Pattern
 from hubtool.model.grounding import is_about, is_grounded, substance, tidy
 from hubtool.model.turns import Citables, Quoted, bare_id
 from hubtool.model.usage import Dropped, Usage
+from hubtool.text.words import shorten, similarity
 
 LONGEST_NAME = 80
 

@@ -8,13 +8,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hubtool.consolidation.budget import estimate_tokens
-from hubtool.extract.text import shorten
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import project_namer
 from hubtool.hub.transaction import read_hub
 from hubtool.memory.state import Memories
 from hubtool.recall.brief_facts import Fact, known_projects, project_facts
 from hubtool.terminal import counted
+from hubtool.text.words import shorten
 
 BUDGET = 200  # tokens
 SMALLEST_BUDGET = 40  # room for the first line, and for saying what was left out

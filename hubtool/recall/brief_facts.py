@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from hubtool.extract.records import Activity
 from hubtool.markdown.headings import words
 from hubtool.memory.state import Memories, Memory
+from hubtool.memory.stored import Activity
 
 FactKind = Literal["session", "todo", "decision", "preference", "closed"]
 

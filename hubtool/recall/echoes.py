@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from hubtool.extract.text import terms
 from hubtool.markdown.headings import words
 from hubtool.memory.state import Memories, Memory
+from hubtool.text.words import terms
 
 _MOST = 0.75  # of a text's terms
 

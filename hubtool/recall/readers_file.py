@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from datetime import date, timedelta
 
-from hubtool.extract.topics import distinct_topics
+from hubtool.extract.days.topics import distinct_topics
 from hubtool.hub.draft import Draft
 from hubtool.hub.files import READERS
 from hubtool.hub.phrasing import project_label, prose

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 from msgspec import Struct
 
-from hubtool.extract.records import Evidence, ItemKind
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
@@ -16,8 +15,10 @@ from hubtool.logs.redact import redact
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import words
 from hubtool.memory import events
-from hubtool.memory.ids import ITEM_PREFIXES, item_id, short_hash
+from hubtool.memory.ids import item_id, short_hash
+from hubtool.memory.kinds import ITEM_KINDS, ItemKind
 from hubtool.memory.state import Memory
+from hubtool.memory.stored import Evidence
 from hubtool.recall.restore import restore
 
 LONGEST = 500  # characters
@@ -79,7 +80,7 @@ def _add(draft: Draft, text: str, kind: ItemKind, project: str) -> tuple[Memory,
 
     # The same words give the same id on every machine, unless a purge or another memory has used it up.
     turns = (f"hand-{short_hash(gist, project, attempt, length=12)}" for attempt in count())
-    turn = next(t for t in turns if all(item_id(other, t, 0) not in memories.by_id for other in ITEM_PREFIXES))
+    turn = next(t for t in turns if all(item_id(other, t, 0) not in memories.by_id for other in ITEM_KINDS))
     said = Evidence(turn, draft.hub.context.now, project, text)
     owner = "user" if kind == "todo" else ""
     draft.record(events.Remembered(item_id(kind, turn, 0), kind, text, (said,), origin="hand", owner=owner))

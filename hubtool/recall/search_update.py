@@ -47,7 +47,7 @@ def _take_in_bookkeeping(index: sqlite3.Connection, name: str, content: bytes) -
         return False
     if b'"undone"' in content[last[0] :]:
         return False
-    added = parse_ledger({name.removeprefix(f"{LEDGER_DIR}/").removesuffix(".jsonl"): content[last[0] :]})
+    added = parse_ledger({name: content[last[0] :]})
     if added.damaged or not all(isinstance(entry.event, _UNSEARCHED) for _, entry in added.entries):
         return False
     written = (entry.event for _, entry in added.entries if isinstance(entry.event, events.Wrote))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from hubtool.extract.letters import UNSPACED
+from hubtool.text.letters import UNSPACED
 
 # Each character of these scripts is a token, so that a word of any length is a phrase. Thai and Korean are among them.
 _SINGLY = f"{UNSPACED}\u0e00-\u0e7f\uac00-\ud7a3\U00020000-\U000323af"
@@ -59,7 +59,7 @@ def attempts(query: str) -> Iterator[Attempt]:
     if any(len(phrase[-1]) >= _SHORTEST_PREFIX for phrase in wanted):
         yield Attempt(" AND ".join(_quoted(p) + ("*" if len(p[-1]) >= _SHORTEST_PREFIX else "") for p in wanted))
 
-    from hubtool.extract.text import stopwords
+    from hubtool.text.words import stopwords
 
     pieces = (piece for phrase in wanted for piece in _pieces(phrase))
     if telling := [piece for piece in dict.fromkeys(pieces) if "".join(piece) not in stopwords()]:

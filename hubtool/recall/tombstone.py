@@ -5,8 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from hubtool.consolidation.mention_pool import pool_file
-from hubtool.extract.records import Activity, Evidence, Mention
-from hubtool.extract.text import terms
+from hubtool.extract.found import Mention
 from hubtool.hub.draft import Draft
 from hubtool.hub.item_line import BLOCK_ID
 from hubtool.hub.location import Hub
@@ -14,8 +13,10 @@ from hubtool.markdown.headings import words
 from hubtool.memory import events
 from hubtool.memory.ledger import LEDGER_DIR
 from hubtool.memory.state import Memory
+from hubtool.memory.stored import Activity, Evidence
 from hubtool.recall.echoes import echoes
 from hubtool.storage import load_record
+from hubtool.text.words import terms
 
 _FEWEST_TERMS = 2  # "yes, do that" is no one memory's words
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import click
 
-from hubtool.extract.text import folded, terms
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.git import ask_git
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import project_namer
 from hubtool.machine_config import Form, load_machine_config
 from hubtool.memory.state import Memory
+from hubtool.text.letters import folded
+from hubtool.text.words import terms
 from hubtool.triage.forms import FORMS
 
 CLAUDE_MD = "CLAUDE.md"

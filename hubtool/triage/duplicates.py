@@ -6,8 +6,9 @@ from collections import Counter, deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hubtool.extract.text import folded, similarity, terms
 from hubtool.memory.state import Memory
+from hubtool.text.letters import folded
+from hubtool.text.words import similarity, terms
 
 _ALIKE = 0.6  # where one only adds words to the other
 _ALIKE_REWORDED = 0.75  # where each has words of its own

@@ -8,7 +8,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hubtool.errors import HubtoolError
-from hubtool.extract.text import shorten
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import edit_hub
@@ -18,6 +17,7 @@ from hubtool.memory.events import ProposalState, Status
 from hubtool.memory.state import DELETED, PURGED, Memories, Memory
 from hubtool.recall.readers import forget_in_readers
 from hubtool.terminal import printable
+from hubtool.text.words import shorten
 from hubtool.triage.duplicates import merged_text
 from hubtool.triage.external import CommandFailed
 from hubtool.triage.lifecycle import propose

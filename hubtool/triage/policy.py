@@ -5,10 +5,10 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from hubtool.consolidation.learn_patterns import RHYTHMS
-from hubtool.extract.text import terms
 from hubtool.memory import events
 from hubtool.memory.state import THRESHOLD, Memories, Memory
 from hubtool.terminal import counted
+from hubtool.text.words import terms
 from hubtool.triage.duplicates import find_duplicates
 
 POLICY = 1  # raise it when the rules below change enough that answered memories should be asked about again

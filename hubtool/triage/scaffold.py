@@ -9,7 +9,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from hubtool.errors import HubtoolError
-from hubtool.extract.text import shorten
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.phrasing import project_label, prose, quoted
@@ -19,6 +18,7 @@ from hubtool.machine_config import load_machine_config
 from hubtool.markdown.escape import escape
 from hubtool.memory.state import Memory
 from hubtool.terminal import printable
+from hubtool.text.words import shorten
 from hubtool.triage.catalog import checkout_of
 from hubtool.triage.external import filled, run_command
 from hubtool.triage.forms import name_for

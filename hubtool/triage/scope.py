@@ -6,9 +6,9 @@ from typing import get_args
 
 import click
 
-from hubtool.extract.records import ItemKind, PatternKind
-from hubtool.extract.text import folded
+from hubtool.memory.kinds import ItemKind, PatternKind
 from hubtool.memory.state import Memory
+from hubtool.text.letters import folded
 
 _KINDS: dict[str, tuple[str, ...]] = {
     **{kind: (kind,) for kind in (*get_args(ItemKind), *get_args(PatternKind))},

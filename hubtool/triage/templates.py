@@ -4,12 +4,12 @@ import json
 import re
 import shlex
 
-from hubtool.extract.text import shorten, similarity, terms
 from hubtool.machine_config import Form
 from hubtool.markdown.escape import CODE_SPAN, escape
 from hubtool.markdown.headings import words
 from hubtool.memory.state import Memory
 from hubtool.terminal import printable
+from hubtool.text.words import shorten, similarity, terms
 from hubtool.triage.guardrail import Guardrail
 
 # What Claude Code would act on: !`command` runs, @path is read in, and in a slash command $1 is replaced.

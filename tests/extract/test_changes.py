@@ -2,8 +2,8 @@
 
 import pytest
 
-from hubtool.extract.changes import find_changes, reports_of_work
-from hubtool.extract.records import Known
+from hubtool.extract.found import Known
+from hubtool.extract.items.changes import find_changes, reports_of_work
 from tests.support.sessions import items_in, sessions_in
 
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubtool.extract.activity import describe_day
-from hubtool.extract.mentions import find_mentions
-from hubtool.extract.patterns import find_recurrences
+from hubtool.extract.days.activity import describe_day
+from hubtool.extract.patterns.find import find_recurrences
+from hubtool.extract.patterns.mentions import find_mentions
 from hubtool.logs.records import Session, Turn
 
 SINCE = ("--since", "2026-02-01")

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubtool.extract.text import own_sentences, shorten, similarity, terms
+from hubtool.extract.language.pastes import own_sentences
+from hubtool.text.words import shorten, similarity, terms
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from contextlib import suppress
 
 import pytest
 
-from hubtool.extract.text import terms
 from hubtool.model.turns import short_id
+from hubtool.text.words import terms
 
 pytestmark = pytest.mark.slow
 

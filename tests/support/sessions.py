@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from hubtool.config import Projects
-from hubtool.extract.items import find_items
+from hubtool.extract.items.find import find_items
 from hubtool.logs.discover import find_logs
 from hubtool.logs.projects import ProjectNamer
 from hubtool.logs.reading import read_logs

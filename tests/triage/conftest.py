@@ -7,13 +7,13 @@ from datetime import timedelta
 import pytest
 
 from hubtool.context import read_context
-from hubtool.extract.records import Evidence
 from hubtool.hub.checkouts import learn_checkouts
 from hubtool.hub.location import find_hub
 from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.machine_config import machine_config_path
 from hubtool.memory import events
-from hubtool.memory.ids import ITEM_PREFIXES
+from hubtool.memory.kinds import KINDS
+from hubtool.memory.stored import Evidence
 from hubtool.triage.lifecycle import stage_proposals
 from tests.support.cli import git
 
@@ -34,7 +34,7 @@ class Desk:
         for text in texts:
             self.made += 1
             said = [Evidence(f"turn-{self.made}-{n}", at, project, text) for n in range(times)]
-            added.append(events.Remembered(f"{ITEM_PREFIXES.get(kind, 'p')}-{self.made:06}", kind, text, tuple(said)))
+            added.append(events.Remembered(f"{KINDS[kind].prefix}-{self.made:06}", kind, text, tuple(said)))
         edit_hub(self.hub, lambda draft: [draft.record(event) for event in added])
         return [event.id for event in added]
 

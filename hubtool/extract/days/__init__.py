@@ -1,0 +1,1 @@
+"""What a session did on a day: its topics and quotes."""

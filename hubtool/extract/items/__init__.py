@@ -1,0 +1,1 @@
+"""Decisions, preferences and todos."""

@@ -1,0 +1,62 @@
+"""Recognises the routines that many developers have. They are data, in data/patterns/routines.toml."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from hubtool.extract.language.lexicon import data
+from hubtool.memory.kinds import PatternKind
+
+PREFIX = "routine:"  # of a routine's key
+
+
+class Routine(NamedTuple):
+    name: str
+    when: list[str]
+    kind: PatternKind = "habit"
+    advice: str = ""
+    loose: bool = False
+    part_of: str = ""  # a routine that it often comes with
+    joint_name: str = ""  # of the two together
+
+
+@cache
+def routines() -> dict[str, Routine]:
+    """By key."""
+    return {PREFIX + name: Routine(**fields) for name, fields in data("routines").items()}
+
+
+class _Test(NamedTuple):
+    key: str
+    needed: list[frozenset[str]]  # one tag of each
+    barred: frozenset[str]
+
+
+@cache
+def _tests() -> list[_Test]:
+    tests = []
+    for key, routine in routines().items():
+        for parts in map(str.split, routine.when):
+            needed = [frozenset(part.split("|")) for part in parts if part[0] != "-"]
+            tests.append(_Test(key, needed, frozenset(part[1:] for part in parts if part[0] == "-")))
+    return tests
+
+
+@cache
+def _tests_by_tag() -> dict[str, list[int]]:
+    """The places of the tests whose first need a tag meets."""
+    places: dict[str, list[int]] = {}
+    for place, test in enumerate(_tests()):
+        for tag in test.needed[0]:
+            places.setdefault(tag, []).append(place)
+    return places
+
+
+@lru_cache(maxsize=4096)
+def routine_key(tags: frozenset[str]) -> str:
+    """The key of the first routine that a clause with these tags fits, or nothing."""
+    by_tag, tests = _tests_by_tag(), _tests()
+    for place in sorted([place for tag in tags & by_tag.keys() for place in by_tag[tag]]):
+        key, needed, barred = tests[place]
+        if tags.isdisjoint(barred) and not any(map(tags.isdisjoint, needed)):
+            return key
+    return ""
