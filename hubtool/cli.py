@@ -1,50 +1,8 @@
-"""The entry point: finds the command, and turns every failure into a message and an exit code."""
+"""The entry point. It imports nothing until it knows the command, since hooks run on every prompt and tool call."""
 
 import gc
 import os
 import sys
-from importlib import import_module
-
-import click
-
-from hubtool import __version__
-from hubtool.errors import HubtoolError
-
-# Each command is `command` in the module of its name, and is imported only when it runs.
-COMMANDS = {
-    "Set up": ("init", "uninstall", "schedule", "hooks", "doctor"),
-    "Remember": ("consolidate", "undo", "remember", "turns", "digest"),
-    "Recall": ("brief", "search", "why", "stats"),
-    "Review": ("triage", "resolve", "forget", "restore"),
-    "Check": ("check", "rules"),
-    "Run by other programs": ("heartbeat", "tick", "hook", "merge-driver", "mcp"),
-}
-COULD_NOT_RUN = 3
-INTERRUPTED = 130
-
-
-class _LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in COMMANDS.values() for name in names]
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(cmd_name) if cmd_name in self.list_commands(ctx) else None
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for task, names in COMMANDS.items():
-            with formatter.section(task):
-                formatter.write_dl([(name.ljust(12), _load(name).get_short_help_str(100)) for name in names])
-
-
-def _load(name: str) -> click.Command:
-    command: click.Command = import_module(f"hubtool.commands.{name.replace('-', '_')}").command
-    return command
-
-
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(__version__, prog_name="hubtool")
-def cli() -> None:
-    """Keep a markdown memory hub true to what you said in coding sessions."""
 
 
 def main() -> None:
@@ -52,39 +10,31 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # schedulers and Windows pipes default to narrower encodings
             stream.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(run(sys.argv[1:]))
+    if sys.argv[1:2] != ["hook"]:
+        sys.exit(run(sys.argv[1:]))
+    try:
+        run(sys.argv[1:])
+        sys.stdout.flush()
+    finally:
+        os._exit(0)  # waits for no work that missed the deadline
 
 
 def run(arguments: list[str]) -> int:
     """Run one command and return its exit code."""
+    if arguments[:1] == ["hook"]:
+        from hubtool.hooks.runner import run_as_installed
+
+        if run_as_installed(arguments[1:]):
+            return 0
+
+    from hubtool.commands.group import outcome
+
+    code, complaint = outcome(arguments)
     # An agent reads a hook's failure as an order to go on, so a hook never fails, not even on a wrong flag.
-    is_hook = arguments[:1] == ["hook"] or (arguments[:1] == ["heartbeat"] and "--hook" in arguments)
-    code, complaint = _outcome(arguments)
-    if is_hook:
+    if arguments[:1] == ["hook"] or (arguments[:1] == ["heartbeat"] and "--hook" in arguments):
         return 0
     if complaint:
         from hubtool.terminal import printable
 
-        click.echo(printable(complaint), err=True)
+        print(printable(complaint), file=sys.stderr, flush=True)
     return code
-
-
-def _outcome(arguments: list[str]) -> tuple[int, str]:
-    try:
-        return int(cli.main(arguments, prog_name="hubtool", standalone_mode=False, windows_expand_args=False) or 0), ""
-    except click.exceptions.NoArgsIsHelpError as error:
-        return error.exit_code, error.format_message()
-    except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "hubtool"
-        return error.exit_code, f"error: {error.format_message()}\nSee `{command} --help`."
-    except click.Abort:
-        return INTERRUPTED, "Interrupted."
-    except HubtoolError as error:
-        return COULD_NOT_RUN, f"error: {error}"
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        return COULD_NOT_RUN, f"error: {where}{error.strerror or error}. Mend that, then run the command again."
-    except Exception as error:
-        if os.environ.get("HUBTOOL_DEBUG"):
-            raise
-        return COULD_NOT_RUN, f"error: a bug in hubtool: {error!r}. Set HUBTOOL_DEBUG=1 for a traceback to report."

@@ -54,6 +54,17 @@ class Heartbeat(Settings, frozen=True):
     consolidate_hours: Count = 4
 
 
+class Hooks(Settings, frozen=True):
+    session_start: bool = True
+    prompt: bool = True
+    tool: bool = True
+    tool_failed: bool = True
+
+
+class Brief(Settings, frozen=True):
+    tokens: Annotated[int, Meta(ge=40, le=2000)] = 600  # the client cuts what a hook says at 10,000 characters
+
+
 class Reader(Settings, frozen=True):
     projects: tuple[str, ...] = ()  # none means all
 
@@ -73,6 +84,8 @@ class Config(Settings, frozen=True):
     logs: Logs = field(default_factory=Logs)
     consolidate: Consolidate = field(default_factory=Consolidate)
     heartbeat: Heartbeat = field(default_factory=Heartbeat)
+    hooks: Hooks = field(default_factory=Hooks)
+    brief: Brief = field(default_factory=Brief)
     readers: dict[str, Reader] = field(default_factory=dict)
     rules: dict[str, dict[str, Any]] = field(default_factory=dict)  # each rule declares its own options
     custom_rules: tuple[CustomRule, ...] = ()

@@ -14,10 +14,7 @@ from hubtool.hub.location import Hub
 from hubtool.hub.stamps import hub_stamp, logs_stamp
 from hubtool.logs.discover import LogFile, NoLogs, find_logs, log_places
 from hubtool.memory.ids import short_hash
-from hubtool.recall.session_start_notice import notice
 from hubtool.storage import load_record, save_record, stamp
-
-TAG = "hubtool-memory"  # the log reader drops what stands inside it
 
 _FOR_UNREAD = 2.0  # seconds
 _FOR_LEDGER = 5.0
@@ -35,7 +32,7 @@ class _Memo(Struct):
     recalled: Recalled
 
 
-def session_start(hub: Hub, folder: str, logs: Sequence[Path] = ()) -> str:
+def session_start(hub: Hub, folder: str, logs: Sequence[Path] = ()) -> Recalled:
     """The text for a session in `folder`, or nothing. It writes nothing to the hub."""
     started = time.monotonic()
     files = _log_files(hub, logs)
@@ -46,13 +43,7 @@ def session_start(hub: Hub, folder: str, logs: Sequence[Path] = ()) -> str:
         if memo.recalled.is_current:
             with suppress(OSError):
                 save_record(path, memo, durable=False)
-    recalled = memo.recalled
-    return wrapped(recalled.text, notice(hub, recalled.proposals, recalled.problem))
-
-
-def wrapped(*parts: str) -> str:
-    body = "\n".join(filter(None, parts)).replace(f"{TAG}>", f"{TAG} >")
-    return f"<{TAG}>\n{body}\n</{TAG}>" if body else ""
+    return memo.recalled
 
 
 def _log_files(hub: Hub, logs: Sequence[Path]) -> list[LogFile]:
