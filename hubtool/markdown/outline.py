@@ -50,18 +50,13 @@ def outline(lines: Sequence[str]) -> Outline:
     body = [line.rstrip(" \t\r\n") for line in lines[first:]]
     if body and first == 0:
         body[0] = body[0].removeprefix(BOM)
-    blocks, unclosed = [], None
-    for kind, start, end, level, text in parse_blocks([*body, "", "# The end"]):
-        if start >= len(body):
-            break
-        swallows_the_end = end > len(body) + 1
-        end = min(end, len(body))
-        while end > start + 1 and not body[end - 1]:
-            end -= 1
-        blocks.append(Block(kind, first + start, first + end, level, text))
-        if swallows_the_end:
-            unclosed = blocks[-1]
-    return Outline(first, blocks, unclosed)
+    *found, last = parse_blocks([*body, "", "# The end"])
+    is_closed = last.start > len(body)
+    if not is_closed:  # it has swallowed the added heading
+        last.end = max(number for number in range(last.start, len(body)) if body[number]) + 1
+        found.append(last)
+    blocks = [Block(each.kind, first + each.start, first + each.end, each.level, each.text) for each in found]
+    return Outline(first, blocks, None if is_closed else blocks[-1])
 
 
 def require_readable(lines: Sequence[str]) -> None:

@@ -1,100 +1,177 @@
-"""Steps mistune through a document one top-level block at a time, since its tokens carry no positions."""
+"""Finds where a note's top-level blocks start and end.
+
+mistune's tokens carry no positions, so lists and quotes are followed here, line by line, as CommonMark describes.
+mistune says what each line inside them opens.
+"""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 from mistune import BlockParser, BlockState
 
 Kind = Literal["heading", "item", "paragraph", "code", "html", "quote", "rule", "definition"]
 
-_KINDS: dict[str, Kind] = {
-    "block_code": "code",
-    "block_html": "html",
-    "block_quote": "quote",
-    "thematic_break": "rule",
-}
-# No block's extent depends on more than a few spaces in a row, and mistune is quadratic on them in a heading.
-_LONG_GAP = re.compile(r"(?<=\S)([^\S\n]{8})[^\S\n]+")
+_KINDS: dict[str, Kind] = {"heading": "heading", "block_code": "code", "block_html": "html", "thematic_break": "rule"}
+_QUOTE = 0  # among the containers; an item is the width of its indent
+_DEEPEST = 50  # containers; a marker beyond that is text
+_SPACES = re.compile(" *")
+_MARKER = re.compile(r"(?:[-+*]|(\d{1,9})[.)])(?= |$)")
+_RULE = re.compile(r"(?:- *+){3,}+|(?:\* *+){3,}+")  # these are no items
+_MAY_OPEN = re.compile(r"#|```|~~~|<|\[.*]:|[-=*_][-=*_ ]*$")  # any other line is text
+_BLANK = re.compile("^$")
+_HTML_ENDS = (
+    (
+        re.compile(r"<(?:pre|script|style|textarea)(?![^ >])", re.I),
+        re.compile("</(?:pre|script|style|textarea)>", re.I),
+    ),
+    (re.compile("<!--"), re.compile("-->")),
+    (re.compile(r"<\?"), re.compile(r"\?>")),
+    (re.compile(r"<!\[CDATA\["), re.compile("]]>")),
+    (re.compile("<!"), re.compile(">")),
+)
+# No block depends on more than a few spaces in a row, and mistune is quadratic on them in a heading.
+_LONG_GAP = re.compile(r"(?<=\S)(\s{8})\s+")
+_PARSER = BlockParser()
 
 
-class _TopLevelParser(BlockParser):
-    """Leaves the insides of lists and quotes unparsed, so it never recurses, however deep they nest."""
-
-    SPECIFICATION = {
-        # Spelt so that mistune cannot narrow the indent at which a block ends a list.
-        **{name: pattern.replace(" {0,3}", "[ ]{0,3}") for name, pattern in BlockParser.SPECIFICATION.items()},
-        # `<details>` directly under an item ends the list.
-        "block_html": BlockParser.BLOCK_HTML.replace(r"(?:[ \t]+|\n|$)", r"(?:[ \t]+|\n|$|(?=/?>))"),
-        "indent_code": r"^(?: {4}| *\t)[^\n]+\n",
-    }
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.in_container = False
-        self.child_ends: list[int] = []
-
-    def compile_sc(self, rules: list[str] | None = None) -> re.Pattern[str]:
-        # These are the rules that end a quote. Without the addition it swallows a heading directly below.
-        return super().compile_sc([*rules, "atx_heading"] if rules and "block_html" in rules else rules)
-
-    def parse(self, state: BlockState, rules: list[str] | None = None) -> None:
-        self.child_ends.append(state.parent.cursor)
-
-    def parse_method(self, m: re.Match[str], state: BlockState) -> int | None:
-        if self.in_container:  # this block ends a list or quote; the next step parses it
-            is_code_span = m.lastgroup == "fenced_code" and "`" in m["fenced_2"] and "`" in m["fenced_3"]
-            return None if is_code_span else m.start()
-        self.in_container = m.lastgroup in ("list", "block_quote")
-        end = super().parse_method(m, state)
-        self.in_container = False
-        return end
+@dataclass
+class Found:
+    kind: Kind
+    start: int
+    end: int
+    level: int = 0  # a heading's
+    text: str = ""  # a heading's
 
 
-def parse_blocks(lines: Sequence[str]) -> list[tuple[Kind, int, int, int, str]]:
-    """Each block's kind, first line and end, and a heading's level and text. `lines` have no endings."""
-    source = _LONG_GAP.sub(r"\1", "\n".join(lines)) + "\n"
-    offsets = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
-    blocks: list[tuple[Kind, int, int, int, str]] = []
-    for kind, start, end, level, text, continues in _steps(source):
-        first = blocks.pop()[1] if continues else bisect_left(offsets, start)
-        if kind == "heading" and continues:  # underlined
-            text = " ".join(lines[first : bisect_left(offsets, start)])
-        blocks.append((kind, first, bisect_left(offsets, end), level, " ".join(text.split())))
+class _Leaf(NamedTuple):
+    """A block that holds no other, as its first line shows it."""
+
+    kind: Kind
+    level: int = 0
+    text: str = ""
+    closer: re.Pattern[str] | None = None  # it runs on to the line that holds this
+    underlines: bool = False  # it makes a heading of the paragraph above
+
+
+_PARAGRAPH, _INDENTED = _Leaf("paragraph"), _Leaf("code")
+
+
+def parse_blocks(lines: Sequence[str]) -> list[Found]:
+    """`lines` have no endings, and no spaces at their ends."""
+    reader, blocks = _Reader(), list[Found]()
+    for number, line in enumerate(lines):
+        opened = reader.read(line.expandtabs(4))
+        if opened and opened.underlines:
+            last = blocks.pop()
+            text = " ".join(" ".join(lines[last.start : number]).split())
+            blocks.append(Found("heading", last.start, number, opened.level, text))
+        elif opened:
+            blocks.append(Found(opened.kind, number, number, opened.level, opened.text))
+        if line:
+            blocks[-1].end = number + 1
     return blocks
 
 
-def _steps(source: str) -> Iterator[tuple[Kind, int, int, int, str, bool]]:
-    """Like `parse_blocks`, but by offset, and a step may continue the block before it."""
-    parser, state = _TopLevelParser(), BlockState()
-    state.process(source)
-    block_start = parser.compile_sc()
-    in_paragraph = in_indented_code = False
-    while (start := state.cursor) < len(source):
-        paragraph: dict[str, Any] = {"type": "paragraph", "text": ""}
-        state.tokens = [paragraph] if in_paragraph else []
-        parser.child_ends.clear()
-        found = block_start.match(source, start)
-        end = parser.parse_method(found, state) if found else None
-        token = next((token for token in state.tokens if token is not paragraph), paragraph)
-        is_definition = bool(end) and not state.tokens
-        state.cursor = end = end or state.find_line_end_at(start)
-        is_indented = token.get("style") == "indent"
+class _Reader:
+    def __init__(self) -> None:
+        self._containers: list[int] = []
+        self._leaf: _Leaf | None = None  # the innermost block, while a line can continue it
+        self._is_empty = False  # the innermost container is an item with nothing in it yet
 
-        if is_definition:
-            yield "definition", start, end, 0, "", False
-        elif token["type"] == "paragraph":
-            yield "paragraph", start, end, 0, "", in_paragraph
-        elif token["type"] == "heading":
-            yield "heading", start, end, token["attrs"]["level"], token["text"], token is paragraph
-        elif token["type"] == "list":
-            # mistune hands over each item but the last once it has read the first line of the next.
-            later_starts = [source.rfind("\n", 0, cursor - 1) + 1 for cursor in parser.child_ends[:-1]]
-            for item_start, item_end in pairwise([start, *later_starts, end]):
-                yield "item", item_start, item_end, 0, "", False
-        elif token["type"] != "blank_line":
-            yield _KINDS[token["type"]], start, end, 0, "", is_indented and in_indented_code
-        in_paragraph = token["type"] == "paragraph" and not is_definition
-        in_indented_code = is_indented or (in_indented_code and token["type"] == "blank_line")
+    def read(self, line: str) -> _Leaf | None:
+        """Take the next line. Returns the top-level block that it opens, if it opens one."""
+        depth, at = self._continued(line)
+        leaf, is_inside, self._is_empty = self._leaf, depth == len(self._containers), False
+        if leaf and leaf.closer and is_inside:
+            self._leaf = None if leaf.closer.search(line[at:]) else leaf
+            return None
+        in_paragraph = leaf is _PARAGRAPH
+        new, at = _open_containers(line, at, _DEEPEST - depth, interrupts=in_paragraph and is_inside)
+        opened = _open_leaf(line[at:], in_paragraph=in_paragraph and not new, is_inside=is_inside)
+        if not new and (opened is leaf or (opened is None and leaf is _INDENTED)) and (is_inside or in_paragraph):
+            return None  # a paragraph goes on even without its containers' indent
+
+        self._containers[depth:] = new
+        self._is_empty = bool(new) and new[-1] != _QUOTE and opened is None
+        self._leaf = opened if opened and (opened.closer or opened is _PARAGRAPH or opened is _INDENTED) else None
+        if depth:
+            return None
+        return _Leaf("quote" if new[0] == _QUOTE else "item") if new else opened
+
+    def _continued(self, line: str) -> tuple[int, int]:
+        """How many of the containers the line stays inside, and where their markers and indents end."""
+        at = 0
+        for depth, width in enumerate(self._containers):
+            indent = _indent(line, at)
+            if width == _QUOTE:
+                if indent > 3 or not line.startswith(">", at + indent):
+                    return depth, at
+                at += indent + 1 + line.startswith("> ", at + indent)
+            elif indent >= width:
+                at += width
+            elif at < len(line) or (self._is_empty and depth == len(self._containers) - 1):
+                return depth, at
+        return len(self._containers), at
+
+
+def _open_containers(line: str, at: int, most: int, *, interrupts: bool) -> tuple[list[int], int]:
+    """The quotes and items that start here, and where their markers end."""
+    new: list[int] = []
+    while (indent := _indent(line, at)) < 4 and len(new) < most:
+        start = at + indent
+        if line.startswith(">", start):
+            new.append(_QUOTE)
+            at = start + 1 + line.startswith("> ", start)
+            continue
+        marker = _MARKER.match(line, start)
+        if not marker or _RULE.fullmatch(line, start):
+            break
+        if interrupts and not new and (marker.end() == len(line) or int(marker[1] or 1) != 1):
+            break
+        gap = _indent(line, marker.end())
+        new.append(marker.end() + (gap if 0 < gap <= 4 else 1) - at)
+        at += new[-1]
+    return new, at
+
+
+def _open_leaf(rest: str, *, in_paragraph: bool, is_inside: bool) -> _Leaf | None:
+    text = rest.lstrip(" ")
+    if not text:
+        return None
+    if len(rest) - len(text) >= 4:
+        return _PARAGRAPH if in_paragraph else _INDENTED
+    if not _MAY_OPEN.match(text):
+        return _PARAGRAPH
+    leaf = _ask_mistune(_LONG_GAP.sub(r"\1", text), in_paragraph)
+    if leaf.underlines and not is_inside:  # only a line of the same container can underline
+        return _ask_mistune(text, False)
+    return leaf
+
+
+@lru_cache(maxsize=1024)
+def _ask_mistune(line: str, in_paragraph: bool) -> _Leaf:
+    state = BlockState()
+    state.process("text\n" * in_paragraph + f"{line}\n")
+    _PARSER.parse(state)
+    if not state.tokens:
+        return _Leaf("definition")
+    token: dict[str, Any] = state.tokens[-1]
+    match _KINDS.get(token["type"]):
+        case "heading":
+            underlines = not line.startswith("#")
+            return _Leaf("heading", token["attrs"]["level"], " ".join(token["text"].split()), underlines=underlines)
+        case "code":
+            return _Leaf("code", closer=re.compile(f"^ {{0,3}}{token['marker'][0]}{{{len(token['marker'])},}}$"))
+        case "html":
+            closer = next((end for start, end in _HTML_ENDS if start.match(line)), _BLANK)
+            return _Leaf("html", closer=None if closer.search(line) else closer)
+        case "rule":
+            return _Leaf("rule")
+    return _PARAGRAPH
+
+
+def _indent(line: str, at: int) -> int:
+    return len(spaces[0]) if (spaces := _SPACES.match(line, at)) else 0

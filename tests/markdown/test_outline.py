@@ -16,12 +16,12 @@ KINDS = {
     "hr": "rule",
     "definition": "definition",
 }
-# Left out: unindented text directly below a heading or fence inside an item, which mistune adds to the item.
 PIECES = [
-    *("# One", "## Two ##", "  ### Three\n", "#no", "Title\n===", "words", "**Decisions:**", "---", "***", "", "", ""),
+    *("# One", "## Two ##", "  ### Three", "#no", "Title\n===", "words", "**Decisions:**", "---", "***", "", "", ""),
     *("- item", "* item", "+ item\n  - child", "1. first", "-   wide", "- [ ] task ^t-81mzq0", "- a\n\n  b"),
     *("> quote", "```\n## hidden\n```", "~~~\n```\n~~~", "```a``` b", "<!-- note -->", "<!--\n## hidden\n-->"),
     *("<details>", "</details>", "\n[ref]: https://example.com\n", "\nx\n\n    code\n\n    more\n", "a\u2028## b"),
+    *("  ## h", "  ```", "  more", "-", "2) second", "- > both", "> - both", ">", "\t- tabbed", "===", "* * *", "<b>"),
 ]
 documents = st.lists(st.sampled_from(PIECES), max_size=10).map(lambda pieces: "\n".join(["", *pieces, ""]))
 
@@ -46,6 +46,12 @@ def expected(text):
 @given(documents)
 def test_blocks_lie_where_markdown_it_finds_them(text):
     assert [block[:3] for block in read(text).blocks] == expected(text)
+
+
+@pytest.mark.parametrize("inner", ["## h", "```\n  x\n  ```", "***", "<!-- note -->"])
+def test_only_a_paragraph_takes_in_an_unindented_line(inner):
+    text = f"- a\n  {inner}\nwords\n"
+    assert [block.kind for block in read(text).blocks] == ["item", "paragraph"]
 
 
 @given(documents, st.sampled_from(["\r\n", "\r"]))
