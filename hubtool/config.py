@@ -1,5 +1,6 @@
 """The hub's settings, `.hubtool/config.toml`. A hub may be synced from elsewhere, so nothing here names a command."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -21,8 +22,8 @@ TimeOfDay = Annotated[str, Meta(pattern=r"^(([01]?\d|2[0-3]):[0-5]\d|24:00)$")]
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
 
-class Settings(Struct, frozen=True, forbid_unknown_fields=True):
-    """A table in which an unknown key is an error."""
+class Settings(Struct, frozen=True):
+    """A table of a config file. A key that it lacks may be a later release's, so it is only warned of."""
 
 
 class Projects(Settings, frozen=True):
@@ -98,10 +99,38 @@ def load_config(hub: Path) -> Config:
 def load_toml(path: Path, kind: type[T]) -> T:
     """The settings in `path`, or the defaults when it does not exist."""
     try:
-        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=kind)
+        return read_settings(msgspec.toml.decode(path.read_text(encoding="utf-8-sig")), kind, str(path))
     except FileNotFoundError:
         return kind()
     except UnicodeDecodeError:
         raise HubtoolError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise HubtoolError(f"{path}: {str(error).replace('`$.', '`')}. Correct or remove that setting.") from None
+
+
+def read_settings(table: dict[str, Any], kind: type[T], where: str) -> T:
+    """Raises msgspec.ValidationError for a wrong value, and warns of each unknown key."""
+    settings = msgspec.convert(table, kind)
+    for complaint in _unknown_keys(table, settings, ""):
+        from hubtool.terminal import warn
+
+        warn(f"{where}: {complaint}")
+    return settings
+
+
+def _unknown_keys(given: Any, read: object, path: str) -> Iterator[str]:
+    if isinstance(read, Struct):
+        for key, value in given.items():
+            if key in read.__struct_fields__:
+                yield from _unknown_keys(value, getattr(read, key), f"{path}{key}.")
+            else:
+                from difflib import get_close_matches
+
+                meant = (f" Did you mean `{path}{name}`?" for name in get_close_matches(key, read.__struct_fields__, 1))
+                yield f"unknown key `{path}{key}` is ignored.{''.join(meant)}"
+    elif isinstance(read, dict):
+        for key, value in read.items():
+            yield from _unknown_keys(given[key], value, f"{path}{key}.")
+    elif isinstance(read, tuple):
+        for one, value in zip(given, read, strict=True):
+            yield from _unknown_keys(one, value, path)
