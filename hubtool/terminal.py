@@ -5,9 +5,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import click
-import msgspec
-
 # Control characters other than tab and newline, marks that reverse the text's direction, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -18,16 +15,18 @@ def printable(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    click.echo(printable(text))
+    _echo(printable(text))
 
 
 def warn(text: str) -> None:
-    click.echo(f"warning: {printable(text)}", err=True)
+    _echo(f"warning: {printable(text)}", err=True)
 
 
 def say_json(value: object) -> None:
     """One line of JSON. Takes records as well as plain values."""
-    click.echo(_UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(value).decode()))
+    import msgspec
+
+    _echo(_UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(value).decode()))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -38,5 +37,13 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     """A progress bar on standard error, when that is a terminal. Yields the function that advances it."""
+    import click
+
     with click.progressbar(length=total, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         yield bar.update
+
+
+def _echo(text: str, *, err: bool = False) -> None:
+    import click  # hooks use the rest of this module, and cannot afford click
+
+    click.echo(text, err=err)
