@@ -25,7 +25,7 @@ def study_window(
     """A model has been through the `advised` turns, so they are not searched for items."""
     spent, assignments = spent_turns(memories) | advised, []
     for session in sessions:
-        read = frozenset(turn.id for turn in session.turns if window.reads(turn.at))
+        read = frozenset(turn.id for turn in session.turns if window.takes(turn))
         assignments.append(Assignment(session, read, read - spent, _days(memories, session, window)))
     whole = Study()
     is_much = sum(len(assignment.read) for assignment in assignments) >= _WORTH_PROCESSES
@@ -44,13 +44,13 @@ def _days(memories: Memories, session: Session, window: Window) -> list[Day]:
     found = []
     for (day, turns), end in zip(days, ends, strict=True):
         earlier = memories.activities.get((session.id, day))
-        covered = [t for t in turns if window.reads(t.at) or (earlier and earlier.first <= t.at <= earlier.last)]
+        covered = [t for t in turns if window.takes(t) or (earlier and earlier.first <= t.at <= earlier.last)]
         if not covered or (earlier and covered[-1].at < earlier.last):
             continue
         ids = frozenset(turn.id for turn in covered)
         if not earlier or len(covered) > earlier.messages:
             found.append(Day(day, ids, max(end, covered[-1].at)))
-        elif any(earlier.last <= signal.at < end and window.reads(signal.at) for signal in session.signals):
+        elif any(earlier.last <= signal.at < end and window.holds(signal.at) for signal in session.signals):
             found.append(Day(day, ids, end, earlier))
     return found
 

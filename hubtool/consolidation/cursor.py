@@ -53,8 +53,8 @@ def choose_window(hub: Hub, since: datetime | None = None, until: datetime | Non
         return Window(since, max(since, end))
     cursor = load_cursor(hub)
     if cursor is None or cursor.end > end:  # a first run, a window in the past, or a clock that was set back
-        return Window((end - _DAY).astimezone(), end, automatic=True)
-    return Window(cursor.end.astimezone(), end, automatic=True, reread_from=max(cursor.start, cursor.end - _REREAD))
+        return Window((end - _DAY).astimezone(), end)
+    return Window(cursor.end.astimezone(), end)
 
 
 def advanced(cursor: Cursor | None, window: Window, now: datetime) -> Cursor:

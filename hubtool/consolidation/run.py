@@ -7,18 +7,19 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from hubtool.checking.audit import audit_projects
 from hubtool.consolidation.advice import Advice, Advisor
-from hubtool.consolidation.cursor import choose_window
 from hubtool.consolidation.health import note_failure, note_success
-from hubtool.consolidation.idle import idle_report, save_idle_report
 from hubtool.consolidation.report import Report
-from hubtool.consolidation.window import Window, measure_floor
+from hubtool.consolidation.undo import keep_for_undo
+from hubtool.consolidation.unread import find_unread
+from hubtool.consolidation.update import standing_items, standing_learnings, standing_records, update, update_quietly
+from hubtool.consolidation.window import Window
 from hubtool.context import start_of
 from hubtool.hub.checkouts import learn_checkouts
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import hub_logs, read_sessions
+from hubtool.hub.transaction import edit_hub
 from hubtool.logs.discover import LogFile
 from hubtool.logs.reading import Reading, drop_old_bookmarks
 
@@ -53,63 +54,17 @@ def consolidate(hub: Hub, request: Request) -> Consolidated:
 
 
 def read_window(hub: Hub, files: Sequence[LogFile], window: Window) -> Reading:
-    """The sessions that can matter to a window, which include the whole of its first day."""
-    earliest = (window.reread_from or window.since).astimezone()
-    return read_sessions(hub, files, start_of(earliest.date()))
+    return read_sessions(hub, files, start_of(window.since.astimezone().date()))
 
 
 def _consolidate(hub: Hub, request: Request) -> Consolidated:
-    files = hub_logs(hub, request.logs)
-    window = choose_window(hub, request.since, request.until)
-    per_day = hub.config.consolidate.min_messages if request.min_messages is None else request.min_messages
-    is_plain = window.automatic and request.until is None
-    if is_plain and (idle := idle_report(hub, files, per_day)):
-        return Consolidated(replace(idle, since=window.since, until=window.until))
-
-    reading = read_window(hub, files, window)
-    result = _write(hub, request, reading, window, per_day)
-    if not request.dry_run:
-        drop_old_bookmarks(hub.context.cache_dir, before=time.time() - _BOOKMARK_SECONDS)
-        next_window = choose_window(hub)
-        if is_plain or next_window.since == window.until:
-            _prepare_idle_run(hub, files, reading, next_window, per_day, result.report)
-    return result
-
-
-def _prepare_idle_run(
-    hub: Hub, files: Sequence[LogFile], reading: Reading, window: Window, per_day: int, last: Report
-) -> None:
-    """Note what the next run will report if nothing changes. Stale warnings depend on git, so they rule that out."""
-    floor = measure_floor(window, reading.turns, per_day)
-    if not floor.messages and not last.stale:
-        idle = Report("ok" if floor.is_met else "quiet", window.since, window.until, 0, floor.needed)
-        idle.patterns = last.patterns
-        idle.findings = [finding for finding in last.findings if finding.rule == "frontmatter"]
-        next_turn = next((turn.at for turn in reading.turns if turn.at >= window.until), None)
-        save_idle_report(hub, files, per_day, next_turn, idle)
-
-
-def _write(hub: Hub, request: Request, reading: Reading, window: Window, per_day: int) -> Consolidated:
-    # Imported here so that a run with nothing new does not pay for them.
-    from hubtool.checking.audit import audit_projects
-    from hubtool.consolidation.undo import keep_for_undo
-    from hubtool.consolidation.update import (
-        standing_items,
-        standing_learnings,
-        standing_records,
-        update,
-        update_quietly,
-    )
-    from hubtool.hub.transaction import edit_hub
-
-    floor = measure_floor(window, reading.turns, per_day)
-    sessions = [session for session in reading.sessions if session.turns[0].at < window.until]
+    unread = find_unread(hub, hub_logs(hub, request.logs), request.since, request.until)
+    sessions, window = unread.sessions, unread.window
+    floor = unread.floor(hub.config.consolidate.min_messages if request.min_messages is None else request.min_messages)
     advice = request.advisor(sessions, window) if request.advisor and floor.is_met and floor.messages else Advice()
     outcome = edit_hub(
         hub,
-        lambda draft: (
-            update(draft, sessions, window, floor, advice) if floor.is_met else update_quietly(draft, window, floor)
-        ),
+        lambda draft: update(draft, unread, floor, advice) if floor.is_met else update_quietly(draft, unread, floor),
         dry_run=request.dry_run,
         logs=request.logs,
         last_step=keep_for_undo,
@@ -119,8 +74,9 @@ def _write(hub: Hub, request: Request, reading: Reading, window: Window, per_day
     report.items = standing_items(outcome.memories, window)
     report.learnings = standing_learnings(outcome.memories)
     report.records = standing_records(outcome.memories, sessions, window)
-    report.warnings, report.model = reading.warnings + advice.warnings, advice.usage
+    report.warnings, report.model = unread.reading.warnings + advice.warnings, advice.usage
     if not request.dry_run:
+        drop_old_bookmarks(hub.context.cache_dir, before=time.time() - _BOOKMARK_SECONDS)
         learn_checkouts(hub, {session.project: session.folder for session in sessions if session.in_repository})
     if floor.is_met and hub.root.is_dir():
         audited = audit_projects(hub)

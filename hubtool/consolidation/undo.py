@@ -5,7 +5,6 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from hubtool.consolidation.cursor import cursor_file
 from hubtool.consolidation.mention_pool import pool_file
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
@@ -18,7 +17,6 @@ from hubtool.storage import load_record, read_optional
 class _LastRun(Struct):
     run: int | None  # in this machine's ledger file; None if it recorded nothing
     changes: list[Change]
-    cursor: bytes | None
     mentions: bytes | None
 
 
@@ -29,8 +27,7 @@ def last_run_file(hub: Hub) -> Path:
 def keep_for_undo(draft: Draft, changes: list[Change]) -> None:
     hub = draft.hub
     if notes := [change for change in changes if change.name.endswith(".md")]:
-        before = read_optional(cursor_file(hub)), read_optional(pool_file(hub))
-        last = _LastRun(draft.run if draft.entries or draft.facts else None, notes, *before)
+        last = _LastRun(draft.run if draft.entries or draft.facts else None, notes, read_optional(pool_file(hub)))
         draft.state_files[last_run_file(hub)] = msgspec.json.encode(last)
 
 
@@ -52,4 +49,4 @@ def _take_back(draft: Draft) -> None:
         draft.write(change.name, change.before)
     if last.run is not None:
         draft.record(events.Undone(last.run), shown=True)
-    draft.state_files |= {last_run_file(hub): None, cursor_file(hub): last.cursor, pool_file(hub): last.mentions}
+    draft.state_files |= {last_run_file(hub): None, pool_file(hub): last.mentions}

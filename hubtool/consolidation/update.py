@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from datetime import date
 
-import msgspec
-from msgspec.structs import replace
-
 from hubtool.checking.audit import audit_frontmatter
 from hubtool.consolidation.advice import Advice
 from hubtool.consolidation.assignments import study_window
 from hubtool.consolidation.audit_file import write_audit
 from hubtool.consolidation.budget import show_within_budget
-from hubtool.consolidation.cursor import Cursor, advanced, cursor_file, load_cursor, waiting
 from hubtool.consolidation.learn_items import learn_items
 from hubtool.consolidation.learn_patterns import learn_patterns, learn_verdicts
 from hubtool.consolidation.report import Report, ReportedItem, ReportedLearning, ReportedPattern, ReportedRecord
+from hubtool.consolidation.unread import Unread
 from hubtool.consolidation.window import Floor, Window
 from hubtool.hub import files
 from hubtool.hub.conversation_log import add_note, drop_old_quiet_days, note_quiet
@@ -26,15 +23,23 @@ from hubtool.hub.show import show
 from hubtool.hub.thresholds import flag_patterns
 from hubtool.logs.records import Session
 from hubtool.markdown.escape import escape
-from hubtool.memory.state import Memories
+from hubtool.memory.state import Memories, Memory
 
 
-def update(draft: Draft, sessions: Sequence[Session], window: Window, floor: Floor, advice: Advice) -> Report:
-    report = Report("ok", window.since, window.until, floor.messages, floor.needed)
+def learn(draft: Draft, sessions: Sequence[Session], window: Window, advice: Advice | None = None) -> int:
+    """Record all that is found offline, and show none of it. Returns how many items are new."""
+    advice = advice or Advice()
     found = study_window(draft.memories, sessions, window, advice.turns)
-    report.new_items = learn_items(draft, sessions, window, found, advice)
+    new_items = learn_items(draft, sessions, window, found, advice)
     learn_patterns(draft, found.mentions, advice.recurrences)
     learn_verdicts(draft, sessions, window)
+    return new_items
+
+
+def update(draft: Draft, unread: Unread, floor: Floor, advice: Advice) -> Report:
+    sessions, window = unread.sessions, unread.window
+    report = Report("ok", window.since, window.until, floor.messages, floor.needed)
+    report.new_items = learn(draft, sessions, window, advice)
 
     draft.created.update(files.THREE_FILES)
     drop_doubles(draft)
@@ -53,30 +58,26 @@ def update(draft: Draft, sessions: Sequence[Session], window: Window, floor: Flo
     write_audit(draft, audit.lines)
     report.findings = audit.findings
 
-    cursor = advanced(load_cursor(draft.hub), window, draft.hub.context.now)
-    if advice.turns:  # what a model passed over must not be read again offline
-        cursor = replace(cursor, start=cursor.end)
-    _save_cursor(draft, cursor)
+    unread.note(draft, taken=True)
     report.patterns = _standing_patterns(draft)
     return report
 
 
-def update_quietly(draft: Draft, window: Window, floor: Floor) -> Report:
-    """Writes the quiet line and nothing else, unless a merge has brought in another machine's memories."""
+def update_quietly(draft: Draft, unread: Unread, floor: Floor) -> Report:
+    """Under the floor the turns wait. What a merge has brought in from another machine does not."""
+    window = unread.window
     report = Report("quiet", window.since, window.until, floor.messages, floor.needed)
-    saved = load_cursor(draft.hub)
-    cursor = saved or waiting(window, draft.hub.context.now)
-    if cursor.runs != _other_runs(draft):
+    if draft.memories.runs.keys() - {draft.hub.writer}:
         drop_doubles(draft)
         learn_patterns(draft)
         report.thresholds = flag_patterns(draft)
         show(draft)
         draft.unshown.clear()
-    just_ran = not floor.messages and cursor.start < cursor.end and cursor.end.astimezone().date() == window.last_day
-    if not just_ran:
+    last_end = unread.progress.last_end(window.until)
+    if floor.messages or not last_end or last_end.astimezone().date() != window.last_day:
         drop_old_quiet_days(draft)
         note_quiet(draft, window.last_day)
-    _save_cursor(draft, cursor)
+    unread.note(draft, taken=False)
     report.patterns = _standing_patterns(draft)
     return report
 
@@ -85,7 +86,7 @@ def standing_items(memories: Memories, window: Window) -> list[ReportedItem]:
     return [
         ReportedItem(memory.id, memory.kind, memory.day, memory.project, memory.text, memory.sources, memory.status)
         for memory in sorted(memories.items, key=lambda memory: memory.at)
-        if memory.file and not memory.is_gone and window.holds(memory.at)
+        if memory.file and not memory.is_gone and _is_of(window, memory)
     ]
 
 
@@ -98,7 +99,7 @@ def standing_learnings(memories: Memories) -> list[ReportedLearning]:
 
 
 def standing_records(memories: Memories, sessions: Sequence[Session], window: Window) -> list[ReportedRecord]:
-    inside = {session.id for session in sessions if any(window.holds(turn.at) for turn in session.turns)}
+    inside = {session.id for session in sessions if window.automatic or any(map(window.takes, session.turns))}
     return [
         ReportedRecord(record.id, record.evidence[0].session, record.project, record.file)
         for record in memories.records.values()
@@ -119,13 +120,11 @@ def _standing_patterns(draft: Draft) -> list[ReportedPattern]:
 def _note_day(draft: Draft, sessions: Sequence[Session], window: Window) -> date:
     """The newest day with messages, unless that day is in the archive, where no one would see the note."""
     today = draft.hub.context.today
-    newest = max((turn.at.date() for s in sessions for turn in s.turns if window.holds(turn.at)), default=today)
+    newest = max((turn.at.date() for s in sessions for turn in s.turns if window.takes(turn)), default=today)
     return newest if (today - newest).days <= draft.hub.config.consolidate.log_days else today
 
 
-def _other_runs(draft: Draft) -> dict[str, int]:
-    return {writer: run for writer, run in draft.memories.runs.items() if writer != draft.hub.writer}
-
-
-def _save_cursor(draft: Draft, cursor: Cursor) -> None:
-    draft.state_files[cursor_file(draft.hub)] = msgspec.json.encode(replace(cursor, runs=_other_runs(draft)))
+def _is_of(window: Window, memory: Memory) -> bool:
+    if window.unread is None or memory.remembered.origin == "hand":
+        return window.holds(memory.at)
+    return not window.unread.isdisjoint(memory.sources[:1])

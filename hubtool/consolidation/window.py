@@ -1,7 +1,6 @@
 """The stretch of time that a run covers, and whether enough was said in it."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
@@ -13,8 +12,11 @@ LONGEST_WAIT_DAYS = 7  # for turns that quiet runs have passed over
 class Window(NamedTuple):
     since: datetime
     until: datetime  # not part of the window
-    automatic: bool = False  # its start came from the cursor
-    reread_from: datetime | None = None  # a little before `since`, for rows that reached the log late
+    unread: frozenset[str] | None = None  # its turns, if no start was asked for
+
+    @property
+    def automatic(self) -> bool:
+        return self.unread is not None
 
     @property
     def days(self) -> int:
@@ -27,8 +29,11 @@ class Window(NamedTuple):
     def holds(self, at: datetime) -> bool:
         return self.since <= at < self.until
 
+    def takes(self, turn: Turn) -> bool:
+        return self.holds(turn.at) if self.unread is None else turn.id in self.unread
+
     def reads(self, at: datetime) -> bool:
-        return (self.reread_from or self.since) <= at < self.until
+        return self.holds(at)
 
 
 class Floor(NamedTuple):
@@ -37,11 +42,10 @@ class Floor(NamedTuple):
     is_met: bool
 
 
-def measure_floor(window: Window, turns: Sequence[Turn], per_day: int) -> Floor:
-    """`turns` must reach back to the start of the window's first day, which counts with all its messages."""
-    inside = [turn.at.date() for turn in turns if window.holds(turn.at)]
-    in_all = Counter(turn.at.date() for turn in turns if turn.at < window.until)
-    has_busy_day = any(in_all[day] >= per_day for day in {*inside, window.last_day})
+def measure_floor(window: Window, turns: Sequence[Turn], by_day: Mapping[date, int], per_day: int) -> Floor:
+    """`turns` are the window's, and `by_day` counts whole days."""
+    inside = [turn.at.date() for turn in turns]
+    has_busy_day = any(by_day.get(day, 0) >= per_day for day in {*inside, window.last_day})
     has_waited = window.automatic and bool(inside) and (window.last_day - min(inside)).days >= LONGEST_WAIT_DAYS
     needed = per_day * window.days
     return Floor(len(inside), needed, len(inside) >= needed or has_busy_day or has_waited)

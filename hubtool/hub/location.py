@@ -22,7 +22,7 @@ class Hub:
 
     @property
     def state_dir(self) -> Path:
-        """This machine's cursors, lock and journal for this hub."""
+        """This machine's lock and journal for this hub."""
         return self.context.state_dir / "hubs" / _fingerprint(self.root)
 
     @property
@@ -34,7 +34,10 @@ class Hub:
         """The name of the ledger file that this clone on this machine appends to. It outlives the state folder."""
         from socket import gethostname
 
-        return _fingerprint(gethostname().partition(".")[0], self.context.home, self.root)
+        from hubtool.hub.writer import known_writer
+
+        host = gethostname().partition(".")[0]
+        return known_writer(self.root, self.state_dir) or _fingerprint(host, self.context.home, self.root)
 
     @cached_property
     def projects(self) -> tuple[str, ...]:

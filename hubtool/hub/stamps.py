@@ -8,7 +8,7 @@ from contextlib import suppress
 from hubtool.hub.location import Hub
 from hubtool.logs.discover import LogFile
 
-_WATCHED = (".", "archive", "audit", ".hubtool", ".hubtool/ledger")
+_WATCHED = (".", "archive", "audit", ".hubtool", ".hubtool/ledger", ".hubtool/records")
 
 
 def hub_stamp(hub: Hub) -> int:

@@ -1,5 +1,6 @@
 """Ids of memories, and digests of lines."""
 
+import base64
 import hashlib
 import re
 
@@ -28,6 +29,11 @@ def pattern_id(kind: str, key: str) -> str:
 def line_digest(line: str) -> str:
     """The same for a line whatever its ending, and whatever number a list gives it."""
     return short_hash(_NUMBERING.sub("", line.rstrip()), length=8)
+
+
+def opaque_key(name: str) -> str:
+    """Eight characters that stand for a log or a turn without naming it."""
+    return base64.b64encode(hashlib.sha256(name.encode("utf-8", "replace")).digest()[:6]).decode()
 
 
 def short_hash(*parts: object, length: int = 6) -> str:

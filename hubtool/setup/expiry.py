@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from hubtool.consolidation.cursor import load_cursor
+from hubtool.consolidation.unread import never_read
 from hubtool.context import Context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub
-from hubtool.hub.sources import read_sessions
-from hubtool.hub.transaction import read_hub
 from hubtool.logs.claude import ClaudeReader
 from hubtool.logs.discover import LogFile
 from hubtool.logs.records import Turn
@@ -28,15 +26,6 @@ def days_kept(context: Context) -> int:
 
 
 def expiring_unread(hub: Hub, files: Sequence[LogFile]) -> list[Turn]:
-    """The turns in logs near their end that neither this machine's cursor nor the ledger accounts for."""
+    """The turns, in logs near their end, that no run has read."""
     old = hub.context.now - timedelta(days=max(1, days_kept(hub.context) - WARNING_DAYS))
-    expiring = [file for file in files if file.reader is ClaudeReader and not file.changed_since(old)]
-    turns = read_sessions(hub, expiring, None).turns
-    if cursor := load_cursor(hub):
-        turns = [turn for turn in turns if not cursor.start <= turn.at < cursor.end]
-    activities = read_hub(hub).memories.activities if turns else {}
-    return [
-        turn
-        for turn in turns
-        if not ((seen := activities.get((turn.session, turn.at.date()))) and seen.first <= turn.at <= seen.last)
-    ]
+    return never_read(hub, [file for file in files if file.reader is ClaudeReader and not file.changed_since(old)])

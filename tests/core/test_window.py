@@ -1,4 +1,4 @@
-"""Which turns a run covers: --since, the cursor, and the floor."""
+"""Which turns a run covers: --since, what is unread, and the floor."""
 
 import os
 import re
@@ -70,7 +70,7 @@ def test_first_window_is_an_earlier_schedulers_or_a_day(cli, logs):
     assert cli.consolidate()["since"] == "2026-03-05T03:00:00Z"
 
 
-def test_the_cursor_does_not_cross_a_gap_or_move_back(cli, logs):
+def test_a_gap_between_explicit_windows_stays_unread(cli, logs):
     log = logs.session().say(decision(0))
     cli.consolidate()
     log.at("2026-03-11T09:00").say(decision(1)).at("2026-03-13T09:00").say(decision(2))
@@ -81,7 +81,7 @@ def test_the_cursor_does_not_cross_a_gap_or_move_back(cli, logs):
     assert (report["since"], report["new_items"]) == ("2026-03-10T18:00:00Z", 1)
 
 
-def test_a_failure_leaves_the_cursor(cli, logs):
+def test_a_failure_leaves_the_turns_unread(cli, logs):
     log = logs.session().say(decision(0))
     cli.consolidate()
     log.at("2026-03-11T09:00").say(decision(1))
@@ -202,16 +202,21 @@ def test_the_hub_is_found_by_flag_variable_pointer_then_default(cli, logs, home,
 @pytest.mark.parametrize(
     ("toml", "cause"),
     [
-        ("[consolidate]\nmax_token = 1", "max_token"),
         ('[consolidate]\nmax_tokens = "many"', "consolidate.max_tokens"),
         ("[consolidate\n", "line 1"),
-        ('[tracker]\ncommand = ["rm"]', "tracker"),
     ],
 )
 def test_a_fault_in_the_config_is_named(cli, logs, toml, cause):
     cli.configure(toml)
     error = cli.on_hub("consolidate", "--logs", logs.root, code=3).err
     assert "config.toml" in error and cause in error
+
+
+@pytest.mark.parametrize(("toml", "key"), [("[consolidate]\nmax_token = 1", "max_token"), ("[tracker]", "tracker")])
+def test_an_unknown_key_in_the_config_is_a_warning(cli, logs, toml, key):
+    cli.configure(toml)
+    logs.session().chat(1)
+    assert key in cli.on_hub("consolidate", "--logs", logs.root).err
 
 
 def test_a_holiday_does_not_fill_the_log_with_quiet_days(cli, logs, hub):
