@@ -6,7 +6,7 @@ This finds:
 - `<!-- SESSIONS:START -->` without its `<!-- SESSIONS:END -->`, or the reverse;
 - a fence or comment that never closes, and so hides the sections below it;
 - a memory id (`^d-4k2p9x`) that ends two lines anywhere in the hub, or another block id twice in one note;
-- a damaged line in the ledger;
+- a damaged line in the ledger or the records store;
 - a note that is not text, or is past the limits of 10 million characters and 200,000 lines.
 """
 
@@ -15,18 +15,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from hubtool.markdown.prose import may_be_unclosed
+from hubtool.memory.ids import ID_PATTERN
+from hubtool.memory.kinds import BY_PREFIX
 from hubtool.rules import Note, Problem, Scope
 from hubtool.rules._api import numbered
 from hubtool.rules._links import block_ids
 
 SEVERITY = "error"
-FILES = ("*.md", "/.hubtool/ledger/*.jsonl")
+FILES = ("*.md", "/.hubtool/ledger/*.jsonl", "/.hubtool/records/*.jsonl")
 
 _APPENDED_TO = ("conversation-log.md", "patterns.md", "CONTEXT.md")  # here the next section would be hidden
 _CONFLICT = re.compile(r"^(?:<{7}(?= |$)|>{7}(?= \S))", re.MULTILINE)
 _SESSION_MARKER = re.compile(r"<!-- *SESSIONS:(START|END) *-->")
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+\S", re.MULTILINE)
-_MEMORY_ID = re.compile(r"[dftp]-[0-9a-z]{6}")
+_MEMORY_ID = re.compile(ID_PATTERN)
 
 
 def check(scope: Scope, options: object) -> Iterator[Problem]:
@@ -82,7 +84,7 @@ def _duplicate_ids(scope: Scope) -> Iterator[Problem]:
     checked = set(scope.files)
     found = [(note.name, line, name) for note in scope.notes() for line, name in block_ids(note)]
     if any(_MEMORY_ID.fullmatch(name) for _, _, name in found):
-        with_ids = scope.notes_holding("^d-", "^f-", "^t-", "^p-")
+        with_ids = scope.notes_holding(*(f"^{prefix}-" for prefix in BY_PREFIX))
         others = (note for note in with_ids if note.name not in checked and scope.applies_to(note.name))
         found = [(note.name, line, name) for note in others for line, name in block_ids(note)] + found
     places: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)

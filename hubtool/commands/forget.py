@@ -6,28 +6,48 @@ from pathlib import Path
 import click
 
 from hubtool.commands import options
+from hubtool.commands.output import say_vanished
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
-from hubtool.memory.ledger import LEDGER_DIR, ledger_file
-from hubtool.recall.forget import Forgotten, forget
+from hubtool.hub.transaction import edit_hub
+from hubtool.memory.ledger import STORE_DIRS, writer_of
+from hubtool.recall.forget import Forgotten, forget, forget_vanished
 from hubtool.terminal import say, say_json
 
 _HISTORY = "If the hub was ever committed with these words, its git history still has them. So may the agent's log."
+_THEIRS = " (another machine's file, until that machine runs; if it is gone, add --all-machines)"
 
 
 @click.command("forget")
-@click.argument("memory_id", metavar="ID")
+@click.argument("memory_id", metavar="[ID]", required=False)
 @options.hub
 @click.option("--purge", is_flag=True, help="Also erase its words from the ledger. This cannot be undone.")
+@click.option("--all-machines", is_flag=True, help="With --purge, also rewrite other machines' ledger files.")
+@click.option("--vanished", is_flag=True, help="Instead of one, all whose lines vanished together.")
 @options.dry_run
 @options.as_json
-def command(memory_id: str, hub_path: Path | None, purge: bool, dry_run: bool, as_json: bool) -> None:
+def command(
+    memory_id: str | None,
+    hub_path: Path | None,
+    purge: bool,
+    all_machines: bool,
+    vanished: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
     """Remove a memory from the markdown and from search.
 
     No later run brings it back, but `hubtool restore` does.
     """
+    if vanished == (memory_id is not None):
+        raise click.UsageError("Give an ID, or --vanished.")
+    if (purge and vanished) or (all_machines and not purge):
+        raise click.UsageError("--purge takes one ID, and --all-machines needs --purge.")
     hub = find_hub(read_context(), hub_path)
-    done, diff = forget(hub, memory_id, purge=purge, dry_run=dry_run)
+    if memory_id is None:
+        say_vanished(edit_hub(hub, forget_vanished, dry_run=dry_run), "forget", "Forgot", dry_run, as_json)
+        return
+    done, diff = forget(hub, memory_id, purge=purge, all_machines=all_machines, dry_run=dry_run)
     if as_json:
         say_json(done)
         if purge and not dry_run:
@@ -35,14 +55,14 @@ def command(memory_id: str, hub_path: Path | None, purge: bool, dry_run: bool, a
     elif dry_run and not done.already:
         say(f"{diff}Would {'purge' if purge else 'forget'} {_names(done)}.")
     else:
-        say("\n".join(_report(done, ledger_file(hub.writer))))
+        say("\n".join(_report(done, hub.writer)))
 
 
 def _names(done: Forgotten) -> str:
     return f"{done.id}, and with it {', '.join(done.also)}, which said the same" if done.also else done.id
 
 
-def _report(done: Forgotten, own_ledger: str) -> Iterator[str]:
+def _report(done: Forgotten, writer: str) -> Iterator[str]:
     if done.already:
         yield f"{done.id} was already {'purged' if done.purged else 'forgotten'}."
     elif done.purged:
@@ -57,5 +77,5 @@ def _report(done: Forgotten, own_ledger: str) -> Iterator[str]:
     if done.left:
         yield "Still there, to remove by hand or to forget by its own id:"
     for place in done.left:
-        is_theirs = place.startswith(LEDGER_DIR) and place != own_ledger
-        yield f"  {place}" + (" (another machine's file, until that machine runs)" if is_theirs else "")
+        is_theirs = place.startswith(STORE_DIRS) and writer_of(place) != writer
+        yield f"  {place}{_THEIRS if is_theirs else ''}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from hubtool.errors import HubtoolError
@@ -15,7 +16,8 @@ from hubtool.memory import events
 from hubtool.memory.events import VERSION, Entry, Event
 from hubtool.memory.facts import Fact
 from hubtool.memory.ids import line_digest
-from hubtool.memory.ledger import STORE_DIRS, parse_ledger
+from hubtool.memory.ledger import STORE_DIRS, Ledger, parse_ledger
+from hubtool.memory.records_store import routed
 from hubtool.memory.state import Memories
 from hubtool.storage import read_optional
 
@@ -47,9 +49,10 @@ class Draft:
         self.facts: list[Fact] = []
         self.unshown: list[Event] = []  # events that the markdown does not show yet
         self.findings: list[Finding] = []
+        self.erases_all_stores = False  # tombstones are applied to other writers' files too
         self._paths: dict[str, Path] = {}
 
-        self.ledger = ledger = parse_ledger({name: self.read(name) or b"" for name in store_files(hub)})
+        self.ledger = ledger = _parsed(tuple((name, self.read(name) or b"") for name in store_files(hub)))
         self.memories = Memories.from_ledger(ledger)
         self.run = max(ledger.runs.values(), default=0) + 1
         for name, line in ledger.damaged:
@@ -70,6 +73,10 @@ class Draft:
         if self.memories.facts.of(type(fact)).get(fact.id) != fact:
             self.facts.append(fact)
             self.memories.facts.add(fact)
+
+    def is_in_ledger(self, entry: Entry) -> bool:
+        """Whether it goes to the ledger, rather than to the records store."""
+        return any(isinstance(line, Entry) for line in routed(entry, self.memories.subject_of(entry.event)))
 
     def report(self, name: str, message: str, line: int = 1) -> None:
         self.findings.append(Finding("hub-structure", name, line, "warning", message))
@@ -100,7 +107,9 @@ class Draft:
             content = self.read(name)
             start = content if content and content.strip() else new or files.new_file(name)
             with naming(name):
-                self.edits.pages[name] = Page(start)
+                page = Page(start, self.wrote if self.memories.written else None)
+                require_utf8(start)
+            self.edits.pages[name] = page
         return self.edits.pages[name]
 
     def sections(self, name: str) -> list[Section]:
@@ -116,7 +125,8 @@ class Draft:
         """The three files, the learnings and the archives, as far as they exist or have been started."""
         archives = (f"{files.ARCHIVE}/{path.name}" for path in (self.hub.root / files.ARCHIVE).glob("[!.]*.md"))
         learnings = [files.LEARNINGS] if self.path(files.LEARNINGS).is_file() else []
-        others = {*learnings, *archives, *filter(files.is_own, self.edits.pages)} - {*files.THREE_FILES}
+        started = (name for name in self.edits.pages if files.is_own(name) and name not in files.THREE_FILES)
+        others = files.without_copies([*learnings, *archives, *started])
         return [*files.THREE_FILES, *sorted(others, key=lambda name: (name != files.LEARNINGS, name))]
 
     def claim(self, line: str) -> str:
@@ -141,6 +151,24 @@ class Draft:
 def store_files(hub: Hub) -> list[str]:
     """Every writer's files, the ledger's first."""
     return [f"{folder}/{path.name}" for folder in STORE_DIRS for path in sorted((hub.root / folder).glob("*.jsonl"))]
+
+
+def read_ledger(hub: Hub) -> Ledger:
+    return _parsed(tuple((name, read_optional(hub.root / name) or b"") for name in store_files(hub)))
+
+
+@lru_cache(maxsize=1)
+def _parsed(stores: tuple[tuple[str, bytes], ...]) -> Ledger:
+    """A run looks at the stores before it takes the lock, and again after."""
+    return parse_ledger(dict(stores))
+
+
+def require_utf8(content: bytes) -> None:
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise UnreadableMarkdown("it is not UTF-8 text. Save it as UTF-8.", line) from None
 
 
 @contextmanager

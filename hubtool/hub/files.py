@@ -1,5 +1,7 @@
 """The files that consolidation writes, and what a new one starts as."""
 
+import re
+from collections.abc import Iterable
 from datetime import date
 
 LOG = "conversation-log.md"
@@ -30,6 +32,8 @@ RESTING = "Patterns"  # in the archive
 ITEM_FIELDS = {"decision": "Decisions", "todo": "Action items", "preference": "Preferences"}
 DAY_FIELDS = (TOPICS, *ITEM_FIELDS.values(), QUOTES, EVIDENCE, RESTING)  # in their order in a dated section
 
+_MONTH = re.compile(rf"{ARCHIVE}/(?:patterns-)?\d{{4}}-\d\d")
+
 
 def archive_of(name: str, day: date) -> str:
     """Where a day of one of the three files goes when it is old."""
@@ -39,6 +43,13 @@ def archive_of(name: str, day: date) -> str:
 def is_own(name: str) -> bool:
     """Whether hubtool may edit memories' lines in this file."""
     return name in (*THREE_FILES, LEARNINGS) or name.rpartition("/")[0] == ARCHIVE
+
+
+def without_copies(notes: Iterable[str]) -> list[str]:
+    """Each once, less the copies that a sync client made of an archive, such as `2026-03 (conflicted copy).md`."""
+    names = set(notes)
+    months = ((name, _MONTH.match(name)) for name in names)
+    return [name for name, month in months if not month or name == f"{month[0]}.md" or f"{month[0]}.md" not in names]
 
 
 def new_file(name: str) -> bytes:

@@ -1,35 +1,37 @@
 """Reads what the person did to the markdown into the ledger. Their edits win."""
 
+from operator import or_
+
 from hubtool.hub import files
-from hubtool.hub.draft import Draft
+from hubtool.hub.draft import Draft, naming, require_utf8
 from hubtool.hub.item_line import ItemLine
 from hubtool.hub.locate import Spot, locate
 from hubtool.hub.pattern_entry import PatternEntry, pattern_entries
+from hubtool.hub.pins import Pins
+from hubtool.hub.vanished import read_vanished
 from hubtool.logs.redact import redact
 from hubtool.markdown.headings import words
+from hubtool.markdown.page import BULLET
 from hubtool.memory import events
 from hubtool.memory.events import Status
 from hubtool.memory.state import DELETED, DISMISSED, Memory
-from hubtool.terminal import counted
-
-MOST_DELETED = 5  # more lines than this vanishing together looks like an accident
+from hubtool.storage import read_optional
 
 
 def read_hand_edits(draft: Draft) -> None:
     spots = locate(draft)
     entries = pattern_entries(draft) if draft.memories.patterns else {}
-    vanished = []
-    for memory in draft.memories.by_id.values():
-        spot = spots.get(memory.id)
-        if spot is None:
-            vanished += [memory] if memory.file and not memory.is_gone else []
-        elif memory.is_gone and memory.reason != DELETED:
+    behind = read_vanished(draft, spots)
+    for memory_id, spot in spots.items():
+        memory = draft.memories.by_id.get(memory_id)
+        if memory is None or (memory.is_gone and memory.reason != DELETED):
             continue  # a merge brought back a forgotten line, which the next write removes again
+        if unseen := [entry.event for entry in memory.history[1:] if entry.run > behind.get(spot.file, draft.run)]:
+            draft.unshown += unseen  # an older copy of the line is no edit
         elif memory.traits.shape == "line":
             _read_item(draft, memory, spot)
         elif entry := entries.get(memory.id):
             _read_pattern(draft, memory, entry)
-    _read_deletions(draft, vanished)
     record_places(draft, spots)
 
 
@@ -43,13 +45,44 @@ def record_places(draft: Draft, spots: dict[str, Spot]) -> None:
 
 
 def _read_item(draft: Draft, memory: Memory, spot: Spot) -> None:
+    if not files.is_own(spot.file):
+        with naming(spot.file):
+            require_utf8(read_optional(draft.path(spot.file)) or b"")
     line = ItemLine.parse(spot.text)
     if spot.by_id and line.bullet:
-        _reword(draft, memory, line.wording(memory.project))
+        _read_wording(draft, memory, line)
+    pins = Pins.on(line.body, memory.text)
+    _pin(draft, memory, pins if spot.is_editable else Pins(*map(or_, pins, Pins.of(memory))))
     # In another note hubtool cannot tick a box, so an empty one there says nothing.
     trusted = spot.is_editable or memory.marked_by_hand or memory.status == "open"
     if line.status != memory.status and trusted:
         _mark(draft, memory, line.status, "edited by hand")
+
+
+def _read_wording(draft: Draft, memory: Memory, line: ItemLine) -> None:
+    """The words before a colon name a project if they are a link, or a name that the hub knows."""
+    sentence = line.sentence(memory.text)
+    lead, colon, rest = sentence.partition(": ")
+    if rest == memory.text and lead == memory.project:
+        return
+    project = _project_named(draft, line.linked_project or lead, bool(line.linked_project)) if colon else ""
+    is_label = bool(project) and words(memory.remembered.text.partition(": ")[0]) != words(lead)
+    if is_label and project != memory.project:
+        draft.record(events.Moved(memory.id, project), shown=True)
+    if words(sentence) != words(memory.text):  # a release that knows no moves takes the name for wording
+        _reword(draft, memory, rest if is_label or (colon and project == memory.project != "") else sentence)
+
+
+def _project_named(draft: Draft, name: str, is_link: bool) -> str:
+    renamed = draft.memories.renamed
+    known = [*renamed, *draft.memories.project_names, *draft.hub.projects]
+    exact = name if name in known else next((other for other in known if words(other) == words(name)), "")
+    return renamed.get(exact, exact) or (redact(name)[:80] if is_link else "")
+
+
+def _pin(draft: Draft, memory: Memory, pins: Pins) -> None:
+    if pins != Pins.of(memory):
+        draft.record(events.Pinned(memory.id, *pins), shown=True)
 
 
 def _read_pattern(draft: Draft, memory: Memory, entry: PatternEntry) -> None:
@@ -64,30 +97,15 @@ def _read_pattern(draft: Draft, memory: Memory, entry: PatternEntry) -> None:
             _mark(draft, memory, "open", "put back by hand")
         if not draft.wrote(entry.head):
             _reword(draft, memory, entry.name)
-
-
-def _read_deletions(draft: Draft, vanished: list[Memory]) -> None:
-    by_file: dict[str, list[Memory]] = {}
-    for memory in vanished:
-        by_file.setdefault(memory.file or "", []).append(memory)
-    missing = {name for name in by_file if not draft.path(name).exists() or not draft.path(name).stat().st_size}
-    deleted = sum(len(memories) for name, memories in by_file.items() if name not in missing)
-    for name, memories in sorted(by_file.items()):
-        lines = counted(len(memories), "memory", "memories")
-        written_again = name in missing and name in (*files.THREE_FILES, files.LEARNINGS)
-        draft.record(events.Placed(None if written_again else "", tuple(memory.id for memory in memories)), shown=True)
-        if name not in missing and deleted <= MOST_DELETED:
-            for memory in memories:
-                _mark(draft, memory, "discarded", DELETED)
-            continue
-        cause = f"the file is missing, with {lines}" if name in missing else f"{lines} vanished at once"
-        fix = "Their lines will be written again." if written_again else "Restore the file from git to see them again."
-        draft.report(name, f"{cause}, so none was discarded. {fix}")
+        # A release that knows no pins writes the line without them, which is not the person's doing.
+        as_pinned = BULLET.sub(f"- {Pins.of(memory).marks}", entry.head, count=1)
+        if not draft.wrote(entry.head) or draft.wrote(as_pinned):
+            _pin(draft, memory, Pins.on(entry.head, memory.text))
 
 
 def _reword(draft: Draft, memory: Memory, wording: str) -> None:
     if wording != memory.text and words(wording) != words(memory.text):
-        safe = redact(wording.encode("utf-8", "replace").decode())
+        safe = redact(wording)
         if words(safe) and safe != memory.text:
             draft.record(events.Reworded(memory.id, safe, by_hand=True), shown=True)
 

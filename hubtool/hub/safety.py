@@ -12,25 +12,26 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.git import ask_git
 from hubtool.hub.location import Hub
 from hubtool.markdown.fields import label
-from hubtool.markdown.frontmatter import BOM
-from hubtool.markdown.outline import split_lines
-from hubtool.markdown.page import bare, is_blank, is_placeholder
+from hubtool.markdown.page import Page, bare, is_blank, is_placeholder
 from hubtool.memory.ids import line_digest
 
 _NEVER_WRITTEN = ("memory.md", "claude.md", "claude.local.md", "agents.md")
 _CLAUDE_AS_READER = "agents/claude.md"
 _CONFLICT = re.compile(rb"^<{7} .*?^>{7} ", re.MULTILINE | re.DOTALL)
+_BULLET = re.compile(r"^((?:  )?)[*+] ")
 _LABELS = frozenset(map(label, files.DAY_FIELDS))
 
 
 def account_for_lines(draft: Draft, rendered: Mapping[str, bytes]) -> None:
     """Raise unless every line that leaves these files arrives in another, or is hubtool's to replace."""
-    before = {name: _count_lines(draft.read(name) or b"") for name in rendered}
-    after: Counter[str] = sum(map(_count_lines, rendered.values()), Counter())
+    before = {name: _count_lines(draft, draft.read(name)) for name in rendered}
+    after: Counter[str] = Counter()
+    for content in rendered.values():
+        after.update(_count_lines(draft, content))
     after.update(line for name in draft.edits.pages.keys() - rendered.keys() for line in _archived(draft, name))
     for name, lines in before.items():
         for line in lines.keys() - after.keys():
-            expendable = is_placeholder(line) or line.rstrip() in _LABELS or line_digest(line) in draft.edits.released
+            expendable = is_placeholder(line) or line.rstrip() in _LABELS or _is_released(draft, line)
             if not expendable and not draft.wrote(line):
                 raise HubtoolError(
                     f"{name}: the line {line[:80]!r} would have been lost, so nothing was written. "
@@ -71,6 +72,10 @@ def require_in_lane(hub: Hub, path: Path, logs: Sequence[Path]) -> None:
     raise HubtoolError(f"{path} {what}, which hubtool never writes. Move it, or make it a file of its own.")
 
 
+def _is_released(draft: Draft, line: str) -> bool:
+    return any(line_digest(line.replace("-", bullet, 1)) in draft.edits.released for bullet in "-*+")
+
+
 def _has_conflict(draft: Draft, name: str) -> bool:
     content = draft.read(name) or b""
     if b"\n>>>>>>> " not in content or not _CONFLICT.search(content):
@@ -88,13 +93,13 @@ def _has_conflict(draft: Draft, name: str) -> bool:
 def _archived(draft: Draft, name: str) -> list[str]:
     """An archive that did not change still counts, since it may hold a moved section already."""
     return (
-        list(_count_lines(draft.read(name) or b""))
+        list(_count_lines(draft, draft.read(name)))
         if name.startswith(files.ARCHIVE) and draft.edits.pages[name].is_parsed
         else []
     )
 
 
-def _count_lines(content: bytes) -> Counter[str]:
-    return Counter(
-        bare(line).removeprefix(BOM) for line in split_lines(content) if not is_blank(line.removeprefix(BOM))
-    )
+def _count_lines(draft: Draft, content: bytes | None) -> Counter[str]:
+    """Without their bullets, since a line that moves takes the one of its new note."""
+    lines = Page(content or b"", draft.wrote).lines
+    return Counter(_BULLET.sub(r"\1- ", bare(line)) for line in lines if not is_blank(line))

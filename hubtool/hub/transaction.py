@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 from hubtool.errors import HubBusy, HubtoolError
 from hubtool.findings import Finding
 from hubtool.hub import files, journal, safety
-from hubtool.hub.draft import Draft, naming
+from hubtool.hub.draft import Draft, naming, store_files
 from hubtool.hub.hand_edits import read_hand_edits, record_places
 from hubtool.hub.journal import ChangedMeanwhile, Write
 from hubtool.hub.locate import locate
@@ -18,6 +18,7 @@ from hubtool.hub.location import Hub
 from hubtool.hub.purged_files import erase_files
 from hubtool.hub.purged_lines import erase_lines
 from hubtool.hub.show import show
+from hubtool.hub.writer import keep_writer
 from hubtool.memory import events, ledger
 from hubtool.memory.records_store import Stored, records_file, routed, stored_fact
 from hubtool.memory.state import Memories
@@ -112,6 +113,7 @@ def _locked(hub: Hub, wait: float, *, needed: bool) -> Iterator[None]:
     try:
         with filelock.FileLock(hub.state_dir / "lock", timeout=wait):
             journal.recover(hub.state_dir)
+            keep_writer(hub.writer, hub.root, hub.state_dir, hub.cache_dir)
             yield
     except filelock.Timeout:
         raise HubBusy(f"Another hubtool is writing to {hub.root}. Try again when it has finished.") from None
@@ -119,7 +121,7 @@ def _locked(hub: Hub, wait: float, *, needed: bool) -> Iterator[None]:
 
 def _finish(draft: Draft) -> list[Change]:
     """What to write, in a safe order: archives before the files they relieve, and the ledger last."""
-    if any(isinstance(event, _VISIBLE) for event in draft.unshown):
+    if any(isinstance(event, _VISIBLE) or _awaits_line(event) for event in draft.unshown):
         show(draft)
     rendered = _render(draft)
     safety.account_for_lines(draft, rendered)
@@ -131,6 +133,10 @@ def _finish(draft: Draft) -> list[Change]:
     names = sorted(contents, key=lambda name: (name in files.THREE_FILES, name))
     changes = [Change(name, draft.read(name), contents[name]) for name in names] + _store_changes(draft)
     return [change for change in changes if change.before != change.after]
+
+
+def _awaits_line(event: events.Event) -> bool:
+    return isinstance(event, events.Placed) and event.file is None
 
 
 def _render(draft: Draft) -> dict[str, bytes]:
@@ -150,8 +156,10 @@ def _store_changes(draft: Draft) -> list[Change]:
     memories, writer = draft.memories, draft.hub.writer
     lines = [line for entry in draft.entries for line in routed(entry, memories.subject_of(entry.event))]
     lines += [stored_fact(fact, draft.run, draft.hub.context.now) for fact in draft.facts]
-    changes = []
-    for name, kind in ((records_file(writer), Stored), (ledger.ledger_file(writer), events.Entry)):
+    own = {records_file(writer): Stored, ledger.ledger_file(writer): events.Entry}
+    others = [name for name in store_files(draft.hub) if name not in own] if draft.erases_all_stores else []
+    changes = [Change(n, draft.read(n), ledger.erased(n, draft.read(n) or b"", memories.erasure)) for n in others]
+    for name, kind in own.items():
         before = draft.read(name)
         content = ledger.appended(before or b"", (line for line in lines if isinstance(line, kind)))
         if memories.erasure.ids:

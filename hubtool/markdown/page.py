@@ -4,7 +4,7 @@ A line that was read keeps its ending. A new line has none, and gets the note's 
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 from hubtool.markdown.frontmatter import BOM
 from hubtool.markdown.headings import heading_date, heading_starts
 from hubtool.markdown.outline import Block, Outline, UnreadableMarkdown, outline, require_readable, split_lines
+from hubtool.markdown.respelt import Respelt, seen_through
 
 BULLET = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+")
 
@@ -127,15 +128,20 @@ class Section:
 
 
 class Page:
-    """Sections are found only when they are first asked for."""
+    """Sections are found only when they are first asked for.
 
-    def __init__(self, content: bytes) -> None:
+    A line that `is_known` in another spelling is read in that one, and keeps its bytes for as long as it stays.
+    """
+
+    def __init__(self, content: bytes, is_known: Callable[[str], bool] | None = None) -> None:
         self.source = content
         self._read = split_lines(content)
         require_readable(self._read)
         self._bom = BOM if self._read and self._read[0].startswith(BOM) else ""
         if self._bom:
             self._read[0] = self._read[0].removeprefix(BOM)
+        if is_known:
+            self._read = seen_through(self._read, is_known)
         self._sections: list[Section] | None = None
 
     @property
@@ -187,8 +193,10 @@ class Page:
             endings = [line[len(bare(line)) :] for line in self._read[:50]]
             ending = max(("\n", "\r\n", "\r"), key=endings.count)
             unended = lines.pop() if lines and self._read and lines[-1] == self._read[-1] else ""
-            lines = [*(line if line.endswith(("\n", "\r")) else line + ending for line in lines), unended]
-        return (self._bom + "".join(lines)).encode("utf-8", "surrogateescape")
+            bullet = self._bullet()
+            lines = [*(_in_style(line, bullet, ending) for line in lines), unended]
+        spelt = (line.original if isinstance(line, Respelt) else line for line in lines)
+        return (self._bom + "".join(spelt)).encode("utf-8", "surrogateescape")
 
     def verify(self, rendered: bytes) -> None:
         """Raise UnreadableMarkdown unless `rendered` parses into the sections that this page means to have."""
@@ -201,6 +209,11 @@ class Page:
         if meant != (found := [section.title for section in Page(rendered).sections]):
             odd = next((title for title in (*meant, *found) if meant.count(title) != found.count(title)), "")
             raise UnreadableMarkdown(f"editing it would disturb the heading {odd!r}. Put blank lines around that.", 1)
+
+    def _bullet(self) -> str:
+        """The one that a formatter gave the known lines. A list whose bullets differ renders as several."""
+        respelt = (line.original[0] for line in self._read if isinstance(line, Respelt) and line.startswith("- "))
+        return next(respelt, "-")
 
     def _spaced(self, sections: list[Section]) -> Iterable[str]:
         """The lines, with a blank one before each heading that has a new neighbour."""
@@ -217,6 +230,14 @@ class Page:
 @lru_cache(maxsize=256)
 def _outline(lines: tuple[str, ...]) -> Outline:
     return outline(lines)
+
+
+def _in_style(line: str, bullet: str, ending: str) -> str:
+    if line.endswith(("\n", "\r")):
+        return line
+    if isinstance(line, Respelt):
+        return line.original + ending
+    return (line.replace("-", bullet, 1) if line.startswith(("- ", "  - ")) else line) + ending
 
 
 def _sections(lines: list[str]) -> list[Section]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -102,6 +103,11 @@ class Memory(Struct, gc=False):
             return self.status == "superseded" or (self.status == "discarded" and self.reason != DISMISSED)
         return self.status == "discarded"
 
+    @property
+    def is_vanished(self) -> bool:
+        """Its line is gone, perhaps by accident. It is told to no one until the person restores or forgets it."""
+        return self.file == "" and not self.is_gone
+
     def is_echoed_by(self, text: str) -> bool:
         """Whether `text`, such as a topic, says little beyond this memory's words."""
         said = terms(" ".join([self.remembered.text, *(source.quote for source in self.evidence[:1])]))
@@ -131,6 +137,7 @@ class Memories:
     briefed: dict[tuple[str, str], dict[str, int]] = field(default_factory=dict)  # by reader and project
     runs: dict[str, int] = field(default_factory=dict)  # each writer's last run
     erasure: Erasure = field(default_factory=Erasure)
+    renamed: Mapping[str, str] = field(default_factory=dict)  # projects' earlier names, to their present ones
 
     @classmethod
     def from_ledger(cls, ledger: Ledger) -> "Memories":
@@ -158,12 +165,23 @@ class Memories:
     def learnings(self) -> list[Memory]:
         return [memory for memory in self.by_id.values() if memory.traits.family == "learning"]
 
+    @property
+    def vanished(self) -> list[Memory]:
+        return [memory for memory in self.by_id.values() if memory.is_vanished]
+
+    @cached_property
+    def project_names(self) -> list[str]:
+        """Those in the hub as it was read."""
+        names = {memory.project for memory in self.by_id.values()} | {a.project for a in self.activities.values()}
+        return sorted(names - {""})
+
     def get(self, memory_id: str) -> Memory | None:
         """The memory or record with this id."""
         return self.by_id.get(memory_id) or self.records.get(memory_id)
 
     def rename_projects(self, names: Mapping[str, str]) -> None:
         """Make all that was stored under one name belong to the project of another."""
+        self.renamed = {**self.renamed, **names}
         if not names:
             return
         for memory in (*self.by_id.values(), *self.records.values()):

@@ -19,7 +19,7 @@ from hubtool.hub.transaction import edit_hub
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET
 from hubtool.memory import events
-from hubtool.memory.state import PURGED, Memory
+from hubtool.memory.state import DELETED, PURGED, Memory
 from hubtool.recall.echoes import twins
 from hubtool.recall.readers import forget_in_readers
 from hubtool.recall.restore import FORGOTTEN, forgotten_with
@@ -43,9 +43,11 @@ class _Taken(NamedTuple):
     promoted_to: str = ""
 
 
-def forget(hub: Hub, given: str, *, purge: bool = False, dry_run: bool = False) -> tuple[Forgotten, str]:
+def forget(
+    hub: Hub, given: str, *, purge: bool = False, all_machines: bool = False, dry_run: bool = False
+) -> tuple[Forgotten, str]:
     """Returns what was done, and a dry run's diff."""
-    outcome = edit_hub(hub, lambda draft: (_purge if purge else _forget)(draft, given), dry_run=dry_run)
+    outcome = edit_hub(hub, lambda d: _purge(d, given, all_machines) if purge else _forget(d, given), dry_run=dry_run)
     taken = outcome.value
     left = [] if dry_run else taken.words.places(hub, taken.memory.id)
     if purge and not dry_run:
@@ -55,12 +57,20 @@ def forget(hub: Hub, given: str, *, purge: bool = False, dry_run: bool = False) 
     return done, outcome.diff if dry_run else ""
 
 
+def forget_vanished(draft: Draft) -> list[str]:
+    """Count as deleted the memories whose lines vanished. Returns their ids."""
+    vanished = draft.memories.vanished
+    for memory in vanished:
+        draft.record(events.Marked(memory.id, "discarded", DELETED, by_hand=True))
+    return [memory.id for memory in vanished]
+
+
 def _forget(draft: Draft, given: str) -> _Taken:
     memory = draft.memories.find(given)
     if memory.reason in (FORGOTTEN, PURGED):
         return _Taken(memory, [], Words(), already=True)
     started = twins(draft.memories, memory, set(memory.sources)) if memory.is_item else []
-    also = [other for other in started if not other.is_item and not other.is_gone]
+    also = [other for other in started if other.is_pattern and not other.is_gone]
     _take_lines(draft, [memory, *also])
     for leaving in (memory, *also):
         reason = FORGOTTEN if leaving is memory else forgotten_with(memory)
@@ -70,11 +80,12 @@ def _forget(draft: Draft, given: str) -> _Taken:
     return _Taken(memory, [other.id for other in also], Words())
 
 
-def _purge(draft: Draft, given: str) -> _Taken:
+def _purge(draft: Draft, given: str, all_machines: bool) -> _Taken:
     """The transaction erases the rest, as it does on a machine that merges the tombstone."""
     memory = draft.memories.find(given)
+    draft.erases_all_stores = all_machines
     if memory.reason == PURGED:
-        return _Taken(memory, [], Words(), already=True)
+        return _Taken(memory, [], Words(), already=not all_machines)
     said, promoted_to = Words.of(memory), memory.link if memory.status == "materialized" else ""
     stone = tombstone(draft, memory, said)
     also = [other for other in twins(draft.memories, memory, set(stone.turns)) if other.reason != PURGED]
@@ -114,7 +125,7 @@ def _is_its_line(draft: Draft, memory: Memory, spot: Spot) -> bool:
         return False
     if spot.by_id:
         return True
-    if memory.is_item:
+    if not memory.is_pattern:
         return words(ItemLine.parse(spot.text).wording(memory.project)) == words(memory.text)
     entry = pattern_entries(draft).get(memory.id)
     return entry is not None and entry.lines[0] == spot.lines[0]

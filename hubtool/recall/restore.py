@@ -23,11 +23,19 @@ def forgotten_with(memory: Memory) -> str:
     return f"{FORGOTTEN} with #{memory.id}"
 
 
+def restore_vanished(draft: Draft) -> list[str]:
+    """Write again the lines that vanished, with their days. Returns their ids."""
+    vanished = draft.memories.vanished
+    if vanished:
+        draft.record(events.Placed(None, tuple(memory.id for memory in vanished)))
+    return [memory.id for memory in vanished]
+
+
 def restore(draft: Draft, given: str) -> Restored:
     memory = draft.memories.find(given)
     if memory.reason == PURGED:
         raise HubtoolError(f"{memory.id} was purged, so its words are gone. `hubtool remember TEXT` adds it anew.")
-    has_line = memory.id in locate(draft)
+    has_line = bool(memory.file) if memory.traits.shape == "note" else memory.id in locate(draft)
     if has_line and memory.status not in ("archived", "discarded") and not memory.is_gone:
         return Restored(memory.id, restored=False)
     twins = [other for other in draft.memories.by_id.values() if other.reason == forgotten_with(memory)]
@@ -42,7 +50,7 @@ def restore(draft: Draft, given: str) -> Restored:
 
 def _standing(memory: Memory) -> tuple[Status, str]:
     """The status and link that it had before it was put away: a todo that was done comes back done."""
-    put_away = ("archived", "discarded") if memory.is_item else ("archived", "discarded", "superseded")
+    put_away = ("archived", "discarded") if not memory.is_pattern else ("archived", "discarded", "superseded")
     marks = (entry.event for entry in reversed(memory.history) if isinstance(entry.event, events.Marked))
     last = next((mark for mark in marks if mark.status not in put_away), None)
     return (last.status, last.link) if last else ("open", "")

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from hubtool.consolidation.mention_pool import pool_file
 from hubtool.extract.found import Mention
-from hubtool.hub.draft import Draft
+from hubtool.hub.draft import Draft, store_files
 from hubtool.hub.item_line import BLOCK_ID
 from hubtool.hub.location import Hub
 from hubtool.markdown.headings import words
+from hubtool.markdown.respelt import unwrapped, wrapped_end
 from hubtool.memory import events
-from hubtool.memory.ledger import LEDGER_DIR
 from hubtool.memory.state import Memory
 from hubtool.memory.stored import Activity, Evidence
 from hubtool.recall.echoes import echoes
@@ -37,13 +37,18 @@ class Words(NamedTuple):
         return any((f" {wording} " if wording.isascii() else wording) in found for wording in self.wordings)
 
     def places(self, hub: Hub, memory_id: str) -> list[str]:
-        """Each `file:line` of the notes that holds these words or the memory's block id, and each such ledger file."""
-        found = []
-        for name in hub.notes():
-            numbered = enumerate(_lines(hub, name), 1)
-            found += [f"{name}:{n}" for n, line in numbered if memory_id in BLOCK_ID.findall(line) or self.are_in(line)]
-        ledgers = (f"{LEDGER_DIR}/{path.name}" for path in sorted((hub.root / LEDGER_DIR).glob("*.jsonl")))
-        return found + [name for name in ledgers if self.wordings and any(map(self.are_in, _lines(hub, name)))]
+        """Each `file:line` of the notes that holds these words or the memory's block id, and each such store file."""
+        found = [f"{name}:{line}" for name in hub.notes() for line in self._lines_with(_lines(hub, name), memory_id)]
+        return found + [name for name in store_files(hub) if self.wordings and any(map(self.are_in, _lines(hub, name)))]
+
+    def _lines_with(self, lines: list[str], memory_id: str) -> Iterator[int]:
+        """Words that are wrapped over several lines are found at the start of their paragraph."""
+        start = 0
+        while start < len(lines):
+            end = wrapped_end(lines, start)
+            found = [i for i in range(start, end) if memory_id in BLOCK_ID.findall(lines[i]) or self.are_in(lines[i])]
+            yield from (index + 1 for index in found or [start] * self.are_in(unwrapped(lines[start:end])))
+            start = end
 
 
 def tombstone(draft: Draft, memory: Memory, said: Words) -> events.Purged:

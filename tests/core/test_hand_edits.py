@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.cli import tree
 from tests.support.sayings import DECISION, TODO, all_text, decision, ids, line_with, section
 
 LOG = "conversation-log.md"
@@ -125,3 +126,48 @@ def test_a_deleted_pattern_never_comes_back(cli, habit):
     cli.edit("patterns.md", section(cli.read("patterns.md"), "Observed").split("\n\n")[1], "")
     assert habit() == []
     assert "^p-" not in cli.read("patterns.md")
+
+
+@pytest.mark.parametrize(
+    ("shape", "status"),
+    [
+        ("shop: ~~{}~~", "superseded"),
+        ("~~shop: {}~~", "superseded"),
+        ("shop: ~~{}~~ (we moved on)", "superseded"),
+        ("**shop:** <del>{}</del>", "superseded"),
+        ("shop: ~~{}~~ Use files.", "open"),
+    ],
+)
+def test_a_strike_counts_wherever_the_projects_name_stands(cli, rescan, shape, status):
+    said = rescan()["decision"]["text"]
+    cli.edit(LOG, f"shop: {said}", shape.format(said))
+    assert rescan()["decision"]["status"] == status
+
+
+@pytest.mark.parametrize("label", ["[[blog]]", "[[blog|the blog]]", "[[blog/blog]]", "blog", "Blog"])
+def test_another_projects_name_moves_the_memory(cli, logs, rescan, label):
+    logs.session("2026-03-10T11:00", project="blog").chat(1)
+    before = rescan()["decision"]
+    cli.edit(LOG, "- shop: Use", f"- {label}: Use")
+    edited = cli.read(LOG)
+    assert rescan()["decision"] == before | {"project": "blog"}
+    assert cli.read(LOG) == edited
+    cli.edit(LOG, f"- {label}: Use", "- shop: Use")
+    assert rescan()["decision"] == before
+
+
+def test_other_words_before_a_colon_are_wording(cli, rescan):
+    cli.edit(LOG, "- shop: Use", "- Important: Use")
+    item = rescan()["decision"]
+    assert item["project"] == "shop" and item["text"].startswith("Important: Use")
+
+
+@pytest.mark.parametrize("name", [LOG, "shop/design.md"])
+def test_a_file_saved_as_windows_1252_is_named_and_nothing_changes(cli, logs, hub, rescan, name):
+    line = line_with(cli.read(LOG), "SQLite") + "\n"
+    rest = cli.read(LOG).replace(line, "")
+    cli.write(LOG, rest)
+    cli.write(name, ((rest if name == LOG else "") + line.replace("writer", "café")).encode("cp1252"))
+    before = tree(hub)
+    error = cli.on_hub("consolidate", "--logs", logs.root, code=3).err
+    assert f"{name}:" in error and "not UTF-8" in error and tree(hub) == before

@@ -26,7 +26,7 @@ SHAPES += [
     "| a | {} |",
     "    code {}",
     "setext {}\n---",
-    "caf\udce9 {}",
+    "café {}",
 ]
 PIECES = st.sampled_from(
     [*(f"## {title}" for title in HEADINGS), *SHAPES, "", "", "---", "**Decisions:**", "**Notable quotes:**"]
@@ -50,7 +50,7 @@ def test_no_line_of_any_hub_is_lost_and_a_second_run_changes_nothing(cli, logs, 
             logs.session(f"2026-03-{day}T12:00").say("commit and push")
     for name, pieces in zip(THREE, notes, strict=True):
         text = "\n".join(piece.format(f"{name[:3]}{number}x") for number, piece in enumerate(pieces)) + "\n" * last
-        cli.write(name, text.replace("\n", ending).encode("utf-8", "surrogateescape"))
+        cli.write(name, text.replace("\n", ending).encode())
     before = tree(hub)
     result = cli.on_hub("consolidate", "--logs", logs.root, "--since", "7d", "--min-messages", 0, code=None)
     after = tree(hub)

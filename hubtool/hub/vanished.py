@@ -1,0 +1,88 @@
+"""What to make of memories whose lines are gone: deleted, lost with their file, or never seen at all."""
+
+from collections.abc import Iterable, Sequence
+
+from hubtool.hub import files
+from hubtool.hub.draft import Draft
+from hubtool.hub.git import ask_git
+from hubtool.hub.locate import Spot
+from hubtool.memory import events
+from hubtool.memory.ids import line_digest
+from hubtool.memory.state import DELETED, Memory
+from hubtool.terminal import counted
+
+MOST_DELETED = 5  # more lines than this vanishing together looks like an accident
+
+_ASK = "`hubtool restore --vanished` writes them again, and `hubtool forget --vanished` lets them go."
+
+
+def read_vanished(draft: Draft, spots: dict[str, Spot]) -> dict[str, int]:
+    """Discard what was deleted, and hold back what may not have been.
+
+    Returns, for each file that an older copy seems to have replaced, the last run that it shows.
+    """
+    by_file: dict[str, list[Memory]] = {}
+    for memory in draft.memories.by_id.values():
+        if memory.file and memory.id not in spots and not memory.is_gone:
+            by_file.setdefault(memory.file, []).append(memory)
+    if waiting := [memory for memory in draft.memories.vanished if memory.id not in spots]:
+        draft.report(waiting[0].traits.home, f"{_count(waiting)} lost their lines, and are left out of briefs. {_ASK}")
+
+    behind: dict[str, int] = {}
+    removed: dict[str, list[Memory]] = {}
+    for name, memories in sorted(by_file.items()):
+        if not draft.path(name).exists() or not draft.path(name).stat().st_size:
+            again = name in (*files.THREE_FILES, files.LEARNINGS)
+            _hold(draft, name, memories, f"the file is missing, with {_count(memories)}", again=again)
+            continue
+        shown = _last_run_shown(draft, [name], spots) if files.is_own(name) else draft.run
+        unseen = [memory for memory in memories if memory.added[1] > shown]
+        if any(memory.remembered.origin != "hand" for memory in unseen):
+            behind[name] = shown
+            if _git_took_back(draft, name, unseen, spots):
+                _hold(draft, name, unseen, f"git took back the run that wrote {_count(unseen)}", again=True)
+            else:
+                cause = f"{_count(unseen)} vanished at once with all that their run wrote, as in an older copy"
+                _hold(draft, name, unseen, cause)
+        removed[name] = [memory for memory in memories if memory.file]
+    for name, memories in removed.items():
+        if memories and sum(map(len, removed.values())) > MOST_DELETED:
+            _hold(draft, name, memories, f"{_count(memories)} vanished at once")
+            continue
+        for memory in memories:
+            draft.record(events.Placed("", (memory.id,)), shown=True)
+            draft.record(events.Marked(memory.id, "discarded", DELETED, by_hand=True), shown=True)
+    return behind
+
+
+def _hold(draft: Draft, name: str, memories: Sequence[Memory], cause: str, *, again: bool = False) -> None:
+    draft.record(events.Placed(None if again else "", tuple(memory.id for memory in memories)), shown=not again)
+    draft.report(name, f"{cause}, so none was discarded. {'Their lines will be written again.' if again else _ASK}")
+
+
+def _last_run_shown(draft: Draft, names: Iterable[str], spots: dict[str, Spot]) -> int:
+    """The last run of which these files hold a line."""
+    digests = {line_digest(line) for name in names for line in draft.page(name).lines}
+    standing = (draft.memories.by_id.get(found) for found, spot in spots.items() if spot.file in names)
+    written = (run for run, wrote in _writings(draft) if not digests.isdisjoint(wrote))
+    return max((*(memory.added[1] for memory in standing if memory), *written), default=0)
+
+
+def _git_took_back(draft: Draft, name: str, unseen: Sequence[Memory], spots: dict[str, Spot]) -> bool:
+    """`git reset --hard` puts all the notes back as committed, but leaves a ledger file that was never added."""
+    first = min(memory.added[1] for memory in unseen)
+    wrote_more = any(run >= first for run, _ in _writings(draft))
+    in_git = [other for other in files.THREE_FILES if ask_git(draft.hub.root, "ls-files", "--", other)]
+    if not wrote_more or not ask_git(draft.hub.root, "ls-files", "--", name):
+        return False
+    is_as_committed = ask_git(draft.hub.root, "status", "--porcelain", "--", name, *in_git) == ""
+    return is_as_committed and _last_run_shown(draft, in_git, spots) < first
+
+
+def _writings(draft: Draft) -> list[tuple[int, tuple[str, ...]]]:
+    entries = (entry for _, entry in draft.ledger.entries)
+    return [(e.run, e.event.digests) for e in entries if isinstance(e.event, events.Wrote) and e.event.digests]
+
+
+def _count(memories: Sequence[Memory]) -> str:
+    return counted(len(memories), "memory", "memories")
