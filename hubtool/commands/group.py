@@ -11,7 +11,7 @@ from hubtool.errors import HubtoolError
 # Each command is `command` in the module of its name, and is imported only when it runs.
 COMMANDS = {
     "Set up": ("init", "uninstall", "schedule", "hooks", "doctor"),
-    "Remember": ("consolidate", "undo", "remember", "turns", "digest"),
+    "Remember": ("consolidate", "undo", "remember", "pin", "unpin", "turns", "digest"),
     "Recall": ("brief", "search", "why", "stats"),
     "Review": ("triage", "resolve", "forget", "restore"),
     "Check": ("check", "rules"),

@@ -18,18 +18,27 @@ from hubtool.terminal import say, say_json
 @click.option(
     "--kind", type=click.Choice(get_args(ItemKind), case_sensitive=False), default="decision", help="Default: decision."
 )
-@click.option("--project", metavar="NAME", help="Default: this folder's, if the hub knows it. '' is none.")
+@click.option("--project", metavar="NAME", help="Default: this folder's. One with no project holds in all.")
+@click.option("--everywhere", is_flag=True, help="Make it hold in every project.")
 @options.dry_run
 @options.as_json
 def command(
-    words: tuple[str, ...], hub_path: Path | None, kind: ItemKind, project: str | None, dry_run: bool, as_json: bool
+    words: tuple[str, ...],
+    hub_path: Path | None,
+    kind: ItemKind,
+    project: str | None,
+    everywhere: bool,
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
     """Add a decision, a preference or a todo by hand."""
+    if everywhere and project:
+        raise click.UsageError("--everywhere is for every project. Leave out --project, or --everywhere.")
     with hub_to_write(hub_path) as hub:
-        added, diff = remember(hub, " ".join(words), kind, project, Path.cwd(), dry_run=dry_run)
+        added, diff = remember(hub, " ".join(words), kind, project, Path.cwd(), everywhere=everywhere, dry_run=dry_run)
     if as_json:
         say_json(added)
         return
     verb = ("Would remember" if dry_run else "Remembered") if added.new else "Already remembered"
-    facts = ", ".join(filter(None, [added.kind, added.project]))
+    facts = f"{added.kind}, {'every project' if added.everywhere else added.project}"
     say(f"{diff}{verb} {added.id} ({facts}) in {added.file}: {added.text}")

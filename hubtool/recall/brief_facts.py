@@ -95,3 +95,10 @@ def _distinct(facts: Iterable[Fact]) -> list[Fact]:
     for fact in facts:
         kept.setdefault((fact.kind, fact.text.casefold().rstrip(".!。")), fact)
     return list(kept.values())
+
+
+def waiting_proposals(memories: Memories) -> int:
+    """A proposal to keep a memory asks nothing of the person."""
+    standing = {memory.id for memory in memories.by_id.values() if memory.status in ("open", "done", "superseded")}
+    unanswered = (proposal for proposal in memories.proposals.values() if proposal.state != "resolved")
+    return sum(proposal.action != "keep" and proposal.memory in standing for proposal in unanswered)

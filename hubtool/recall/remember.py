@@ -17,8 +17,10 @@ from hubtool.markdown.headings import words
 from hubtool.memory import events
 from hubtool.memory.ids import item_id, short_hash
 from hubtool.memory.kinds import ITEM_KINDS, ItemKind
-from hubtool.memory.state import Memory
+from hubtool.memory.state import Memories, Memory
 from hubtool.memory.stored import Evidence
+from hubtool.recall.brief_rules import REMEMBERED_AGAIN, is_vouched_for
+from hubtool.recall.pin import set_pins
 from hubtool.recall.restore import restore
 
 LONGEST = 500  # characters
@@ -34,19 +36,36 @@ class Added(Struct):
     file: str | None
     new: bool  # false when the hub had it already
     changed: list[str]
+    everywhere: bool
 
 
 def remember(
-    hub: Hub, text: str, kind: ItemKind, project: str | None, folder: Path, *, dry_run: bool = False
+    hub: Hub,
+    text: str,
+    kind: ItemKind,
+    project: str | None,
+    folder: Path,
+    *,
+    everywhere: bool = False,
+    dry_run: bool = False,
 ) -> tuple[Added, str]:
-    """Returns the memory and the diff. Without `project`, it is that of `folder` if the hub knows that one."""
+    """Returns the memory and the diff. Without `project`, it is that of `folder`, if that is a project."""
     line = _one_line(text, LONGEST, "text")
     if not words(line):
         raise click.UsageError("The text has no words. Say what to remember, in one sentence.")
     name = project and _one_line(project, _LONGEST_PROJECT, "project's name")
-    outcome = edit_hub(hub, lambda draft: _add(draft, line, kind, _project(draft, name, folder)), dry_run=dry_run)
+
+    def change(draft: Draft) -> tuple[Memory, bool]:
+        here = _project(draft, name, folder)
+        if not everywhere:
+            return _add(draft, line, kind, here)
+        memory, is_new = _add(draft, line, kind, here if _same(draft.memories, line, here) else "")
+        return memory, set_pins(draft, memory.id, everywhere=True).new or is_new
+
+    outcome = edit_hub(hub, change, dry_run=dry_run)
     memory, is_new = outcome.value
-    added = Added(memory.id, memory.kind, memory.text, memory.project, memory.file, is_new, outcome.changed)
+    is_global = memory.everywhere or not memory.project
+    added = Added(memory.id, memory.kind, memory.text, memory.project, memory.file, is_new, outcome.changed, is_global)
     return added, outcome.diff if dry_run else ""
 
 
@@ -66,17 +85,22 @@ def _project(draft: Draft, given: str | None, folder: Path) -> str:
         return known.get(words(given), given)
     namer = project_namer(draft.hub)
     here = namer.project(str(folder))
-    return "" if namer.is_excluded(here, str(folder)) else known.get(words(here.name), "")
+    is_checkout = bool(here.root) and Path(here.root, ".git").exists() and not folder.is_relative_to(draft.hub.root)
+    return "" if namer.is_excluded(here, str(folder)) else known.get(words(here.name), here.name if is_checkout else "")
+
+
+def _same(memories: Memories, text: str, project: str) -> Memory | None:
+    here = (memory for memory in memories.items if memory.project == project)
+    return next((one for one in here if _gist(text) in (_gist(one.text), _gist(one.remembered.text))), None)
 
 
 def _add(draft: Draft, text: str, kind: ItemKind, project: str) -> tuple[Memory, bool]:
     memories, gist = draft.memories, _gist(text)
-    for memory in memories.items:
-        if memory.project == project and gist in (_gist(memory.text), _gist(memory.remembered.text)):
-            if memory.status in ("done", "superseded"):  # said again, so it holds again
-                draft.record(events.Marked(memory.id, "open", "remembered again", by_hand=True))
-                return memory, True
-            return memory, restore(draft, memory.id).restored
+    if memory := _same(memories, text, project):
+        is_new = memory.status in ("done", "superseded") or restore(draft, memory.id).restored
+        if memory.status in ("done", "superseded") or (memory.status == "open" and not is_vouched_for(memory)):
+            draft.record(events.Marked(memory.id, "open", REMEMBERED_AGAIN, by_hand=True))
+        return memory, is_new
 
     # The same words give the same id on every machine, unless a purge or another memory has used it up.
     turns = (f"hand-{short_hash(gist, project, attempt, length=12)}" for attempt in count())

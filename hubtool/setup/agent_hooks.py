@@ -1,4 +1,4 @@
-"""hubtool's two hooks in the user's Claude Code settings."""
+"""hubtool's hooks in the user's Claude Code settings."""
 
 import re
 import shlex
@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from hubtool.context import Context
+from hubtool.hooks.call import SHELL_TOOLS
+from hubtool.hooks.runner import HOOKS
 from hubtool.hub.location import Hub
 from hubtool.setup.changes import Change
 from hubtool.setup.claude_settings import Settings, read_settings, settings_change, user_settings_path
@@ -14,10 +16,10 @@ from hubtool.setup.invocation import MODULE, invocation, serves
 
 Handler = dict[str, Any]
 
-EVENTS = {"SessionStart": ("hook", "session-start"), "Stop": ("heartbeat", "--hook")}
+EVENTS = {hook.event: ("hook", name) for name, hook in HOOKS.items()} | {"Stop": ("heartbeat", "--hook")}
 
 _TIMEOUT_SECONDS = 10
-_RUNS_HUBTOOL = re.compile(r"hubtool\S* (?:hook session-start|heartbeat\b.*--hook)")
+_RUNS_HUBTOOL = re.compile(r"hubtool\S* (?:hook \w|heartbeat\b.*--hook)")
 
 
 def install(hub: Hub, logs: Sequence[Path]) -> list[Change]:
@@ -27,15 +29,20 @@ def install(hub: Hub, logs: Sequence[Path]) -> list[Change]:
     path = user_settings_path(hub.context)
     settings = read_settings(path)
     for event, words in EVENTS.items():
-        command = shlex.join(invocation(words, hub, logs if event == "SessionStart" else ()))
+        command = invocation(words, hub, logs if event == "SessionStart" else ())
         present = hubtool_handlers(settings, event)
         if not present:
             settings["hooks"] = settings.get("hooks") or {}
-            handler = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
-            settings["hooks"].setdefault(event, []).append({"hooks": [handler]})
+            settings["hooks"].setdefault(event, []).append(hook_group(event, command))
         for handler in filter(written_command, present):
-            handler["command"] = command
+            handler |= {"command": command[0], "args": command[1:]}
     return settings_change(path, settings)
+
+
+def hook_group(event: str, command: Sequence[str]) -> dict[str, Any]:
+    """With `args`, the client starts the program itself, so no shell's quoting matters."""
+    handler = {"type": "command", "command": command[0], "args": list(command[1:]), "timeout": _TIMEOUT_SECONDS}
+    return ({"matcher": "|".join(SHELL_TOOLS)} if "ToolUse" in event else {}) | {"hooks": [handler]}
 
 
 def remove(context: Context, only_for: Path | None = None) -> list[Change]:
@@ -63,11 +70,17 @@ def hubtool_handlers(settings: Settings, event: str) -> list[Handler]:
 
 def written_command(handler: Handler) -> list[str]:
     """The handler's words if `install` wrote it. One that the person wrote or extended is theirs, and gives none."""
-    try:
-        words = shlex.split(str(handler.get("command")))
-    except ValueError:
-        return []
-    return words if tuple(words[1:4]) == MODULE and shlex.join(words) == handler["command"] else []
+    command, arguments = str(handler.get("command")), handler.get("args")
+    if isinstance(arguments, list):
+        words = [command, *map(str, arguments)]
+    else:  # the first release wrote one line for a shell
+        try:
+            words = shlex.split(command)
+        except ValueError:
+            return []
+        if shlex.join(words) != command:
+            return []
+    return words if tuple(words[1:4]) == MODULE else []
 
 
 def _command_line(handler: Handler) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hubtool import __version__
-from hubtool.setup.agent_hooks import EVENTS
+from hubtool.setup.agent_hooks import EVENTS, hook_group
 from tests.support.logs import Logs
 from tests.support.real_client import RealClient, text, tool_use
 
@@ -18,8 +18,7 @@ PLUGIN = REPOSITORY / "plugin"
 
 def test_the_plugin_has_inits_hooks_and_this_version():
     hooks = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
-    found = {event: group["hooks"][0]["command"].split() for event, [group] in hooks.items()}
-    assert found == {event: ["hubtool", *words] for event, words in EVENTS.items()}
+    assert hooks == {event: [hook_group(event, ["hubtool", *words])] for event, words in EVENTS.items()}
     assert json.loads((PLUGIN / ".claude-plugin/plugin.json").read_text())["version"] == __version__
 
 
