@@ -1,0 +1,139 @@
+"""Draws up a session's record."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from datetime import datetime
+
+from hubtool.extract.records.cues import cues_in
+from hubtool.extract.records.passages import Part, Passage, choose_passages, plan_title
+from hubtool.extract.records.prose import paragraphs, passage, telling, unmarked
+from hubtool.extract.records.record import Record
+from hubtool.extract.records.tickets import tickets_in
+from hubtool.logs.records import Session, Turn
+from hubtool.text.words import sentences, shorten, terms
+
+_TRUNKS = ("main", "master", "HEAD")
+_LONGEST_TITLE, _LONGEST_REQUEST, _LONGEST_STOP = 80, 260, 300
+_MOST = 6  # of each thing that is listed
+_SUBSTANTIAL = 250  # characters of passages that earn a record though they explain nothing and nothing was changed
+_KIND_OF_COMMIT = re.compile(r"^\w{2,12}(?:\([^)]{1,40}\))?!?: +")
+_HOME = re.compile(r"(?<![\w.])(?:/Users|/home|[A-Z]:\\Users)[/\\][^/\\\s`]+(?=[/\\])")
+
+
+def span(session: Session) -> tuple[datetime, datetime]:
+    """The session's first and last moments. One that a plan opened may have no turn."""
+    moments = [each.at for listed in (session.turns, session.replies, session.signals) for each in listed]
+    return min(moments), max(moments)
+
+
+def echo_of(said: Iterable[str], share: float = 0.5) -> Callable[[str], bool]:
+    """Tells whether a text has this share of the terms of any sentence of `said`."""
+    wordings = [own for text in said for line in text.splitlines() for s in sentences(line) if len(own := terms(s)) > 1]
+    return lambda text: any(len(own & terms(text)) >= share * len(own) for own in wordings)
+
+
+def find_record(session: Session, purged_turns: Collection[str] = ()) -> Record | None:
+    """None for a session that did nothing and found nothing. Nothing in it repeats a purged turn."""
+    is_barred = echo_of(turn.text for turn in session.turns if turn.id in purged_turns)
+    turns = [turn for turn in session.turns if turn.id not in purged_turns]
+
+    def fit(texts: Iterable[str]) -> list[str]:
+        """Each once, with no path that holds only on this machine."""
+        local = (text.replace(f"{session.folder}/", "") if len(session.folder) > 1 else text for text in texts)
+        return list(dict.fromkeys(_HOME.sub("~", text) for text in local if text and not is_barred(text)))
+
+    def signals(kind: str) -> list[str]:
+        return [signal.text for signal in session.signals if signal.kind == kind]
+
+    passages = choose_passages(session, is_barred)
+    commits, files = fit(shorten(subject, 120) for subject in signals("commit")), _files(session, signals("edit"))
+    explains = any(not each.cues.isdisjoint(("diagnosis", "choice", "reason")) for each in passages)
+    if not (commits or explains or (files and passages) or sum(len(each.text) for each in passages) >= _SUBSTANTIAL):
+        return None
+
+    def part(name: Part) -> list[str]:
+        return fit(each.text for each in passages if each.part == name)
+
+    requests = fit(_requests(session, turns, passages))
+    plans = [plan_title(reply) for reply in session.replies if reply.kind == "plan" and not reply.refused]
+    subjects = [_KIND_OF_COMMIT.sub("", subject) for subject in commits if "chore" not in cues_in(subject)]
+    titles = fit([session.title, *plans[:1], *subjects[:1], *requests[:1], *commits[:1]])
+    title = shorten(unmarked(titles[0]), _LONGEST_TITLE).rstrip(".") if titles else "Session"
+    branch = next((turn.branch for turn in reversed(session.turns) if turn.branch), "")
+    branch = "" if branch in _TRUNKS else branch
+    mentions = [branch, f"{title} ", *(f"{turn.text[:300]} " for turn in turns[:_MOST]), *commits]
+    tasks = next((signal.tasks for signal in reversed(session.signals) if signal.kind == "tasks"), [])
+    return Record(
+        session.id,
+        session.project,
+        span(session)[0].date(),
+        title[:1].upper() + title[1:] if title.partition(" ")[0].isalpha() else title,
+        branch,
+        list(dict.fromkeys(ticket for text in mentions for ticket in tickets_in(text)))[:_MOST],
+        fit(signals("pull_request"))[-_MOST:],
+        wanted=" … ".join(requests),
+        picked=fit(_picks(turns))[-_MOST:],
+        found=part("found"),
+        chosen=part("chosen"),
+        changed=part("changed"),
+        open=part("open") + fit(shorten(task.text, 120) for task in tasks if not task.done)[:_MOST],
+        stopped="".join(fit([_stopped(session)])),
+        commits=commits[-_MOST:],
+        files=fit(files),
+    )
+
+
+def _requests(session: Session, turns: list[Turn], passages: list[Passage]) -> list[str]:
+    """The opening request, and the later ones that led to the most."""
+    worth: Counter[str] = Counter()
+    for each in passages:
+        worth[each.reply.turn] += round(each.worth * 10)
+    typed = [turn for turn in turns if not turn.answers and len(terms(turn.text[:400])) > 2]
+    opening = [turn for turn in typed[:1] if turn is session.turns[0] or worth[turn.id]]
+    later = sorted((turn for turn in typed[1:] if worth[turn.id]), key=lambda turn: -worth[turn.id])
+    kept = sorted(opening + later[: 1 + len(passages) // 5], key=lambda turn: turn.at)
+    return [_opening(turn.text, _LONGEST_REQUEST // (1 if turn is kept[0] else 2)) for turn in kept]
+
+
+def _opening(text: str, longest: int) -> str:
+    prose = text[:2000].partition("```")[0].strip() or text[:2000]
+    start = passage([part for line in prose.splitlines() for part in sentences(line.strip("#>*- "))], longest)
+    return start if len(start) * 3 > min(len(prose), longest) else shorten(prose, longest)
+
+
+def _picks(turns: list[Turn]) -> Iterable[str]:
+    for answer in (answer for turn in turns for answer in turn.answers):
+        picked = answer.answer.removesuffix(" (Recommended)")
+        others = [option.removesuffix(" (Recommended)") for option in answer.options if option not in answer.answer]
+        over = f" (not: {shorten('; '.join(others), 100)})" if answer.picked and others else ""
+        yield f"{shorten(sentences(answer.question)[-1] if sentences(answer.question) else '', 130)} → {shorten(picked, 160)}{over}"
+
+
+def _files(session: Session, paths: list[str]) -> list[str]:
+    """Those of the project that were edited most."""
+    root = session.folder.replace("\\", "/").rstrip("/") + "/"
+    names = (
+        re.sub(r"^\.(?:claude/)?worktrees/[^/]+/", "", path.replace("\\", "/").removeprefix(root)) for path in paths
+    )
+    inside = (
+        name for name in names if not re.match(r"[/~]|\w:/", name) and not re.search(r"[`,]|[^\w ./@+()\[\]-]", name)
+    )
+    return sorted(name for name, _ in Counter(inside).most_common(_MOST))
+
+
+def _stopped(session: Session) -> str:
+    """The last recap; else how the last reply says things stand, and what it asks."""
+    last = next((reply for reply in reversed(session.replies) if reply.kind in ("reply", "recap")), None)
+    if last is None or (last.kind == "reply" and not last.closing):
+        return ""
+    if last.kind == "recap":
+        return passage(sentences(unmarked(last.text)), _LONGEST_STOP + 100)
+    parts = list(paragraphs(last.text))
+    said = [sentence for paragraph in parts[:1] + parts[1:][-1:] for sentence in telling(paragraph.lines)]
+    standing = [sentence for sentence in said if not cues_in(sentence).isdisjoint(("state", "open"))]
+    ending = sentences(unmarked(parts[-1].lines[-1]))[-1:] if parts else []
+    question = [
+        sentence for sentence in ending if sentence.endswith(("?", "？")) and len(sentence) < _LONGEST_STOP // 2
+    ]
+    return " ".join(filter(None, [passage(standing or said[:2], _LONGEST_STOP - len("".join(question))), *question]))

@@ -1,0 +1,160 @@
+"""Chooses, of all that the assistant wrote in a session, the passages that would cost effort to find out again."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from hubtool.extract.records.cues import cues_in
+from hubtool.extract.records.prose import LONGEST, Paragraph, label, paragraphs, passage, telling
+from hubtool.logs.records import Reply, Session
+from hubtool.text.words import terms
+
+Part = Literal["found", "chosen", "changed", "open"]
+
+_WORTH = {  # of each class of wording
+    **{"diagnosis": 2.5, "reason": 1.2, "fault": 0.8, "choice": 1.5, "remedy": 1.2, "change": 0.5, "usage": 0.7},
+    **{"open": 0.3, "guess": -0.3, "chore": -0.8},
+}
+_UNDER = {"found": 1.6, "chosen": 1.2, "changed": 0.5, "open": 0.6}  # of each class of heading
+_LEAST = 1.6  # the worth below which a passage is left out even if there is room
+_SHORTEST = 45
+_REPEATED = 0.62  # the share of its terms that a passage has in common with a better one
+_BUDGET = (500, 19, 9_000)  # characters: at least; for the root of all that was written; at most
+_FINDINGS = frozenset({"diagnosis", "reason", "choice", "remedy"})
+_NAMES_A_FILE = re.compile(r"\w[./]\w")
+_BARE_HEADING = re.compile(
+    r"(?:the |key |short )?(?:context|summary(?: of \w+)?|changes(?: made)?|overview|background|done|analysis|answer"
+    r"|what (?:changed|was done|i did)|errors and fixes|problem solving|plan|implementation|details?)",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Passage:
+    part: Part
+    worth: float
+    place: int  # in the session
+    reply: Reply
+    paragraph: Paragraph
+    cues: set[str]
+    text: str = ""
+
+
+def choose_passages(session: Session, is_barred: Callable[[str], bool]) -> list[Passage]:
+    """In the order in which they were written."""
+    replies = _standing(session.replies)
+    found = _uncorrected(session, list(_candidates(session, replies)))
+    least, factor, most = _BUDGET
+    room = min(least + factor * sum(len(reply.text) for reply in replies) ** 0.5, most)
+    chosen: list[tuple[Passage, frozenset[str]]] = []
+    for candidate in sorted(found, key=lambda candidate: -candidate.worth):
+        if room < _SHORTEST or (candidate.worth < _LEAST and (chosen or not candidate.reply.closing)):
+            break
+        text = _text(candidate)
+        own = terms(text)
+        if len(text.encode()) < _SHORTEST or len(own) < 4 or is_barred(text):
+            continue
+        if not any(len(own & other) > _REPEATED * len(own) for _, other in chosen):
+            candidate.text = text
+            chosen.append((candidate, own))
+            room -= len(text)
+    return sorted((candidate for candidate, _ in chosen), key=lambda candidate: candidate.place)
+
+
+def plan_title(plan: Reply) -> str:
+    heading = next((line for line in plan.text[:2000].splitlines() if line.startswith("#")), "")
+    return re.sub(r"(?i)^(?:\w+ )?plan ?[:—–-] *|[ :—–-]+(?:implementation )?plan$", "", label(heading.lstrip("# ")))
+
+
+def _standing(replies: list[Reply]) -> list[Reply]:
+    """Less refused plans, and the drafts of a plan."""
+    plans = {plan_title(reply): reply for reply in replies if reply.kind == "plan"}
+    last = {id(plan) for plan in plans.values() if not plan.refused}
+    return [reply for reply in replies if reply.kind != "recap" and (reply.kind != "plan" or id(reply) in last)]
+
+
+def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
+    questions = {turn.id for turn in session.turns if "?" in turn.text[:600] or "？" in turn.text[:600]}
+    last_turn = replies[-1].turn if replies else ""
+    edited = [signal.at for signal in session.signals if signal.kind == "edit"]
+    asked_at = {turn.id: turn.at for turn in session.turns}
+    place = 0
+    for reply in replies:
+        is_aside = reply.kind == "reply" and not reply.closing
+        if is_aside and len(reply.text) < 600 and cues_in(reply.text).isdisjoint(("retraction", *_FINDINGS)):
+            continue
+        since = asked_at.get(reply.turn)
+        has_worked = any((since is None or since <= at) and at <= reply.at for at in edited)
+        for rank, paragraph in enumerate(paragraphs(reply.text)):
+            headings = paragraph.headings[reply.kind == "plan" :]
+            under = [cues_in(heading, "heading") if len(heading) < 45 else set() for heading in headings]
+            if any(classes == {"idle"} or (reply.kind == "summary" and "idle" in classes) for classes in under):
+                continue
+            topic = next((name for classes in under[-1:] for name in _UNDER if name in classes), "")
+            text = " ".join(paragraph.lines)
+            cues = cues_in(text)
+            worth = sum(_WORTH.get(cue, 0) for cue in cues) + _UNDER.get(topic, 0) + min(text.count("`") / 10, 0.5)
+            worth += _of_place(reply, rank, paragraph, topic) + (0.8 if reply.turn in questions and rank < 2 else 0)
+            part = _part(reply, cues, topic, has_worked)
+            if part == "open":
+                worth += 1.2 if reply.turn == last_turn else -0.5
+            place += 1
+            yield Passage(part, worth, place, reply, paragraph, cues)
+
+
+def _of_place(reply: Reply, rank: int, paragraph: Paragraph, topic: str) -> float:
+    """A text says the gist first. A plan's steps and a summary's lists are told better by what followed."""
+    early = 1.2 / (1 + rank / 2) + 0.3 * paragraph.opens_section
+    if reply.kind == "plan":
+        is_step = not topic and any(map(_NAMES_A_FILE.search, paragraph.headings[1:]))
+        return early + (0.5 if topic else -1.0 if is_step else -0.4)
+    if reply.kind == "summary":
+        return -1.0 if topic else -3.0
+    return early + (0.5 if reply.closing else 0.2 if reply.kind != "reply" else -1.2)
+
+
+def _part(reply: Reply, cues: set[str], topic: str, has_worked: bool) -> Part:
+    is_report = reply.kind in ("commit", "pull_request") or (reply.closing and reply.kind == "reply" and has_worked)
+    if topic == "open" or ("open" in cues and reply.closing and cues.isdisjoint(("diagnosis", "change", "remedy"))):
+        return "open"
+    if topic == "found" or "diagnosis" in cues:
+        return "found"
+    if topic == "chosen" or (reply.kind == "plan") or ("choice" in cues and not (is_report and "change" in cues)):
+        return "chosen"
+    return "changed" if is_report and not (cues >= {"reason", "fault"} and "change" not in cues) else "found"
+
+
+def _uncorrected(session: Session, found: list[Passage]) -> list[Passage]:
+    """Less each claim of a cause that the assistant took back, that the person denied, or that stayed a guess."""
+    claims = [
+        each for each in found if each.part == "found" and not each.cues.isdisjoint(("diagnosis", "guess", "reason"))
+    ]
+    turns = {turn.id: number for number, turn in enumerate(session.turns)}
+    denied = {number - 1 for number, turn in enumerate(session.turns) if "denial" in cues_in(turn.text[:200])}
+    last_claim = claims[-1].reply if claims else None
+    wrong = {
+        claim.place
+        for claim in claims
+        if claim.reply is not last_claim
+        and (turns.get(claim.reply.turn, -1) in denied or ("guess" in claim.cues and not claim.reply.closing))
+    }
+    for retraction in (each for each in found if "retraction" in each.cues and each.reply.kind == "reply"):
+        turn = turns.get(retraction.reply.turn, -1)
+        earlier = [claim for claim in claims if claim.place < retraction.place and claim.reply is not retraction.reply]
+        recent = [claim for claim in earlier if turn - turns.get(claim.reply.turn, -1) <= 1]
+        said = terms(" ".join(retraction.paragraph.lines))
+        wrong.update(claim.place for claim in recent if claim.reply is recent[-1].reply and "diagnosis" in claim.cues)
+        for claim in earlier[-8:]:
+            own = terms(" ".join(claim.paragraph.lines))
+            wrong.update([claim.place] if len(own & said) * 3 >= min(len(own), len(said)) else [])
+    return [each for each in found if each.place not in wrong]
+
+
+def _text(candidate: Passage) -> str:
+    """Its heading leads it, unless that says no more than the record's own."""
+    headings = candidate.paragraph.headings[candidate.reply.kind == "plan" :]
+    lead = label(headings[-1]) if headings else ""
+    lead = f"{lead}: " if 0 < len(lead) <= 90 and not _BARE_HEADING.fullmatch(lead) and telling([lead]) else ""
+    text = passage(telling(candidate.paragraph.lines), LONGEST + 20 - len(lead))
+    return text and lead + text

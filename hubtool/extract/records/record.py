@@ -1,0 +1,40 @@
+"""What a record says. All of it is plain text."""
+
+from datetime import date
+
+from msgspec import Struct
+
+
+class Record(Struct, omit_defaults=True):
+    session: str
+    project: str
+    day: date  # on which the session began
+    title: str
+    branch: str = ""  # empty on the trunk
+    tickets: list[str] = []
+    pull_requests: list[str] = []
+    summary: str = ""  # a model's
+    wanted: str = ""  # the person's words, or the title of the plan that they gave
+    picked: list[str] = []  # the person's answers to the assistant's questions
+    found: list[str] = []  # from here on, the assistant's words
+    chosen: list[str] = []
+    changed: list[str] = []
+    open: list[str] = []
+    stopped: str = ""
+    commits: list[str] = []
+    files: list[str] = []
+
+    def prose(self) -> str:
+        """One labelled line for each thing that it says."""
+        parts = {
+            "Title": [self.title],
+            "Wanted": [self.wanted],
+            "Picked": self.picked,
+            "Found": self.found,
+            "Chosen": self.chosen,
+            "Changed": self.changed,
+            "Open": self.open,
+            "Stopped": [self.stopped],
+            "Commit": self.commits,
+        }
+        return "\n".join(f"{name}: {text}" for name, texts in parts.items() for text in texts if text)
