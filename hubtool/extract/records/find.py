@@ -107,7 +107,7 @@ def _picks(turns: list[Turn]) -> Iterable[str]:
         picked = answer.answer.removesuffix(" (Recommended)")
         others = [option.removesuffix(" (Recommended)") for option in answer.options if option not in answer.answer]
         over = f" (not: {shorten('; '.join(others), 100)})" if answer.picked and others else ""
-        yield f"{shorten(sentences(answer.question)[-1] if sentences(answer.question) else '', 130)} → {shorten(picked, 160)}{over}"
+        yield f"{shorten(answer.question, 160)} → {shorten(picked, 160)}{over}"
 
 
 def _files(session: Session, paths: list[str]) -> list[str]:

@@ -21,7 +21,7 @@ _MARKUP = re.compile(
 )
 _OPENER = re.compile(
     r"(?:(?:ok|okay|great|perfect|good|excellent|done|all done|all (?:good|clean|set|green)|ah|aha|hmm|right|got it|i see"
-    r"|found it|interesting|sure|(?:good|great|nice|excellent) (?:catch|call|point|question|idea|news|observations?)"
+    r"|found it|interesting|sure|(?:good|great|nice|excellent) (?:catch|call|point|question|idea|news)"
     r"|you're (?:absolutely |completely )?right)(?: ?[.!,:—–]+| -) *)+",
     re.IGNORECASE,
 )
@@ -30,8 +30,9 @@ _NARRATION = re.compile(
     r"|i should|i (?:now )?(?:have|understand|see|can see) (?:the|a|all|everything|enough|what|how)\b.{0,45}$"
     r"|here(?:'s| is| are)\b.{0,60}$|want me to|would you like|do you want|shall i|should i|let me know|say the word"
     r"|happy to|feel free|if you need specific details|if you(?:'d)? (?:like|want),? i|co-authored-by|signed-off-by"
-    r"|generated with|this session is being continued|please continue the|the (?:summary|conversation) (?:below|is summ))"
-    r"|now (?:add|update|run|fix|remove|check|verify|create|write|for|the|to)\b|讓我|让我|我來|我来|現在|现在|要我|需要我|vou ",
+    r"|generated with|this session is being continued|please continue the|the summary below)"
+    r"|now (?:add|update|run|fix|remove|check|verify|create|write|for|the|to)\b"
+    r"|讓我|让我|我來|我来|現在|现在|要我|需要我|vou ",
     re.IGNORECASE,
 )
 _TALLY = re.compile(
