@@ -2,11 +2,11 @@
 
 import re
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
-from hubtool.extract.language.phrasebook import ELISION, Node, phrases, vocabulary
-from hubtool.text.letters import folded, is_unspaced
+from hubtool.extract.language.phrasebook import Node, phrases
+from hubtool.extract.language.tokens import MASK, languages_of, tokens
+from hubtool.text.letters import folded
 
 LEAD_INS = frozenset({"filler", "yes", "no", "hedge", "reversal"})
 FRAMES = frozenset({"lets", "settled", "should", "wish", "can_we", "can_you", "remind", "promise", "told"})
@@ -15,16 +15,8 @@ ACTS = frozenset({"choose", "build", "alter", "cut", "chore"})
 PAUSE = ":"  # the word that stands for any punctuation inside a sentence
 QUOTED = "`"  # the word that stands for code, a quotation or an address
 
-_TOKEN = re.compile(
-    r"[A-Za-z]+(?= )|`[^`]{1,200}`|\"[^\"]{1,300}\"|“[^”]{1,300}”|「[^」]{1,300}」|https?://\S+"
-    f"|{ELISION}"
-    r"|[0-9A-Za-zÀ-ɏͰ-ۿ가-힣_]+(?:['’./-][0-9A-Za-zÀ-ɏ_]+)*|[,;:(，；：、（—–]|(?<= )-+>?(?= )|\.\.\.|[^\W_]"
-)
-_ENGLISH = frozenset(
-    {"the", "to", "and", "is", "it", "we", "you", "this", "that", "of", "for", "with", "can", "lets", "i"}
-)
+_UNREAD = re.compile(r"`[^`]{1,200}`|\"[^\"]{1,300}\"|“[^”]{1,300}”|「[^」]{1,300}」|[(（+&]")
 _JOINERS = frozenset({PAUSE, "and", "but", "so", "then", "und", "aber", "y", "pero", "et", "mais", "e", "mas"})
-_OTHER_LATIN = ("de", "es", "fr", "pt")
 _LEADING = LEAD_INS | FRAMES
 _NONE: frozenset[str] = frozenset()
 
@@ -42,6 +34,7 @@ class Reading(NamedTuple):
 
     text: str
     words: list[str]
+    starts: list[int]  # of each word, in the text
     cues: list[Cue]
     classes: frozenset[str]  # of every cue
     lead: frozenset[str]  # of the lead-ins and frames that it starts with
@@ -50,40 +43,31 @@ class Reading(NamedTuple):
 
     def offset(self, word: int) -> int:
         """Where the word of this number starts in the text."""
-        token = next(islice(_TOKEN.finditer(self.text), word, None), None)
-        return token.start() if token else len(self.text)
+        return self.starts[word] if word < len(self.starts) else len(self.text)
 
 
 @lru_cache(maxsize=32768)
 def _word(token: str) -> str:
-    if token[0] in '`"“「' or "://" in token:
+    if token == MASK or "://" in token:
         return QUOTED
     return folded(token).replace("-", "") if token[0].isalnum() or token[0] == "_" else PAUSE
 
 
 def words_of(text: str) -> list[str]:
-    return list(map(_word, _TOKEN.findall(text)))
+    return read(text).words
 
 
-def _languages(text: str, words: list[str]) -> tuple[str, ...]:
-    """Whose cues apply. English always does, since people mix it into every language."""
-    if not text.isascii():
-        if any("\u3040" <= word <= "\u30ff" for word in words):
-            return ("en", "ja")
-        if any(map(is_unspaced, words)):
-            return ("en", "zh")
-    english = len(_ENGLISH.intersection(words))
-    if english > 1:
-        return ("en",)
-    hits = {language: len(vocabulary(language).intersection(words)) for language in _OTHER_LATIN}
-    most = max(hits.values())
-    return ("en", *(language for language in _OTHER_LATIN if hits[language] == most > english))
+def _masked(found: re.Match[str]) -> str:
+    """As long as what it hides. A bracket is a pause."""
+    return MASK.ljust(len(found[0])) if len(found[0]) > 1 else "," if found[0] in "(（" else " "
 
 
 @lru_cache(maxsize=4096)
 def read(text: str) -> Reading:
-    words = words_of(text)
-    cues = _find(words, phrases(_languages(text, words)).next)
+    unquoted = _UNREAD.sub(_masked, text)
+    found = tokens(unquoted)
+    words, starts = [_word(token[0]) for token in found], list(map(re.Match.start, found))
+    cues = _find(words, phrases(languages_of(unquoted)).next)
     lead, body, head = _NONE, 0, _NONE
     for cue in cues:
         while body < cue.start and words[body] == PAUSE:
@@ -99,7 +83,7 @@ def read(text: str) -> Reading:
         lead, body = lead | cue.classes, cue.end
     while body < len(words) and words[body] == PAUSE:
         body += 1
-    return Reading(text, words, cues, _NONE.union(*[cue.classes for cue in cues]), lead, body, head)
+    return Reading(text, words, starts, cues, _NONE.union(*[cue.classes for cue in cues]), lead, body, head)
 
 
 def _leads_on(cues: list[Cue], word: int) -> bool:

@@ -1,4 +1,4 @@
-"""Reads a sentence as tagged words, whatever its language. The tags are data, in data/patterns."""
+"""Reads a sentence as tagged words, whatever its language. The tags are data, in data/cues."""
 
 import re
 import tomllib
@@ -8,16 +8,14 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from hubtool.text.letters import MARKS, UNSPACED, folded
+from hubtool.extract.language.tokens import cue_tables, has_unspaced, languages_of, tokens
+from hubtool.text.letters import folded
 from hubtool.text.words import stem, stopwords
 
 Span = tuple[int, int]
 
-# LETTER is any letter or digit of a script with spaces. Chinese and Japanese are read a character at a time.
-_TOKEN = r"(?![ldjLDJ]['’]\w|https?://)LETTER+(?:(?:['’./@-]|:(?=\d)){1,3}LETTER+)*|https?://[^\s<>\"')]+|[ldjLDJ]['’]"
-_TOKEN += r"|\w|[,;:，；：、—–→+&]|(?<= )-+>?(?= )|\.\.\."
-_ENGLISH = frozenset({"the", "to", "and", "is", "it", "we", "you", "this", "that", "of", "for", "with", "can", "let's"})
-_LATIN = ("en", "de", "es", "fr", "pt")
+is_unspaced = has_unspaced
+
 _HASH = re.compile("[0-9a-f]{7,40}")
 _ADDRESS_TAGS = {"/pull/": "pr", "/merge_requests/": "pr", "/actions/": "ci", "/issue": "ticket", "/browse/": "ticket"}
 _NOTES = (".md", ".txt", ".rst", ".org")
@@ -56,12 +54,12 @@ class Lexicon:
         self._words = _Memo(self._look_up)
         for language in languages:
             for section in sections:
-                for tag, phrases in data(language).get(section, {}).items():
+                for tag, phrases in cue_tables(language).get(section, {}).items():
                     for phrase in phrases.split(","):
                         self._learn(phrase.strip(), tag, section, language == "en")
 
     def _learn(self, phrase: str, tag: str, section: str, english: bool) -> None:
-        parts = phrase.split() if english else list(map(folded, _token(is_unspaced(phrase)).findall(phrase)))
+        parts = phrase.split() if english else [folded(token[0]) for token in tokens(phrase)]
         text = " ".join(parts)
         for count in range(1, len(parts)):
             self._openings.add(" ".join(parts[:count]))
@@ -80,11 +78,11 @@ class Lexicon:
             if len(text) >= _SHORTEST_CLIPPED and section == "actions":
                 self._spellings.update((_scrambled(text[:at] + text[at + 1 :]), text) for at in range(1, len(text) - 1))
 
-    def read(self, text: str, unspaced: bool) -> tuple[list[Word], list[Span]]:
+    def read(self, text: str) -> tuple[list[Word], list[Span]]:
         """The words of `text` with where each stands. The longest listed phrase wins."""
-        tokens = list(_token(unspaced).finditer(text))
-        words = list(map(self._words.__getitem__, map(re.Match.group, tokens)))
-        spans: list[Span] = list(map(re.Match.span, tokens))
+        found = tokens(text)
+        words = list(map(self._words.__getitem__, map(re.Match.group, found)))
+        spans: list[Span] = list(map(re.Match.span, found))
         for start, end, phrase in reversed(self._phrases(words)):
             words[start:end] = [phrase]
             spans[start:end] = [(spans[start][0], spans[end - 1][1])]
@@ -130,7 +128,7 @@ class Lexicon:
             return Word(text, frozenset({tag, "address"}))
         if not text[:1].isalnum() and text[:1] != "_":
             return Word(text, frozenset({"joiner" if text in ("+", "&") else "pause"}))
-        if is_unspaced(text):
+        if has_unspaced(text):
             return Word(text, frozenset({"particle" if text < "\u30a0" else "character"}))
         if text.endswith(_NOTES):
             name = text.rpartition("/")[2]
@@ -144,18 +142,10 @@ def _scrambled(word: str) -> str:
     return word[0] + "".join(sorted([letter for before, letter in pairwise(word) if letter != before]))
 
 
-def is_unspaced(text: str) -> bool:
-    """Whether it holds any Chinese or Japanese."""
-    return not text.isascii() and any("\u3040" <= letter <= "\u9fff" for letter in text)
-
-
-@cache
-def _token(unspaced: bool) -> re.Pattern[str]:
-    return re.compile(_TOKEN.replace("LETTER", rf"[^\W{UNSPACED}]" if unspaced else rf"[\w{MARKS}]"))
-
-
 @cache
 def data(name: str) -> dict[str, Any]:
+    if name != "routines":
+        return cue_tables(name)
     return tomllib.loads((files("hubtool.extract") / "data" / "patterns" / f"{name}.toml").read_text("utf-8"))
 
 
@@ -164,9 +154,4 @@ _lexicon = cache(Lexicon)
 
 def read_words(text: str, sections: tuple[str, ...]) -> tuple[list[Word], list[Span]]:
     """`text` as tagged by these sections of the language files. English is mixed into every language."""
-    languages: tuple[str, ...]
-    if unspaced := is_unspaced(text):
-        languages = ("en", "ja" if any("\u3040" <= letter <= "\u30ff" for letter in text) else "zh")
-    else:
-        languages = _LATIN if _ENGLISH.isdisjoint(text.lower().split()) else ("en",)
-    return _lexicon(languages, sections).read(text, unspaced)
+    return _lexicon(languages_of(text), sections).read(text)

@@ -1,16 +1,13 @@
-"""Loads the cue phrases. They are data, one file for each language in data/items."""
+"""Loads the cue phrases. They are data, one file for each language in data/cues."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
 from itertools import product
 
+from hubtool.extract.language.tokens import ELISION, cue_tables
 from hubtool.text.letters import UNSPACED, folded
 
-ELISION = r"\b(?:[cdjlmnstCDJLMNST]|[qQ]u)['’](?![sd]\b)"  # French "d'" and "qu'" are words of their own
-
-_OWN_WORD = re.compile(f"{ELISION}|[{UNSPACED}]")
+_OWN_WORD = re.compile(rf"\b{ELISION}|[{UNSPACED}]")
 _CHOICE = re.compile(r"\(([^)]*)\)")
 _NONE: frozenset[str] = frozenset()
 
@@ -49,28 +46,16 @@ class Node:
 def phrases(languages: tuple[str, ...]) -> Node:
     if len(languages) > 1:
         return phrases(languages[:-1]).merged(phrases(languages[-1:]))
-    root, tables = Node(), tomllib.loads(_cue_file(languages[0]))
-    for phrase, rewrite in tables.pop("rewrites").items():
+    root, tables = Node(), cue_tables(languages[0])
+    for phrase, rewrite in tables["rewrites"].items():
         for node in root.grow(_as_words(phrase)):
             node.rewrite = rewrite
-    for place, classes in tables.items():
-        for name, listed in classes.items():
+    for place in ("opening", "anywhere", "closing"):
+        for name, listed in tables.get(place, {}).items():
             for phrase in filter(str.strip, _as_words(listed).replace("\n", ",").split(",")):
                 for node in root.grow(phrase):
                     setattr(node, place, getattr(node, place) | {name})
     return root
-
-
-@cache
-def vocabulary(language: str) -> frozenset[str]:
-    """The words that point to this language: those of its cues that the English ones lack."""
-    words = frozenset(re.findall(r"\w\w+", folded(_cue_file(language)).replace("-", "")))
-    return words if language == "en" else words - vocabulary("en")
-
-
-@cache
-def _cue_file(language: str) -> str:
-    return (files("hubtool.extract") / "data" / "items" / f"{language}.toml").read_text(encoding="utf-8")
 
 
 def _as_words(listed: str) -> str:
