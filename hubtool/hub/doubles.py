@@ -14,7 +14,7 @@ from hubtool.markdown.headings import words
 def drop_doubles(draft: Draft) -> None:
     live = {**ids_in(draft, files.LOG), **ids_in(draft, files.PATTERNS)}
     for name in draft.own_files():
-        if name in files.THREE_FILES:
+        if name in files.THREE_FILES or live.keys().isdisjoint(BLOCK_ID.findall(_text(draft, name))):
             continue
         for memory_id, copy in ids_in(draft, name).items():
             memory = draft.memories.by_id.get(memory_id)
@@ -32,3 +32,7 @@ def drop_doubles(draft: Draft) -> None:
                 tidy(draft, name, section)
             else:  # it has wording of its own, which stays
                 section.body[last] = BLOCK_ID.sub("", section.body[last]).rstrip()
+
+
+def _text(draft: Draft, name: str) -> str:
+    return (draft.read(name) or b"").decode("utf-8", "replace")

@@ -38,7 +38,8 @@ class Edits:
 class Draft:
     """Record events and edit pages here; the transaction writes both, or neither. Names are relative to the hub."""
 
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Hub, memories: Memories | None = None) -> None:
+        """With `memories`, the stores are not read, and the draft is not one to write."""
         self.hub = hub
         self.originals: dict[str, bytes | None] = {}
         self.replacements: dict[str, bytes | None] = {}  # files that are written whole; None removes one
@@ -50,10 +51,13 @@ class Draft:
         self.unshown: list[Event] = []  # events that the markdown does not show yet
         self.findings: list[Finding] = []
         self.erases_all_stores = False  # tombstones are applied to other writers' files too
+        self.resting: set[str] = set()  # archives whose lines are known to match the ledger
+        self.is_shown = False
         self._paths: dict[str, Path] = {}
 
-        self.ledger = ledger = _parsed(tuple((name, self.read(name) or b"") for name in store_files(hub)))
-        self.memories = Memories.from_ledger(ledger)
+        stores = store_files(hub) if memories is None else []
+        self.ledger = ledger = _parsed(tuple((name, self.read(name) or b"") for name in stores))
+        self.memories = memories or Memories.from_ledger(ledger)
         self.run = max(ledger.runs.values(), default=0) + 1
         for name, line in ledger.damaged:
             self.report(name, "this line is damaged and was skipped. Delete it.", line)
@@ -128,6 +132,12 @@ class Draft:
         started = (name for name in self.edits.pages if files.is_own(name) and name not in files.THREE_FILES)
         others = files.without_copies([*learnings, *archives, *started])
         return [*files.THREE_FILES, *sorted(others, key=lambda name: (name != files.LEARNINGS, name))]
+
+    def still_resting(self) -> set[str]:
+        """The resting archives that this draft has neither opened nor changed a memory of."""
+        changes = (*(entry.event for entry in self.entries), *self.unshown)
+        changed = (self.memories.by_id.get(getattr(event, "id", "")) for event in changes)
+        return self.resting - self.edits.pages.keys() - {memory.file for memory in changed if memory}
 
     def claim(self, line: str) -> str:
         """Note that hubtool wrote this line, so that it may replace it for as long as it is unedited."""

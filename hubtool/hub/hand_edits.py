@@ -8,6 +8,7 @@ from hubtool.hub.item_line import ItemLine
 from hubtool.hub.locate import Spot, locate
 from hubtool.hub.pattern_entry import PatternEntry, pattern_entries
 from hubtool.hub.pins import Pins
+from hubtool.hub.resting import resting_archives
 from hubtool.hub.vanished import read_vanished
 from hubtool.logs.redact import redact
 from hubtool.markdown.headings import words
@@ -19,7 +20,8 @@ from hubtool.storage import read_optional
 
 
 def read_hand_edits(draft: Draft) -> None:
-    spots = locate(draft)
+    draft.resting = resting_archives(draft)
+    spots = locate(draft, but=draft.resting)
     entries = pattern_entries(draft) if draft.memories.patterns else {}
     behind = read_vanished(draft, spots)
     for memory_id, spot in spots.items():

@@ -13,7 +13,7 @@ from hubtool.memory.events import Status
 from hubtool.memory.ids import ID_PATTERN
 from hubtool.memory.state import Memory
 
-BLOCK_ID = re.compile(rf"(?<![\\#])\^({ID_PATTERN})(?![0-9A-Za-z-])")
+BLOCK_ID = re.compile(rf"\^(?<![\\#]\^)({ID_PATTERN})(?![0-9A-Za-z-])")
 
 _NOTES: dict[str, Status] = {
     "superseded": "superseded",
@@ -99,7 +99,7 @@ class ItemLine(NamedTuple):
 
 def _is_struck(body: str) -> bool:
     """Whether the sentence is struck out. Its project and a remark in brackets or after a dash may stand outside."""
-    parts = _STRIKE.split(unpinned(body))
+    parts = _STRIKE.split(unpinned(body)) if "~~" in body or "</" in body else []
     if len(parts) < 3 or len(parts) % 2 == 0 or any(part.count("`") % 2 for part in parts):
         return False
     lead, *between, rest = (part.strip() for part in parts[::2])

@@ -9,6 +9,8 @@ from msgspec import Struct
 
 from hubtool.storage import read_optional, stage, staged_path, write_atomically
 
+_OVERLAP = 256  # bytes
+
 
 class Write(Struct, frozen=True):
     """None stands for a file that does not exist."""
@@ -16,14 +18,36 @@ class Write(Struct, frozen=True):
     path: bytes  # with symlinks resolved
     before: bytes | None
     after: bytes | None
+    kept: int = 0  # bytes at the start of a store file that stay, and that `before` and `after` leave out
 
     @classmethod
     def of(cls, path: Path, before: bytes | None, after: bytes | None) -> "Write":
+        is_store = path.suffix == ".jsonl"
+        if is_store and before and after and (kept := len(before) - _OVERLAP) > 0 and after.startswith(before):
+            return cls(os.fsencode(path.resolve()), before[kept:], after[kept:], kept)
         return cls(os.fsencode(path.resolve()), before, after)
 
     @property
     def target(self) -> Path:
         return Path(os.fsdecode(self.path))
+
+    def found(self) -> bytes | None:
+        """What the file holds now, to compare with `before` and `after`."""
+        try:
+            with self.target.open("rb") as file:
+                file.seek(self.kept)
+                return file.read()
+        except FileNotFoundError:
+            return None
+
+    def stage(self, content: bytes) -> Path:
+        return stage(self.target, self.target.read_bytes()[: self.kept] + content if self.kept else content)
+
+    def put(self, content: bytes | None) -> None:
+        if content is None:
+            self.target.unlink(missing_ok=True)
+        else:
+            self.stage(content).replace(self.target)
 
 
 class ChangedMeanwhile(Exception):
@@ -37,8 +61,8 @@ def commit(writes: Sequence[Write], state_dir: Path) -> None:
     try:
         for write in writes:
             if write.after is not None:
-                stage(write.target, write.after)
-        if any(read_optional(write.target) != write.before for write in writes):
+                write.stage(write.after)
+        if any(write.found() != write.before for write in writes):
             raise ChangedMeanwhile
         staging.replace(committing)
         for done, write in enumerate(writes):
@@ -66,7 +90,7 @@ def recover(state_dir: Path) -> None:
 
 def _replace_or_take_back(write: Write, done: Sequence[Write], journal: Path) -> None:
     try:
-        if read_optional(write.target) != write.before:
+        if write.found() != write.before:
             raise ChangedMeanwhile
         if write.after is None:
             write.target.unlink(missing_ok=True)
@@ -79,26 +103,19 @@ def _replace_or_take_back(write: Write, done: Sequence[Write], journal: Path) ->
 
 
 def _settle(writes: list[Write]) -> None:
-    pending = [w for w in writes if staged_path(w.target).exists() or read_optional(w.target) == w.before]
-    if all(read_optional(write.target) == write.before for write in pending):
+    pending = [w for w in writes if staged_path(w.target).exists() or w.found() == w.before]
+    if all(write.found() == write.before for write in pending):
         for write in pending:
-            _put(write.target, write.after)
+            write.put(write.after)
     else:
         _take_back([write for write in writes if write not in pending])
 
 
 def _take_back(done: Sequence[Write]) -> None:
     for write in reversed(done):
-        if read_optional(write.target) != write.after:
+        if write.found() != write.after:
             return  # edited since: it may rely on the copies written before it
-        _put(write.target, write.before)
-
-
-def _put(path: Path, content: bytes | None) -> None:
-    if content is None:
-        path.unlink(missing_ok=True)
-    else:
-        stage(path, content).replace(path)
+        write.put(write.before)
 
 
 def _clean_up(writes: Sequence[Write], journal: Path) -> None:

@@ -1,7 +1,7 @@
 """Finds each memory's line: by its id, and failing that by its words."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import filterfalse, islice
 from typing import NamedTuple
@@ -36,19 +36,19 @@ class Spot(NamedTuple):
         return files.is_own(self.file) and BULLET.match(self.lines[0]) is not None
 
 
-def locate(draft: Draft) -> dict[str, Spot]:
-    """Every id in hubtool's own files, and wherever else the lines that are missing from them have gone."""
+def locate(draft: Draft, *, but: Collection[str] = ()) -> dict[str, Spot]:
+    """Every id in hubtool's own files `but` these, and wherever else the lines that are missing from them have gone."""
 
     @cache
     def lines_of(name: str) -> tuple[str, ...]:
         return _lines(draft, name)
 
-    own = draft.own_files()
+    own = [name for name in draft.own_files() if name not in but]
     spots: dict[str, Spot] = {}
     for name in reversed(own):
         spots |= _ids_in(name, lines_of(name))
-    missing = [memory for memory in draft.memories.by_id.values() if memory.file and memory.id not in spots]
-    missing = [memory for memory in missing if not memory.is_gone]
+    placed = (memory for memory in draft.memories.by_id.values() if memory.file and memory.file not in but)
+    missing = [memory for memory in placed if memory.id not in spots and not memory.is_gone]
     # Where it was last seen is the likeliest place, and spares reading every note on every run.
     for name in {memory.file or "" for memory in missing}:
         _search(draft, [memory for memory in missing if memory.file == name], [name], lines_of, spots)

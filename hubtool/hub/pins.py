@@ -7,6 +7,7 @@ from hubtool.memory.state import Memory
 
 _TOP = re.compile(r"📌\ufe0f? ?| ?(?:(?<!\S)#pin(?:ned)?(?![\w/-])|\(pinned\))", re.IGNORECASE)
 _EVERYWHERE = re.compile(r"🌐\ufe0f? ?| ?(?:(?<!\S)#everywhere(?![\w/-])|\(everywhere\))", re.IGNORECASE)
+_MAY_HOLD = re.compile(r"[📌🌐#(](?!owner)")  # far quicker to tell
 
 
 class Pins(NamedTuple):
@@ -20,6 +21,8 @@ class Pins(NamedTuple):
     @classmethod
     def on(cls, line: str, said: str = "") -> "Pins":
         """A mark that is part of what was `said` pins nothing."""
+        if not _MAY_HOLD.search(line):
+            return cls()
         return cls(*(len(mark.findall(line)) > len(mark.findall(said)) for mark in (_TOP, _EVERYWHERE)))
 
     @property
@@ -30,7 +33,7 @@ class Pins(NamedTuple):
 
 def unpinned(text: str, said: str = "") -> str:
     """`text` without its marks."""
-    for mark in (_TOP, _EVERYWHERE):
+    for mark in (_TOP, _EVERYWHERE) if _MAY_HOLD.search(text) else ():
         if (extra := len(mark.findall(text)) - len(mark.findall(said))) > 0:
             text = mark.sub("", text, count=extra)
     return text.strip()

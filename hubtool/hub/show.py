@@ -13,7 +13,8 @@ from hubtool.hub.thresholds import retire_flags
 def show(draft: Draft, holdback: Holdback | None = None) -> None:
     """Edits pages and records nothing, so it can be tried again from a copy of `draft.edits`."""
     holdback = holdback or Holdback()
-    spots = locate(draft)
+    spots = locate(draft, but=draft.still_resting())
+    draft.is_shown = True
     show_days(draft, holdback)
     show_items(draft, spots, holdback)
     show_patterns(draft, spots, holdback)

@@ -17,6 +17,7 @@ from hubtool.hub.locate import locate
 from hubtool.hub.location import Hub
 from hubtool.hub.purged_files import erase_files
 from hubtool.hub.purged_lines import erase_lines
+from hubtool.hub.resting import note_resting
 from hubtool.hub.show import show
 from hubtool.hub.writer import keep_writer
 from hubtool.memory import events, ledger
@@ -95,6 +96,7 @@ def edit_hub(
             try:
                 if not dry_run:
                     _write(draft, changes)
+                    note_resting(draft, {change.name: change.after for change in changes})
                     erase_files(hub, draft.memories.erasure)
             except ChangedMeanwhile:
                 continue
@@ -126,7 +128,7 @@ def _finish(draft: Draft) -> list[Change]:
     rendered = _render(draft)
     safety.account_for_lines(draft, rendered)
     if rendered:
-        record_places(draft, locate(draft))
+        record_places(draft, locate(draft, but=draft.still_resting()))
     if digests := draft.edits.claimed - draft.memories.written:
         draft.record(events.Wrote(tuple(sorted(digests))), shown=True)
     contents = rendered | draft.replacements

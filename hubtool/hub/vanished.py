@@ -23,7 +23,7 @@ def read_vanished(draft: Draft, spots: dict[str, Spot]) -> dict[str, int]:
     """
     by_file: dict[str, list[Memory]] = {}
     for memory in draft.memories.by_id.values():
-        if memory.file and memory.id not in spots and not memory.is_gone:
+        if memory.file and memory.file not in draft.resting and memory.id not in spots and not memory.is_gone:
             by_file.setdefault(memory.file, []).append(memory)
     if waiting := [memory for memory in draft.memories.vanished if memory.id not in spots]:
         draft.report(waiting[0].traits.home, f"{_count(waiting)} lost their lines, and are left out of briefs. {_ASK}")

@@ -171,3 +171,16 @@ def test_a_file_saved_as_windows_1252_is_named_and_nothing_changes(cli, logs, hu
     before = tree(hub)
     error = cli.on_hub("consolidate", "--logs", logs.root, code=3).err
     assert f"{name}:" in error and "not UTF-8" in error and tree(hub) == before
+
+
+def test_an_archive_that_has_been_left_alone_is_still_edited_and_read(cli, logs):
+    logs.session("2026-01-10T09:00").say(TODO, decision(0), decision(1), decision(2))
+    todo, first, *_ = cli.consolidate("--since", "2026-01-01")["items"]
+    archive = "archive/2026-01.md"
+    logs.session().say("Thanks.").commit("Rotate the payment key")
+    cli.consolidate()
+    assert line_with(cli.read(archive), todo["id"]).startswith("- [x]")
+    cli.on_hub("forget", first["id"])
+    assert first["id"] not in cli.read(archive)
+    cli.edit(archive, "Kafka", "Karma")
+    assert "Karma" in cli.consolidate("--since", "2026-01-01")["items"][1]["text"]
