@@ -33,6 +33,7 @@ def command(
     except HubUnreachable:
         hub = unopened_hub(context, hub_path)
     reading = read_sessions(hub, hub_logs(hub, logs), since)
+    reading.require_any()
     for turn in reading.turns:
         if (since is None or since <= turn.at) and (until is None or turn.at < until):
             _print(turn, as_json)
@@ -43,7 +44,7 @@ def command(
 def _print(turn: Turn, as_json: bool) -> None:
     if as_json:
         at = turn.at.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        where = {"session": turn.session, "project": turn.project, "channel": turn.channel}
+        where = {"session": turn.session.partition("+")[0], "project": turn.project, "channel": turn.channel}
         say_json({"id": turn.id, "at": at, **where, "text": turn.text})
     else:
         say(f"{turn.at:%Y-%m-%d %H:%M}  {turn.project}  ({turn.channel})")

@@ -1,21 +1,26 @@
 """Reads Claude Code's session logs."""
 
+import re
 from typing import ClassVar
 
 from msgspec import Raw, Struct
 
 from hubtool.logs import claude_words as words
-from hubtool.logs.claude_rows import Block, Output, Row, ToolInput, ToolResult, texts
+from hubtool.logs.claude_rows import Block, Row, ToolInput, ToolResult, Written, output_of, texts
 from hubtool.logs.jsonl import RowDecoder, decode_or_none
-from hubtool.logs.reader import LONGEST_SIGNAL, Reader, opening, parse_time, shortened, unnamed_id
-from hubtool.logs.records import Channel, Signal, Task, Turn
-from hubtool.logs.work import commit_subject, plan_title
+from hubtool.logs.reader import LONGEST_REPLY, LONGEST_SIGNAL, Reader, ShellCall, opening, shortened, unnamed_id
+from hubtool.logs.records import Channel, Task, Turn
+from hubtool.logs.work import plan_title
 
 _EDITS = frozenset({"Edit", "MultiEdit", "Write"})
+_SHELLS = frozenset({"Bash", "PowerShell"})
+_LOOKS = frozenset({"Read", "Grep", "Glob"})
+_PLAN_FILE = re.compile(r"(?:[/\\]plans[/\\][^/\\]+|[/\\_-]plan)\.md$", re.IGNORECASE)
+_BARRED = re.compile("Unknown skill|No such tool|Agent type|hook error|hook blocking|Permission to use")
 _TASK_TOOLS = frozenset({"TodoWrite", "TaskCreate", "TaskUpdate"})
 _BOOKKEEPING = frozenset(
     {"system", "attachment", "file-history-snapshot", "summary", "last-prompt", "permission-mode", "mode"}
-    | {"queue-operation", "pr-link", "ai-title", "custom-title", "agent-name", "bridge-session"}
+    | {"queue-operation", "pr-link", "ai-title", "custom-title", "agent-name", "bridge-session", "relocated"}
 )
 
 
@@ -27,6 +32,8 @@ class Call(Struct, omit_defaults=True):
     task_id: str = ""
     status: str = ""
     tasks: tuple[Task, ...] = ()
+    shell: ShellCall | None = None
+    plan: str = ""
 
 
 class Queued(Struct):
@@ -47,6 +54,8 @@ class ClaudeReader(Reader):
     queue_only: dict[str, str] = {}  # the text of each turn known only from the queue, to its id
     headless: bool = False
     named_by_person: bool = False
+    where: tuple[str | None, str | None] = (None, None)  # the last row's folder and branch
+    draft: int | None = None  # the number of the reply that holds a plan not yet put to the person
 
     @staticmethod
     def owns(name: str) -> bool:
@@ -62,8 +71,10 @@ class ClaudeReader(Reader):
             return
         if row.is_sidechain:
             return
-        if row.cwd and (not self.session.folder or row.git_branch != self.branch):
-            self.set_place(row.cwd, row.git_branch)
+        if row.cwd and (row.cwd, row.git_branch) != self.where:
+            self.where = (row.cwd, row.git_branch)
+            self.set_place(row.cwd, row.git_branch, row.timestamp)
+        self.copying = row.forked_from is not None
         match row.type:
             case "assistant":
                 self._assistant(row)
@@ -77,6 +88,9 @@ class ClaudeReader(Reader):
             case "system" if row.subtype == "away_summary":
                 recap = "".join(texts(row.content)).replace("(disable recaps in /config)", "")
                 self.add_signal("recap", row.timestamp, recap)
+                self.keep("recap", row.timestamp, recap)
+            case "relocated":
+                self.set_place(row.relocated_cwd, None, row.timestamp, moved=True)
             case "pr-link":
                 self.add_signal("pull_request", row.timestamp, row.pr_url or "")
             case "custom-title" if row.custom_title:
@@ -92,8 +106,9 @@ class ClaudeReader(Reader):
             if not isinstance(block, Block):
                 continue
             if block.type == "text" and block.text and not block.text.isspace():
-                self.add_reply(block.text)
+                self.add_reply(row.timestamp, block.text)
             elif block.type == "tool_use" and block.id and block.name:
+                self.carry_on()
                 self.calls[block.id] = _call(block.name, block.input)
 
     def _user(self, row: Row) -> None:
@@ -105,8 +120,16 @@ class ClaudeReader(Reader):
             return
         said = texts(content)
         self.headless = words.is_headless(row)
-        if row.plan_content or (said and said[0].startswith(words.PLAN_HANDOFF)):
-            self.add_signal("plan", row.timestamp, plan_title(row.plan_content or said[0]))
+        first, self.closing = said[0] if said else "", None
+        if row.plan_content or first.startswith(words.PLAN_HANDOFF):
+            self.add_signal("plan", row.timestamp, plan_title(row.plan_content or first))
+            self.keep("plan", row.timestamp, row.plan_content or words.plan_handed_over(first))
+            self.session.attended |= not self.headless
+        elif row.is_compact_summary:
+            self.keep("summary", row.timestamp, words.summary_in(first))
+        elif (name := words.command_name(first)) and words.is_from_person(row):
+            self.add_signal("skill", row.timestamp, name)
+            self.session.attended = True
         self.interrupted |= any(text.startswith(words.INTERRUPTION) for text in said)
         self._say(row, *words.own_words(said, "prompt"))
 
@@ -114,11 +137,17 @@ class ClaudeReader(Reader):
         """A tool's result, which can carry an answer, a reason for refusing, or a comment on an approval."""
         call = self.calls.pop(result.tool_use_id or "", None)
         channel: Channel = "approval"
-        if result.is_error:
-            output = decode_or_none(Raw(b'{"content":%b}' % bytes(result.content)), Output)
-            if output and (refusal := "\n".join(texts(output.content))).startswith(words.REFUSAL):
-                self.interrupted = True
-                channel, comments = "rejection", [words.refusal_reason(refusal), *comments]
+        output = output_of(result) if result.is_error or (call and call.shell) else ""
+        if result.is_error and output.startswith(words.REFUSAL):
+            self.interrupted = True
+            channel, comments = "rejection", [words.refusal_reason(output), *comments]
+            if call and call.name == "ExitPlanMode":  # approving into a fresh session is logged as a bare refusal
+                self._put_plan(row, call.plan, refused=bool(comments[0]))
+        elif call and (call.shell or (result.is_error and _BARRED.search(output, 0, 300))):
+            shell, tool = call.shell or ShellCall(call.text), "" if call.name == "Bash" else call.name
+            self.add_command(result.tool_use_id or "", row.timestamp, shell, output, bool(result.is_error), tool)
+        elif result.is_error:
+            pass
         elif call is None or call.name == "AskUserQuestion":
             answers = words.answers_in(decode_or_none(row.tool_use_result, ToolResult) or ToolResult())
             if answers:
@@ -134,15 +163,34 @@ class ClaudeReader(Reader):
                 turn.tool = call.name
 
     def _succeeded(self, row: Row, call: Call) -> None:
-        if call.name in _EDITS or call.name == "Bash":
-            if call.text and (at := parse_time(row.timestamp)):  # the call's text is redacted already
-                self.session.signals.append(Signal("commit" if call.name == "Bash" else "edit", at, call.text))
+        if call.name in _EDITS:
+            self.add_signal("edit", row.timestamp, call.text)
+            if call.plan and "/.claude/plans/" in call.text.replace("\\", "/"):
+                self._draft_plan(row, call.plan)
+            elif call.plan:
+                self.keep("plan", row.timestamp, call.plan)
+        elif call.name == "Skill":
+            self.add_signal("skill", row.timestamp, call.text.lstrip("/")[:60])
         elif call.name == "ExitPlanMode":
-            result = decode_or_none(row.tool_use_result, ToolResult) or ToolResult()
-            self.add_signal("plan", row.timestamp, plan_title(result.plan or "") or call.text)
+            plan = (decode_or_none(row.tool_use_result, ToolResult) or ToolResult()).plan or call.plan
+            self.add_signal("plan", row.timestamp, plan_title(plan))
+            self._put_plan(row, plan, refused=False)
         elif call.name in _TASK_TOOLS:
             self._update_tasks(row, call)
             self.add_signal("tasks", row.timestamp, tasks=tuple(self.tasks.values()))
+
+    def _draft_plan(self, row: Row, plan: str) -> None:
+        """Plan mode writes its file again and again, and then shows it. That is one plan."""
+        if self.draft is not None:
+            self.session.replies[self.draft].text = opening(plan, LONGEST_REPLY)
+        elif self.keep("plan", row.timestamp, plan):
+            self.draft = len(self.session.replies) - 1
+
+    def _put_plan(self, row: Row, plan: str, refused: bool) -> None:
+        if plan:
+            self._draft_plan(row, plan)
+        if self.draft is not None:
+            self.session.replies[self.draft].refused, self.draft = refused, None
 
     def _update_tasks(self, row: Row, call: Call) -> None:
         if call.name == "TodoWrite":
@@ -196,14 +244,16 @@ class ClaudeReader(Reader):
 
 
 def _call(name: str, raw: Raw) -> Call:
-    may_commit = name == "Bash" and b"commit" in bytes(raw)
-    if not (may_commit or name in _EDITS or name in _TASK_TOOLS or name == "ExitPlanMode"):
+    if name in _LOOKS:
         return Call(name)
     given = decode_or_none(raw, ToolInput) or ToolInput()
-    if name == "Bash":
-        text = commit_subject(given.command or "")
-    else:
-        text = given.file_path or given.subject or plan_title(given.plan or "")
+    if name in _SHELLS:
+        return Call(name, shell=ShellCall.of(given.command or ""))
+    text, plan = given.file_path or given.subject or given.skill or given.subagent_type or "", given.plan
+    if name == "Write" and _PLAN_FILE.search(text[-300:]):
+        plan = (decode_or_none(raw, Written) or Written()).content
+    call = Call(name, text and opening(text, LONGEST_SIGNAL), str(given.task_id or ""), given.status or "")
     todos = (todo for todo in given.todos or () if todo.content)
-    tasks = tuple(Task(opening(todo.content or "", LONGEST_SIGNAL), todo.status == "completed") for todo in todos)
-    return Call(name, text and opening(text, LONGEST_SIGNAL), str(given.task_id or ""), given.status or "", tasks)
+    call.tasks = tuple(Task(opening(todo.content or "", LONGEST_SIGNAL), todo.status == "completed") for todo in todos)
+    call.plan = opening(plan, LONGEST_REPLY) if plan else ""
+    return call

@@ -2,6 +2,8 @@
 
 from msgspec import Raw, Struct
 
+from hubtool.logs.jsonl import decode_or_none
+
 
 class Part(Struct, rename="camel", gc=False):
     """A JSON object whose keys are in camel case."""
@@ -67,6 +69,7 @@ class Row(Part):
     custom_title: str | None = None
     ai_title: str | None = None
     pr_url: str | None = None
+    relocated_cwd: str | None = None
 
 
 class Option(Part):
@@ -104,10 +107,21 @@ class ToolInput(Struct, rename={"task_id": "taskId"}, gc=False):
     task_id: str | int | None = None
     status: str | None = None
     plan: str | None = None
+    skill: str | None = None
+    subagent_type: str | None = None
+
+
+class Written(Struct, gc=False):
+    content: str = ""
 
 
 class Output(Struct):
     content: Content = None
+
+
+def output_of(result: Block) -> str:
+    output = decode_or_none(Raw(b'{"content":%b}' % result.content), Output)
+    return "\n".join(texts(output.content)) if output else ""
 
 
 def texts(content: Content) -> list[str]:

@@ -21,6 +21,9 @@ _INJECTED = (
     *("system-reminder", "ide_opened_file", "ide_selection", "system_instruction", "system-instruction"),
     *("session-start-hook", "hubtool-memory"),  # hubtool must never learn from its own brief
 )
+_AFTER_SUMMARY = re.compile(
+    r"\n(?:If you need specific details from before|(?:Please c|C)ontinue the conversation from)"
+)
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _FEWEST_ARGUMENT_WORDS = 4
 
@@ -49,6 +52,23 @@ def own_words(blocks: Iterable[str], channel: Channel) -> tuple[Channel, str]:
     if text.startswith("<user-memory-input>"):
         return "memory", _inside("user-memory-input", text)
     return channel, text
+
+
+def command_name(text: str) -> str:
+    """The slash command that a row runs, or nothing."""
+    is_command = text.lstrip().startswith(("<command-name>", "<command-message>"))
+    return _inside("command-name", text).lstrip("/")[:60] if is_command else ""
+
+
+def plan_handed_over(text: str) -> str:
+    return text.removeprefix(PLAN_HANDOFF).partition("\nIf you need specific details from before exiting plan mode")[0]
+
+
+def summary_in(text: str) -> str:
+    """A compaction summary without the client's words around it."""
+    if text.startswith("This session is being continued"):
+        text = text.partition("\n")[2]
+    return _without_injected(_AFTER_SUMMARY.split(text, 1)[0])
 
 
 def refusal_reason(output: str) -> str:

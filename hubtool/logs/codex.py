@@ -8,15 +8,16 @@ from msgspec import Raw, Struct
 
 from hubtool.logs.claude_words import own_words
 from hubtool.logs.jsonl import RowDecoder, decode_or_none
-from hubtool.logs.reader import LONGEST_SIGNAL, Reader, opening, parse_time, shortened
+from hubtool.logs.reader import LONGEST_SIGNAL, Reader, ShellCall, opening, parse_time, shortened
 from hubtool.logs.records import Task
-from hubtool.logs.work import commit_subject
+from hubtool.logs.work import plan_title
 
 _EDITOR_PREFACE = "\n## My request for Codex:"
 _ROW_TYPES = frozenset({"session_meta", "event_msg", "response_item", "turn_context", "compacted"})
 _MACHINE_SOURCES = frozenset({"subagent", "internal"})
 _COPYING_PACE = timedelta(milliseconds=500)  # from one row to the next; no model answers that fast
-_FAILURE = re.compile(rb'(?:exited with code |Exit code: |exit_code\\?": ?)-?[1-9]')
+_PLAN_HANDOFF = "PLEASE IMPLEMENT THIS PLAN:"
+_FAILURE = re.compile(r'(?:exited with code |Exit code: |exit_code": ?)-?[1-9]')
 _ABSENT = Raw(b"null")
 
 
@@ -33,6 +34,7 @@ class Item(Struct):
 
 class Git(Struct):
     branch: str | None = None
+    repository_url: str | None = None
 
 
 class Payload(Struct):
@@ -71,6 +73,10 @@ class Arguments(Struct):
     command: str | list[str] | None = None
 
 
+class Output(Struct):
+    output: str | list[Text] = ""
+
+
 class CodexReader(Reader):
     agent: ClassVar[str] = "codex"
     decoder: ClassVar[RowDecoder[Row]] = RowDecoder(Row, '{"timestamp"')
@@ -79,7 +85,7 @@ class CodexReader(Reader):
     machine_driven: bool = False
     last_event: str = ""  # the type of event that gave the last turn
     copying_at: datetime | None = None  # the last row's time, while a fork copies its parent's history
-    commits: dict[str, str] = {}  # the subjects of those under way, by call
+    calls: dict[str, ShellCall] = {}
 
     @staticmethod
     def owns(name: str) -> bool:
@@ -99,7 +105,9 @@ class CodexReader(Reader):
         elif self.machine_driven:
             return
         elif row.type == "turn_context":
-            self.set_place(payload.cwd, None)
+            self.set_place(payload.cwd, None, row.timestamp)
+        elif row.type == "compacted" and not self.copying_at:
+            self.keep("summary", row.timestamp, payload.message or "")
         elif row.type == "event_msg":
             self._event(row.timestamp, payload)
         elif row.type == "response_item" and not self.copying_at:
@@ -111,17 +119,22 @@ class CodexReader(Reader):
         self.machine_driven = source == "exec" or (isinstance(source, dict) and not _MACHINE_SOURCES.isdisjoint(source))
         self.copying_at = parse_time(timestamp) if meta.forked_from_id else None
         self.session.id = meta.id or self.session.id
-        self.set_place(meta.cwd, git.branch if git else None)
+        self.set_place(meta.cwd, git.branch if git else None, timestamp)
+        self.session.remote = opening(git.repository_url or "", 300) if git else ""
 
     def _event(self, timestamp: str | None, event: Payload) -> None:
         item = event.item if event.type == "item_completed" else None
         kind = item.type if item else event.type
         text = _item_text(item) if item else event.message or event.last_agent_message or ""
-        if kind in ("user_message", "UserMessage"):
+        if kind in ("user_message", "UserMessage") and text.startswith(_PLAN_HANDOFF):
+            self.add_signal("plan", timestamp, plan_title(text))
+            self.keep("plan", timestamp, text.removeprefix(_PLAN_HANDOFF))
+            self.session.attended = True
+        elif kind in ("user_message", "UserMessage"):
             self._say(timestamp, kind, _typed(text))
         elif kind in ("agent_message", "task_complete", "AgentMessage") and text:
+            self.add_reply(timestamp, text)
             self._drop_copy()
-            self.add_reply(text)
         elif kind == "turn_aborted":
             self._drop_copy()
             self.interrupted = True
@@ -143,7 +156,7 @@ class CodexReader(Reader):
     def _drop_copy(self) -> None:
         """A fork stamps its copies with its own time. They show by being answered at once, unlike its first prompt."""
         if self.copying_at:
-            self.session.turns.clear()
+            self.session.turns, self.session.replies, self.session.signals, self.closing = [], [], [], None
 
     def _tool(self, timestamp: str | None, payload: Payload) -> None:
         if payload.type == "function_call" and isinstance(payload.arguments, str):
@@ -151,12 +164,15 @@ class CodexReader(Reader):
             command = arguments.cmd or arguments.command or ""
             if payload.name == "update_plan" and arguments.plan is not None:
                 self.add_signal("tasks", timestamp, tasks=tuple(_task(step) for step in arguments.plan if step.step))
-            elif subject := commit_subject(command if isinstance(command, str) else command[-1]):
-                self.commits[payload.call_id or ""] = opening(subject, LONGEST_SIGNAL)
-        elif payload.type == "function_call_output":
-            subject = self.commits.pop(payload.call_id or "", "")
-            if subject and not _FAILURE.search(bytes(payload.output)):
-                self.add_signal("commit", timestamp, subject)
+            elif command:
+                self.calls[payload.call_id or ""] = ShellCall.of(command if isinstance(command, str) else command[-1])
+            self.carry_on()
+        elif payload.type == "function_call_output" and (call := self.calls.pop(payload.call_id or "", None)):
+            given = (decode_or_none(Raw(b'{"output":%b}' % payload.output), Output) or Output()).output
+            text = given if isinstance(given, str) else "\n".join(part.text or "" for part in given)
+            status, found, output = text.partition("\nOutput:\n")
+            failed = bool(_FAILURE.search(status))
+            self.add_command(payload.call_id or "", timestamp, call, output if found else text, failed)
 
 
 def _typed(prompt: str) -> str:

@@ -29,6 +29,12 @@ class LogFile(NamedTuple):
     modified_ns: int
     reader: type[Reader]
 
+    @property
+    def name(self) -> str:
+        """`<folder>/<file>`, as in `Session.log`."""
+        name = "/".join(self.path.replace(os.sep, "/").rsplit("/", 2)[-2:])
+        return name if name.isascii() else os.fsencode(name).decode("utf-8", "replace")
+
     def changed_since(self, moment: datetime | None) -> bool:
         return moment is None or self.modified_ns / 1e9 >= moment.timestamp() - 2  # some disks round to two seconds
 

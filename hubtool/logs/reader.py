@@ -9,14 +9,30 @@ import msgspec
 from msgspec import Struct
 
 from hubtool.logs.jsonl import RowDecoder
-from hubtool.logs.records import Channel, Session, Signal, SignalKind, Task, Turn
+from hubtool.logs.records import Channel, Command, Place, Reply, ReplyKind, Session, Signal, SignalKind, Task, Turn
 from hubtool.logs.redact import redact
+from hubtool.logs.work import commit_message, pull_request_text
 
 LONGEST_TURN = 200_000  # characters; the middle of a longer paste is left out
 LONGEST_BEFORE = 2_500
 LONGEST_AFTER = 600
 LONGEST_SIGNAL = 600
-_MARGIN = 4_000  # text is cut with this much to spare, redacted, and cut again, so that no secret is halved
+LONGEST_REPLY = 30_000
+_SHORTEST_REPLY = 80  # bytes; less is a passing remark
+_MARGIN = 400  # text is cut with this much to spare, redacted, and cut again, so that no secret is halved
+
+
+class ShellCall(Struct, omit_defaults=True, gc=False):
+    """A command that waits for its result, with what it would put on record."""
+
+    text: str
+    commit: str = ""
+    pull_request: str = ""
+
+    @classmethod
+    def of(cls, command: str) -> "ShellCall":
+        written = (commit_message(command), pull_request_text(command))
+        return cls(clipped(command, 2_500, 500), *(text and opening(text, LONGEST_REPLY) for text in written))
 
 
 class Reader(Struct):
@@ -33,6 +49,8 @@ class Reader(Struct):
     branch: str = ""
     last_reply: str = ""
     interrupted: bool = False
+    closing: int | None = None  # the number of the reply that nothing has followed yet
+    copying: bool = False  # the row in hand is a fork's copy
 
     @staticmethod
     def owns(name: str) -> bool:
@@ -67,24 +85,63 @@ class Reader(Struct):
         turn = Turn(turn_id or unnamed_id(timestamp, text), at, channel, shortened(text), self.lines)
         turn.branch, turn.before, turn.interrupted = self.branch, _ending(self.last_reply), self.interrupted
         self.session.turns.append(turn)
-        self.last_reply, self.interrupted = "", False
+        self.last_reply, self.interrupted, self.closing = "", False, None
         return turn
 
-    def add_reply(self, text: str) -> None:
+    def add_reply(self, timestamp: str | None, text: str) -> None:
+        """The assistant's message to the person."""
+        if text == self.last_reply:  # Codex repeats the last one when it stops
+            return
         if not self.last_reply and self.session.turns and not self.session.turns[-1].after:
             self.session.turns[-1].after = opening(text, LONGEST_AFTER)
         self.last_reply = text
+        self.carry_on()
+        if len(text[:_SHORTEST_REPLY].encode()) >= _SHORTEST_REPLY and (reply := self.keep("reply", timestamp, text)):
+            reply.closing, self.closing = True, len(self.session.replies) - 1
+
+    def carry_on(self) -> None:
+        """The assistant did something more, so its last reply closed nothing."""
+        if self.closing is not None:
+            self.session.replies[self.closing].closing, self.closing = False, None
+
+    def keep(self, kind: ReplyKind, timestamp: str | None, text: str) -> Reply | None:
+        if not (at := parse_time(timestamp)) or not (text := opening(text, LONGEST_REPLY)):
+            return None
+        reply = Reply(kind, at, text, self.lines, self.last_turn, copied=self.copying)
+        self.session.replies.append(reply)
+        return reply
+
+    def add_command(
+        self, call_id: str, timestamp: str | None, call: ShellCall, output: str, failed: bool, tool: str = ""
+    ) -> None:
+        if not (at := parse_time(timestamp)):
+            return
+        output = clipped(output, 600, 400)
+        self.session.commands.append(
+            Command(call_id, at, call.text, output, failed, self.lines, self.last_turn, tool, self.copying)
+        )
+        if call.commit and not failed:
+            self.add_signal("commit", timestamp, call.commit.partition("\n")[0])
+            self.keep("commit", timestamp, call.commit)
+        if call.pull_request and not failed:
+            self.keep("pull_request", timestamp, call.pull_request)
+
+    @property
+    def last_turn(self) -> str:
+        return self.session.turns[-1].id if self.session.turns else ""
 
     def add_signal(self, kind: SignalKind, timestamp: str | None, text: str = "", tasks: tuple[Task, ...] = ()) -> None:
         if (at := parse_time(timestamp)) and (text or kind == "tasks"):
             self.session.signals.append(Signal(kind, at, opening(text, LONGEST_SIGNAL), list(tasks)))
 
-    def set_place(self, folder: str | None, branch: str | None) -> None:
-        """A session belongs to the folder it started in; its branch can change."""
-        if folder and not self.session.folder:
-            self.session.folder, self.session.in_repository = folder, bool(branch) and branch != "HEAD"
+    def set_place(self, folder: str | None, branch: str | None, timestamp: str | None, moved: bool = False) -> None:
         if branch:
             self.branch = "" if branch == "HEAD" else opening(branch, 200)
+        places = self.session.places
+        if folder and not places:
+            self.session.folder, self.session.in_repository = folder, bool(self.branch)
+        if folder and (moved or not places or places[-1].folder != folder):
+            places.append(Place(folder, self.lines, parse_time(timestamp), self.branch if branch else "", moved))
 
 
 def parse_time(timestamp: str | None) -> datetime | None:
@@ -105,9 +162,14 @@ def opening(text: str, length: int) -> str:
 
 
 def shortened(text: str) -> str:
-    if len(text) <= LONGEST_TURN:
+    return clipped(text, LONGEST_TURN // 2, LONGEST_TURN // 2)
+
+
+def clipped(text: str, head: int, tail: int) -> str:
+    """Without the middle, if it is longer than `head` and `tail` together."""
+    if len(text) <= head + tail:
         return _safe(text)
-    return f"{opening(text, LONGEST_TURN // 2)}\n[…]\n{_ending(text, LONGEST_TURN // 2 - 5)}"
+    return f"{opening(text, head)}\n[…]\n{_ending(text, tail - 5)}"
 
 
 def _ending(text: str, length: int = LONGEST_BEFORE) -> str:

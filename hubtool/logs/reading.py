@@ -1,19 +1,22 @@
 """Reads many logs into sessions: in parallel when there is much to read, with each turn once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, cached_property, partial
 from pathlib import Path
+from typing import TypeVar
 
 from hubtool.errors import HubtoolError
 from hubtool.logs.discover import LogFile
 from hubtool.logs.projects import ProjectNamer
-from hubtool.logs.records import Session, Turn
+from hubtool.logs.records import Command, Reply, Session, Turn
 from hubtool.logs.scan import Scan, bookmark_path, scan
 from hubtool.parallel import spread
 from hubtool.terminal import counted, progress
+
+Part = TypeVar("Part", Turn, Reply, Command)
 
 _WORTH_PROCESSES = 48 * 2**20  # bytes
 
@@ -21,6 +24,12 @@ _WORTH_PROCESSES = 48 * 2**20  # bytes
 @dataclass
 class Reading:
     sessions: list[Session] = field(default_factory=list)  # those with turns, oldest first
+    unspoken: list[Session] = field(default_factory=list)  # with nothing typed: a plan or a command started them
+    namer: ProjectNamer | None = None
+    not_read: set[str] = field(default_factory=set)  # paths that could not be opened, or understood at all
+    opened: int = 0
+    understood: int = 0  # rows
+    foreign: int = 0
     damaged: int = 0
     unreadable: list[str] = field(default_factory=list)  # each with its cause
 
@@ -33,6 +42,16 @@ class Reading:
         skipped = [f"skipped {counted(self.damaged, 'damaged line')} in the logs"] if self.damaged else []
         return skipped + [f"could not read {file}" for file in self.unreadable]
 
+    def require_any(self) -> None:
+        """Raises when there were logs and not one could be read, which is never the same as a quiet day."""
+        if self.foreign and not self.understood:
+            raise HubtoolError(
+                f"The logs hold {counted(self.foreign, 'row')}, but hubtool understood none of them. "
+                "The log format may have changed: upgrade hubtool, or check --logs."
+            )
+        if self.unreadable and len(self.unreadable) == self.opened:
+            raise HubtoolError(f"Could not read {self.unreadable[0]}.")
+
 
 def read_logs(
     files: Sequence[LogFile], namer: ProjectNamer, since: datetime | None = None, cache_dir: Path | None = None
@@ -40,7 +59,7 @@ def read_logs(
     """The whole of each log that was modified since `since`. Excluded projects are left out."""
     bookmarks = bookmarks_in(cache_dir) if cache_dir else None
     recent = [file for file in files if file.changed_since(since)]
-    reading, understood, foreign = Reading(), 0, 0
+    reading = Reading(namer=namer, opened=len(recent))
     scanned: list[tuple[LogFile, Session]] = []
     sizes = [file.size for file in recent]
     is_much = sum(sizes) - max(sizes, default=0) >= _WORTH_PROCESSES  # one file is read by one process
@@ -49,17 +68,15 @@ def read_logs(
         for file, result in zip(recent, results, strict=True):
             reading.damaged += result.damaged
             reading.unreadable += [f"{file.path}: {result.problem}"] if result.problem else []
-            understood, foreign = understood + result.understood, foreign + result.foreign
+            reading.understood += result.understood
+            reading.foreign += result.foreign
+            if result.problem or (result.foreign and not result.understood):
+                reading.not_read.add(file.path)
             scanned.append((file, result.session))
             advance(file.size)
-    if foreign and not understood:
-        raise HubtoolError(
-            f"The logs hold {counted(foreign, 'row')}, but hubtool understood none of them. "
-            "The log format may have changed: upgrade hubtool, or check --logs."
-        )
-    if reading.unreadable and len(reading.unreadable) == len(recent):
-        raise HubtoolError(f"Could not read {reading.unreadable[0]}.")
-    reading.sessions = _each_turn_once(_named(scanned, namer, bookmarks))
+    sessions = _each_once(_named(scanned, namer, bookmarks))
+    reading.sessions = sorted((each for each in sessions if each.turns), key=lambda each: each.turns[0].at)
+    reading.unspoken = [each for each in sessions if not each.turns and (each.replies or each.commands)]
     return reading
 
 
@@ -84,28 +101,46 @@ def _named(scanned: list[tuple[LogFile, Session]], namer: ProjectNamer, bookmark
         if namer.is_excluded(project, session.folder):
             if bookmarks:
                 bookmark_path(file.path, bookmarks).unlink(missing_ok=True)
-        elif session.turns:
+        elif session.turns or session.attended:
             session.project, session.folder = project
             sessions.append(session)
     return sessions
 
 
-def _each_turn_once(sessions: list[Session]) -> list[Session]:
-    """Resumes and forks copy history. A turn belongs to the log it was first said in, the one that ended first."""
-    sessions.sort(
-        key=lambda session: (".orphaned-" in session.log, max(turn.at for turn in session.turns), session.log)
-    )
-    owners: dict[str, Turn] = {}
-    for copied in (False, True):
-        for session in sessions:
-            for turn in session.turns:
-                if turn.copied == copied:
-                    owners.setdefault(turn.id, turn)
+def _each_once(sessions: list[Session]) -> list[Session]:
+    """Resumes and forks copy history. It belongs to the log it was first written in, the one that ended first."""
+    sessions.sort(key=lambda session: (".orphaned-" in session.log, _end(session), session.log))
+    _keep_first([session.turns for session in sessions], lambda turn: turn.id)
+    _keep_first([session.replies for session in sessions], lambda reply: (reply.at, reply.text))
+    _keep_first([session.commands for session in sessions], lambda command: (command.at, command.id))
     for session in sessions:
-        session.turns = sorted((turn for turn in session.turns if owners[turn.id] is turn), key=lambda turn: turn.at)
         session.signals.sort(key=lambda signal: signal.at)
         for turn in session.turns:
-            turn.at, turn.session, turn.project = turn.at.astimezone(), session.id, session.project
+            turn.session, turn.project = session.id, session.project
         for signal in session.signals:
             signal.at = signal.at.astimezone()
-    return sorted((session for session in sessions if session.turns), key=lambda session: session.turns[0].at)
+        for place in session.places:
+            place.at = place.at and place.at.astimezone()
+    return sessions
+
+
+def _end(session: Session) -> tuple[float, float]:
+    turns, replies = session.turns or session.replies, session.commands + session.replies
+    return (
+        max((part.at.timestamp() for part in turns), default=0),
+        max((part.at.timestamp() for part in replies), default=0),
+    )
+
+
+def _keep_first(lists: list[list[Part]], key: Callable[[Part], Hashable]) -> None:
+    """Leaves each part in one list alone, in time order and in local time. An original goes before a copy."""
+    owners: dict[Hashable, Part] = {}
+    for copied in (False, True):
+        for parts in lists:
+            for part in parts:
+                if part.copied == copied:
+                    owners.setdefault(key(part), part)
+    for parts in lists:
+        parts[:] = sorted((part for part in parts if owners[key(part)] is part), key=lambda part: part.at)
+        for part in parts:
+            part.at = part.at.astimezone()

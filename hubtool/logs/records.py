@@ -6,7 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 Channel = Literal["prompt", "answer", "rejection", "queued", "approval", "command", "memory"]
-SignalKind = Literal["recap", "plan", "commit", "pull_request", "edit", "tasks"]
+SignalKind = Literal["recap", "plan", "commit", "pull_request", "edit", "tasks", "skill"]
+ReplyKind = Literal["reply", "plan", "summary", "recap", "commit", "pull_request"]
 
 
 class Answer(Struct, omit_defaults=True):
@@ -50,8 +51,8 @@ class Task(Struct, frozen=True):
 class Signal(Struct, omit_defaults=True):
     """Something that the assistant did or reported.
 
-    `text` is the recap, the plan's title, the commit's subject, the pull request's address or the edited file's path.
-    For `tasks`, the whole list as it then stood is in `tasks`.
+    `text` is the recap, the plan's title, the commit's subject, the pull request's address, the edited file's path
+    or the name of a skill or slash command. For `tasks`, the whole list as it then stood is in `tasks`.
     """
 
     kind: SignalKind
@@ -63,17 +64,21 @@ class Signal(Struct, omit_defaults=True):
 class Reply(Struct, omit_defaults=True, gc=False):
     """Something of substance that the assistant wrote, whole."""
 
-    kind: Literal["reply", "plan", "summary", "recap", "commit", "pull_request"]
+    kind: ReplyKind
     at: datetime
     text: str
     line: int = 0
     turn: str = ""  # the id of the person's last turn before it
-    closing: bool = False  # nothing followed it before the person spoke again, or the log ended
-    refused: bool = False  # a plan that the person turned down
+    closing: bool = False  # the assistant stopped there, and waited
+    refused: bool = False  # a plan that the person turned down, with a reason
+    copied: bool = False  # a fork's copy from another log
 
 
 class Command(Struct, omit_defaults=True, gc=False):
-    """A shell command that the assistant ran. One that the person refused is left out."""
+    """A shell command that the assistant ran, or a call of another tool that was missing or forbidden.
+
+    One that the person refused is left out.
+    """
 
     id: str  # of the tool call
     at: datetime
@@ -82,6 +87,18 @@ class Command(Struct, omit_defaults=True, gc=False):
     failed: bool = False  # as the client flagged it; a failure behind `| tail` is not
     line: int = 0
     turn: str = ""  # the id of the person's last turn before it
+    tool: str = ""  # nothing for a POSIX shell, else `PowerShell` or another tool's name
+    copied: bool = False  # a fork's copy from another log
+
+
+class Place(Struct, omit_defaults=True, gc=False):
+    """Where a session worked, from one line of its log on."""
+
+    folder: str
+    line: int
+    at: datetime | None = None
+    branch: str = ""
+    moved: bool = False  # the person moved the session there
 
 
 class Session(Struct, omit_defaults=True):
@@ -94,6 +111,9 @@ class Session(Struct, omit_defaults=True):
     project: str = ""
     title: str = ""
     in_repository: bool = False
+    remote: str = ""  # the repository's address, where the log gives it
+    attended: bool = False  # a person ran a command or approved a plan, which are no turns
+    places: list[Place] = []  # in the log's order
     turns: list[Turn] = []  # in time order
     signals: list[Signal] = []  # in time order
     replies: list[Reply] = []  # in time order

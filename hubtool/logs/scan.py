@@ -19,7 +19,7 @@ from hubtool.storage import load_record, save_record
 LONGEST_LINE = 32 * 2**20  # bytes; a longer line is skipped and counted as damaged
 PURGED_TURNS = "purged-turns.json"  # in the cache folder; a log with one of these gets no bookmark
 _WORTH_A_BOOKMARK = 2 * 2**20
-_BOOKMARK_VERSION = 1  # raise it when a reader would read the same bytes differently
+_BOOKMARK_VERSION = 2  # raise it when a reader would read the same bytes differently
 _BUFFER = 2**18
 _SAMPLES, _SAMPLE_SIZE = 16, 4096
 
@@ -43,9 +43,8 @@ class _Bookmark(Struct):
 
 
 def scan(log: LogFile, bookmarks: Path | None) -> Scan:
-    path = Path(log.path)
-    name = os.fsencode(f"{path.parent.name}/{path.name}").decode("utf-8", "replace")
-    reader = log.reader(Session(name.partition("/")[2].partition(".")[0], log.reader.agent, name))
+    path, name = Path(log.path), log.name
+    reader = log.reader(Session(name.rpartition("/")[2].partition(".")[0], log.reader.agent, name))
     problem = ""
     try:
         with io.BufferedReader(io.FileIO(path), _BUFFER) as file:

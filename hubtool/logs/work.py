@@ -3,19 +3,53 @@
 import re
 
 _COMMIT = re.compile(r"(?:^|[;&|(\n])[ \t]{0,20}(?:\w{1,60}=\S{0,200} ){0,5}git (?:-[cC] \S{1,300} ){0,5}commit\b")
-_HERE_DOCUMENT = re.compile(r"[^\n]{0,300}?<<-? ?['\"]?\w+['\"]?[^\n]*\n\s*([^\n]+)")
-_MESSAGE = re.compile(r"""[^\n]{0,300}? (?:-[a-z]{0,3}m|--message)[ =]?(?:"((?:[^"\\\n]|\\.)+)|'([^'\n]+))""")
+_PULL_REQUEST = re.compile(r"\bgh pr (?:create|edit)\b")
+_LINE = r"(?:[^\n]|(?<=[\\`])\n){0,600}?"  # the rest of a command, which may be continued
+_HERE_DOCUMENT = re.compile(rf"{_LINE}<<-? ?['\"]?(\w+)['\"]?[^\n]*\n(.*?)(?:\n[ \t]*\1\b|\Z)", re.DOTALL)
+_STRING = r"""(?:@['"]\r?\n(.*?)\r?\n['"]@|"((?:[^"\\]|\\.)++)|'([^']+))"""  # the first form is PowerShell's
+_MESSAGE = re.compile(rf"""["']?{_LINE}\s(?:-[a-z]{{0,3}}m|--message)[ =]?{_STRING}""", re.DOTALL)
+_NEXT_MESSAGE = re.compile(rf"""["'][\s\\]{{1,40}}(?:-m|--message)[ =]?{_STRING}""", re.DOTALL)
+_PR_TITLE = re.compile(rf"{_LINE}\s(?:-t|--title)[ =]{_STRING}", re.DOTALL)
+_PR_BODY = re.compile(rf"{_LINE}\s(?:-b|--body)[ =]{_STRING}", re.DOTALL)
+_SIGNATURE = re.compile(
+    r"^[ \t]{0,9}(?:(?:Co-Authored|Signed-off)-By:|\W{0,3}Generated with \[?Claude).*\n?", re.I | re.M
+)
 _TITLE = re.compile(r"^#{1,3} +(\S[^\n]*)", re.MULTILINE)
 
 
-def commit_subject(command: str) -> str:
-    """The subject of the commit that a shell command makes, or nothing."""
+def commit_message(command: str) -> str:
+    """The message of the commit that a shell command makes, or nothing."""
     commit = _COMMIT.search(command) if "commit" in command else None
     if not commit:
         return ""
-    message = _HERE_DOCUMENT.match(command, commit.end()) or _MESSAGE.match(command, commit.end())
-    subject = message[message.lastindex or 0].strip() if message else ""
-    return "" if subject.startswith("$") else subject.replace('\\"', '"')
+    paragraphs, message = [], _MESSAGE.match(command, commit.end())
+    while message and (text := _literal(message)):
+        paragraphs.append(text)
+        message = _NEXT_MESSAGE.match(command, message.end())
+    return _unsigned("\n\n".join(paragraphs) or _here_document(command, commit.end()))
+
+
+def pull_request_text(command: str) -> str:
+    """The title and the body of the pull request that a shell command makes, or nothing."""
+    start = _PULL_REQUEST.search(command) if "gh pr " in command else None
+    if not start:
+        return ""
+    body = _literal(_PR_BODY.match(command, start.end())) or _here_document(command, start.end())
+    return _unsigned(f"{_literal(_PR_TITLE.match(command, start.end()))}\n\n{body}") if body else ""
+
+
+def _literal(string: re.Match[str] | None) -> str:
+    text = string[string.lastindex or 0] if string else ""
+    return "" if text.startswith("$") else re.sub(r'\\(["`$])', r"\1", text)
+
+
+def _here_document(command: str, start: int) -> str:
+    found = _HERE_DOCUMENT.match(command, start)
+    return found[2] if found else ""
+
+
+def _unsigned(text: str) -> str:
+    return _SIGNATURE.sub("", text).strip()
 
 
 def plan_title(plan: str) -> str:
