@@ -11,6 +11,8 @@ from hubtool.context import Context
 Form = Literal["standard", "skill", "agent", "guardrail", "script", "prompt", "model-standard", "golden-prompt"]
 Command = Annotated[tuple[str, ...], Meta(min_length=1)]  # a program and its arguments; never run through a shell
 
+FEWEST_TOKENS, MOST_TOKENS = 3_000, 40_000  # of a batch
+
 
 class Model(config.Settings, frozen=True):
     name: str | None = None  # "claude", or a model of the server at `url`
@@ -18,7 +20,9 @@ class Model(config.Settings, frozen=True):
     api_key_env: str | None = None  # the variable that holds the server's key
     claude_command: Command = ("claude",)
     claude_model: str = "haiku"
-    max_cost_usd: Annotated[float, Meta(gt=0)] = 0.25
+    max_cost_usd: Annotated[float, Meta(gt=0)] = 0.25  # of one run, where the cost is reported
+    budget_tokens: Annotated[int, Meta(ge=0)] = 200_000  # sent in one run
+    batch_tokens: Annotated[int, Meta(ge=FEWEST_TOKENS, le=MOST_TOKENS)] = MOST_TOKENS
     timeout_seconds: Annotated[float, Meta(gt=0)] = 180
 
 

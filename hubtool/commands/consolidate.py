@@ -10,13 +10,12 @@ import msgspec
 
 from hubtool.commands import options
 from hubtool.commands.output import hub_to_write, warn_of
-from hubtool.consolidation.advice import Advisor
 from hubtool.consolidation.report import describe
 from hubtool.consolidation.run import Request, consolidate
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub
-from hubtool.machine_config import load_machine_config
-from hubtool.model import CLAUDE, OFF, advisor_for, default_advisor
+from hubtool.machine_config import Model, load_machine_config
+from hubtool.model import CLAUDE, OFF, advisor_for
 from hubtool.terminal import say, say_json, warn
 
 
@@ -29,6 +28,7 @@ from hubtool.terminal import say, say_json, warn
 @click.option("--proposals", metavar="FILE|-", help="A model's answer to `hubtool digest`, to verify and merge.")
 @click.option("--model", metavar="NAME", help="Ask a model: claude, or one at --model-url. `off` asks none.")
 @click.option("--model-url", metavar="URL", help="An OpenAI-compatible server, such as http://localhost:11434/v1.")
+@click.option("--budget", type=click.IntRange(min=0), metavar="TOKENS", help="The most to send. Default: 200,000.")
 @options.dry_run
 @options.as_json
 def command(
@@ -40,12 +40,13 @@ def command(
     proposals: str | None,
     model: str | None,
     model_url: str | None,
+    budget: int | None,
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Read the logs and bring the hub's three files up to date.
+    """Read the logs and bring the hub up to date.
 
-    Without --since, it starts where this machine's last success ended. Nothing is sent anywhere unless --model or
+    Without --since, it takes every turn that no run has read. Nothing is sent anywhere unless --model or
     your own config names a model, and a dry run asks only a model named by a flag.
     """
     options.require_order(since, until)
@@ -54,7 +55,9 @@ def command(
     request = Request(logs, since, until, min_messages, dry_run)
     with hub_to_write(hub_path) as hub:
         if proposals is None:
-            request = replace(request, advisor=_advisor(hub, model, model_url, dry_run))
+            chosen = _model(hub, model, model_url, dry_run)
+            chosen = chosen if budget is None else msgspec.structs.replace(chosen, budget_tokens=budget)
+            request = replace(request, advisor=advisor_for(hub, chosen, logs, dry_run=dry_run))
         else:
             from hubtool.model.proposals import with_proposals
 
@@ -77,18 +80,17 @@ def command(
         say(describe_usage(report.model))
 
 
-def _advisor(hub: Hub, name: str | None, url: str | None, dry_run: bool) -> Advisor | None:
+def _model(hub: Hub, name: str | None, url: str | None, dry_run: bool) -> Model:
     """The model that the flags name, else the config's."""
     if name == OFF:
-        return None
+        return Model()
+    model = load_machine_config(hub.context).model
     if name is None and url is None:
-        advisor = default_advisor(hub)
-        if advisor and dry_run:
+        if dry_run and advisor_for(hub, model):
             warn("a dry run does not ask the config's model. To ask it, name it with --model.")
-        return None if dry_run else advisor
+        return Model() if dry_run else model
     from hubtool.model.server import is_address
 
-    model = load_machine_config(hub.context).model
     name = model.name if name is None else name.strip()
     if not name or (url is not None and name in (CLAUDE, OFF)):
         raise click.UsageError("Pass --model claude alone, or a server's model as --model NAME --model-url URL.")
@@ -98,7 +100,7 @@ def _advisor(hub: Hub, name: str | None, url: str | None, dry_run: bool) -> Advi
         raise click.UsageError(f"--model {name} needs --model-url. For Claude Code, pass --model claude.")
     is_other_server = url and model.url and url.rstrip("/") != model.url.rstrip("/")
     key = None if is_other_server else model.api_key_env  # a key goes only to the server that it is for
-    return advisor_for(hub, msgspec.structs.replace(model, name=name, url=url or model.url, api_key_env=key))
+    return msgspec.structs.replace(model, name=name, url=url or model.url, api_key_env=key)
 
 
 def _read_answer(source: str) -> bytes:

@@ -7,12 +7,13 @@ from pathlib import Path
 import click
 
 from hubtool.commands import options
-from hubtool.consolidation.cursor import choose_window
-from hubtool.consolidation.run import read_window
+from hubtool.consolidation.unread import find_unread
 from hubtool.consolidation.window import Window
 from hubtool.context import read_context
 from hubtool.hub.location import Hub, find_hub
 from hubtool.hub.sources import hub_logs
+from hubtool.machine_config import load_machine_config
+from hubtool.model import BY_HAND
 from hubtool.terminal import counted, printable, say_json, warn
 
 
@@ -25,35 +26,42 @@ from hubtool.terminal import counted, printable, say_json, warn
 def command(
     hub_path: Path | None, logs: tuple[Path, ...], since: datetime | None, until: datetime | None, as_json: bool
 ) -> None:
-    """Print exactly what a model would get. Nothing is sent.
+    """Print exactly what a model would get: the next batch. Nothing is sent.
 
-    The window is the one that `consolidate` would take. The command that takes the answer goes to standard error.
+    The window is the one that `consolidate` would take, less the batches that were answered. The command that takes
+    the answer goes to standard error.
     """
     from hubtool.model.answer import SCHEMA
     from hubtool.model.proposals import note_digest
-    from hubtool.model.review import Review, left_out_note
+    from hubtool.model.review import Review
 
     options.require_order(since, until)
     hub = find_hub(read_context(), hub_path, may_be_new=True)
-    window = choose_window(hub, since, until)
-    reading = read_window(hub, hub_logs(hub, logs), window)
-    digest = Review(hub, reading.sessions, window).digest()
-    if digest.turns:
-        note_digest(hub, digest, window.since, until and window.until)
-    for warning in reading.warnings:
+    unread = find_unread(hub, hub_logs(hub, logs), since, until)
+    review = Review(hub, BY_HAND, logs, unread.sessions, unread.window)
+    batch = review.batch(load_machine_config(hub.context).model.batch_tokens)
+    start = min([unread.window.since, *(each.turn.at for each in review.waiting)])
+    window, left = Window(start, unread.window.until), review.waiting[len(batch.turns) :]
+    if batch.turns:
+        note_digest(hub, batch, window.since, until and window.until)
+    for warning in unread.reading.warnings:
         warn(warning)
     next_command = _next_command(hub, logs, window)
     if as_json:
-        span = {"since": window.since, "until": window.until, "days_left_out": digest.days_left_out}
-        size = {"messages": len(digest.turns), "tokens": digest.tokens}
-        say_json(span | size | {"prompt": digest.text, "schema": SCHEMA, "command": next_command})
+        span = {"since": window.since, "until": window.until, "days_left_out": sorted({e.turn.at.date() for e in left})}
+        size = {"messages": len(batch.turns), "messages_left": len(left), "tokens": batch.tokens}
+        say_json(span | size | {"prompt": batch.text, "schema": SCHEMA, "command": next_command})
         return
-    click.echo(digest.text, nl=False)
-    summary = f"{counted(len(digest.turns), 'message')}, about {digest.tokens:,} tokens."
-    lines = [summary, left_out_note(digest.days_left_out), "Give the answer on standard input to:", f"  {next_command}"]
-    if not digest.turns:
-        lines = [f"There are no messages since {window.since:%Y-%m-%d %H:%M}. For an earlier start, pass --since."]
-    click.echo(printable("\n".join(["", *filter(None, lines)])), err=True)
+    click.echo(batch.text, nl=False)
+    summary = f"{counted(len(batch.turns), 'message')}, about {batch.tokens:,} tokens."
+    lines = [summary, "Give the answer on standard input to:", f"  {next_command}"]
+    if left:
+        lines.append(f"Then run this digest again, for the next batch: {counted(len(left), 'message')} left.")
+    if not batch.turns:
+        lines = [
+            f"No message since {window.since:%Y-%m-%d %H:%M} waits for an answer. For an earlier start, pass --since."
+        ]
+    click.echo(printable("\n".join(["", *lines])), err=True)
 
 
 def _next_command(hub: Hub, logs: tuple[Path, ...], window: Window) -> str:

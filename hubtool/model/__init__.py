@@ -1,6 +1,7 @@
 """An optional model. It proposes, and code verifies and merges."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from hubtool.consolidation.advice import Advice, Advisor
 from hubtool.consolidation.window import Window
@@ -10,20 +11,22 @@ from hubtool.machine_config import Model, load_machine_config
 
 CLAUDE = "claude"
 OFF = "off"
+BY_HAND = "proposals"  # the name of whatever answers `hubtool digest`
 
 
-def default_advisor(hub: Hub) -> Advisor | None:
+def default_advisor(hub: Hub, logs: Sequence[Path] = ()) -> Advisor | None:
     """The model that the user's own config makes the default, if any."""
-    return advisor_for(hub, load_machine_config(hub.context).model)
+    return advisor_for(hub, load_machine_config(hub.context).model, logs)
 
 
-def advisor_for(hub: Hub, model: Model) -> Advisor | None:
+def advisor_for(hub: Hub, model: Model, logs: Sequence[Path] = (), *, dry_run: bool = False) -> Advisor | None:
     if not model.name or model.name == OFF:
         return None
 
     def advise(sessions: Sequence[Session], window: Window) -> Advice:
-        from hubtool.model.ask import ask_model  # a run with nothing new does not pay for this
+        from hubtool.model.ask import ask_model, identity  # a run with nothing new does not pay for these
+        from hubtool.model.review import Review
 
-        return ask_model(hub, model, sessions, window)
+        return ask_model(hub, model, Review(hub, identity(model), logs, sessions, window), dry_run=dry_run)
 
     return advise

@@ -1,95 +1,96 @@
-"""The text that a model gets, within a hard cap."""
+"""The text that a model gets: one batch of turns, within a hard cap."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import date
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 import msgspec
 
-from hubtool.hub.known_patterns import KnownPattern
 from hubtool.logs.records import Turn
 from hubtool.logs.redact import redact
 from hubtool.memory.ids import short_hash
 from hubtool.model.answer import INSTRUCTIONS, SCHEMA
-from hubtool.model.turns import Citable, short_id
-from hubtool.model.verify_patterns import is_open_to_turns
+from hubtool.model.turns import Citable
+from hubtool.model.verify_patterns import Recurring
 from hubtool.terminal import printable
 from hubtool.text.words import shorten
 
-MOST_TOKENS = 40_000
+MOST_TURNS = 150  # shown in a batch, so that the answer fits its own limit
 
 _BYTES_PER_TOKEN = 3  # ids, code and Chinese are denser than the four of English prose
-_CALL_TOKENS = 2_000  # left free for what a client adds to the request
-_MOST_PATTERN_BYTES = 12_000
 _SHORT_REPLY = 160  # characters; such a turn needs the offer that it answers
-_OFFER, _GLIMPSE = 800, 160  # characters of the assistant's
+_BARE_REPLY = 40  # and such a turn also needs what the assistant made of it
+_OFFER, _GLIMPSE, _PASTE, _TURN, _NOTE = 600, 160, 200, 3_000, 800  # characters that stay of each
 _CUT = " […] "
 _FILE_MENTION = re.compile(r"(?<![A-Za-z0-9])@(?=\S)")
+_ACKNOWLEDGEMENT = re.compile(
+    r"(?:(?:ok|okay|k|thanks?|thank you|thx|great|nice|cool|perfect|done|continue|go on|keep going|resume|retry"
+    r"|try again|please|danke|weiter|merci|gracias|obrigad[oa]|好的?|继续|繼續|谢谢|謝謝|계속|続けて)\W*)+",
+    re.IGNORECASE,
+)
+_PUTS_A_CHOICE = re.compile(r"\?(?![\w.:])|？|recommend|suggest|propos|option \w\b|\bif you\b", re.IGNORECASE)
 
 
-class _Trim(NamedTuple):
-    """The characters that stay of each paste, and of a turn."""
+class Note(NamedTuple):
+    """A learning or a record, for the model to word."""
 
-    paste: int
-    turn: int
-
-
-_TRIMS = (None, _Trim(600, 6_000), _Trim(100, 1_500))
-
-
-class Digest(NamedTuple):
+    id: str
+    kind: str
     text: str
-    turns: list[str]  # the ids of those that it shows
-    days_left_out: list[date]  # in whole or in part
+    source: str  # where else its facts may come from
+
+
+class Batch(NamedTuple):
+    text: str
+    turns: Sequence[Citable]  # those that it covers, of which bare acknowledgements are not shown
 
     @property
     def tokens(self) -> int:
         return -(-_size(self.text) // _BYTES_PER_TOKEN)
 
 
-def build_digest(turns: Sequence[Citable], patterns: Iterable[KnownPattern], remembered: Collection[str]) -> Digest:
-    """Over the cap, pastes are trimmed; then the oldest days go; and if one day is too much, its oldest turns."""
-    head = _head(patterns)
-    room = (MOST_TOKENS - _CALL_TOKENS) * _BYTES_PER_TOKEN - _size(head)
-    for trim in _TRIMS:
-        blocks = _newest_within(room, turns, trim, remembered)
-        if len(blocks) == len(turns):
-            break
-    left_out = {each.turn.at.date() for each in turns if each not in blocks}
-    shown = [each for each in turns if each.turn.at.date() not in left_out] or list(reversed(blocks))
+def build_batch(
+    turns: Sequence[Citable],
+    known: Collection[Recurring],
+    remembered: Collection[str],
+    notes: Mapping[str, Sequence[Note]],
+    most_tokens: int,
+) -> Batch:
+    """As many of the first `turns` as fit, and always one. `notes` are by the turn that they follow."""
+    size = most_tokens * _BYTES_PER_TOKEN * 19 // 20  # the rest is for what a client adds to the request
+    head = _head(known, size // 10)
+    room = whole = size - _size(head)
     sections: dict[str, list[str]] = {}
-    for each in shown:
-        sections.setdefault(_heading(each), []).append(blocks[each])
+    covered = shown = 0
+    for each in turns:
+        turn, heading = each.turn, _heading(each)
+        if turn.id in remembered or turn.id in notes or not _is_acknowledgement(turn):
+            block = _block(each, turn.id in remembered, notes.get(turn.id, ()))
+            needed = _size(block) + (0 if heading in sections else _size(heading))
+            if shown and (needed > room or shown == MOST_TURNS):
+                break
+            if needed > whole:
+                block = block.encode()[: whole - _size(heading) - 1].decode(errors="ignore") + "\n"
+            sections.setdefault(heading, []).append(block)
+            room, shown = room - needed, shown + 1
+        covered += 1
     body = "".join(heading + "".join(section) for heading, section in sections.items())
-    return Digest(head + (body or "\nNone.\n"), [each.turn.id for each in shown], sorted(left_out))
+    return Batch(head + (body or "\nNone.\n"), turns[:covered])
 
 
-def _head(patterns: Iterable[KnownPattern]) -> str:
-    live = sorted(filter(is_open_to_turns, patterns), key=lambda pattern: -pattern.occurrences)
-    lines = [f"{each.known.id}: {_inert(shorten(redact(each.known.text), 160))}\n" for each in live]
-    fitting = sum(1 for size in accumulate(map(_size, lines)) if size <= _MOST_PATTERN_BYTES)
-    known = "".join(lines[:fitting]) or "None.\n"
+def _head(known: Collection[Recurring], room: int) -> str:
+    live = sorted((each for each in known if each.is_live), key=lambda each: -each.occurrences)
+    lines = [f"{each.id}: {_inert(shorten(redact(each.name), 120))} ({each.occurrences}x)\n" for each in live]
+    fitting = sum(1 for size in accumulate(map(_size, lines)) if size <= room)
+    listed = "".join(lines[:fitting]) or "None.\n"
     schema = msgspec.json.encode(SCHEMA).decode()
-    return f"# Instructions\n\n{INSTRUCTIONS}\n\n# Schema\n\n{schema}\n\n# Known patterns\n\n{known}\n# Turns\n"
+    return f"# Instructions\n\n{INSTRUCTIONS}\n\n# Schema\n\n{schema}\n\n# Known patterns\n\n{listed}\n# Turns\n"
 
 
-def _newest_within(
-    room: int, turns: Sequence[Citable], trim: _Trim | None, remembered: Collection[str]
-) -> dict[Citable, str]:
-    blocks = {}
-    following: dict[str, str] = {}  # under each heading, the assistant's words that open the next turn
-    for each in reversed(turns):
-        heading = _heading(each)
-        before, after = _assistant_words(each.turn, following.get(heading, ""))
-        block = _block(each, before, after, trim, each.turn.id in remembered)
-        room -= _size(block) + (0 if heading in following else _size(heading))
-        if room < 0:
-            break
-        blocks[each] = block
-        following[heading] = before
-    return blocks
+def _is_acknowledgement(turn: Turn) -> bool:
+    is_bare = len(turn.text) <= 30 and _ACKNOWLEDGEMENT.fullmatch(turn.text.strip())
+    return bool(is_bare) and not _PUTS_A_CHOICE.search(turn.before[-_OFFER:])
 
 
 def _heading(each: Citable) -> str:
@@ -98,37 +99,41 @@ def _heading(each: Citable) -> str:
     return _inert(f"\n## {each.turn.at.date()}, session {short_hash(session.id, length=4)}, {about}\n")
 
 
-def _block(each: Citable, before: str, after: str, trim: _Trim | None, is_remembered: bool) -> str:
+def _block(each: Citable, is_remembered: bool, notes: Sequence[Note]) -> str:
     """Said text is indented, so none of it can pass for a heading or another turn."""
-    turn = each.turn
-    said = _ends("".join(_trimmed(each, trim.paste)), trim.turn) if trim else turn.text
-    lines = [f"\n[{short_id(turn.id)}]{' remembered' if is_remembered else ''}"]
-    for speaker, words in (("assistant", before), ("person", said), ("assistant", after)):
-        if words:
-            lines.append(f"{speaker}: " + "\n  ".join(line for line in words.splitlines() if line.strip()))
+    lines = [f"\n[{each.short_id}]{' remembered' if is_remembered else ''}"]
+    worded = ((f"{note.kind} {note.id}", shorten(note.text, _NOTE)) for note in notes)
+    for speaker, words in (*_exchange(each), *worded):
+        if words.strip():
+            lines.append(f"{speaker}: " + "\n  ".join(line.strip() for line in words.splitlines() if line.strip()))
     return _inert("\n".join(lines) + "\n")
 
 
-def _assistant_words(turn: Turn, following: str) -> tuple[str, str]:
+def _exchange(each: Citable) -> Iterator[tuple[str, str]]:
     """A form's answers bring their own questions. Otherwise, the shorter the turn, the more it leans on the offer."""
+    turn, position = each.turn, 0
+    for answer in turn.answers:
+        yield "assistant", _ends(answer.question, _OFFER)
+        yield "person", _ends(answer.answer, _TURN)
+        yield "meaning", shorten(answer.detail, _GLIMPSE)
     if turn.answers:
-        return "", ""
-    is_short = len(turn.text) <= _SHORT_REPLY
-    length = _OFFER if is_short else _GLIMPSE
-    before = turn.before if len(turn.before) <= length else "…" + turn.before[-length:].split(" ", 1)[-1]
-    needs_reply = is_short and turn.before and not following.startswith(turn.after)
-    return before, shorten(turn.after, _GLIMPSE) if needs_reply else ""
-
-
-def _trimmed(each: Citable, paste: int) -> Iterator[str]:
-    text, position = each.turn.text, 0
-    if each.turn.answers:
-        yield text
         return
-    for start, end in each.own:
-        yield _ends(text[position:start], paste) + text[start:end]
+    is_reply = len(turn.text) <= _SHORT_REPLY and bool(_PUTS_A_CHOICE.search(turn.before[-_OFFER:]))
+    length = _OFFER if is_reply else _GLIMPSE
+    if is_reply or _BARE_REPLY // 4 < len(turn.text) <= _OFFER:  # "commit" needs no context, and nor does an essay
+        yield "assistant", turn.before if len(turn.before) <= length else "…" + turn.before[-length:].split(" ", 1)[-1]
+    said: list[str] = []
+    for start, end in [*each.own, (len(turn.text), len(turn.text))]:
+        if any(map(str.isalnum, pasted := turn.text[position:start])):
+            yield "person", _ends("\n".join(said), _TURN)
+            yield "pasted", _ends(" ".join(pasted.split()), _PASTE)
+            said = []
+        said.append(turn.text[start:end])
         position = end
-    yield _ends(text[position:], paste)
+    yield "person", _ends("\n".join(said), _TURN)
+    following = each.session.turns[each.number + 1 : each.number + 2]
+    if is_reply and len(turn.text) <= _BARE_REPLY and not any(later.before == turn.after for later in following):
+        yield "assistant", shorten(turn.after, _GLIMPSE)
 
 
 def _ends(text: str, length: int) -> str:

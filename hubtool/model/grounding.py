@@ -1,32 +1,63 @@
-"""Whether a model's wording says only what was said. It compares words; it does not understand them."""
+"""Whether a model's wording keeps to the facts: names, numbers, paths and negations. Other words may be its own."""
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from hubtool.logs.redact import redact
-from hubtool.text.letters import folded
-from hubtool.text.words import terms
+from hubtool.text.letters import UNSPACED, folded
+from hubtool.text.words import sentences, terms
+
+CODE = re.compile(r"`([^`]+)`")
 
 _LONGEST_CHECKED = 2_000
 
-# Words that turn a remark into a sentence about it, and state no fact of their own.
-_FRAMING = terms("use using choose chose chosen decide prefer instead never without user remind later option")
-_ASSENT = terms(
+# Words that turn a remark into a sentence about it, or only agree.
+_EMPTY = terms(
+    "use using choose chose chosen decide prefer instead never without user remind later option always want make "
     "sounds looks good great fine perfect right agreed agree ahead proceed ship first second third last latter former "
     "approach suggestion recommendation recommended plan idea works pick take exactly correct nope 1 2 3 4 5"
 )
-_REFUSING = re.compile(
-    r"\b(without|ohne|sin|sans|sem)\b"
-    r"|\b(?:not|never|no|nor|dont|doesnt|didnt|cant|cannot|wont|shouldnt|mustnt|isnt|arent|stop|avoid|instead of"
-    r"|rather than|over|nicht|nie|niemals|keine?n?|(?:an)?statt|nunca|en vez de|en lugar de|pas|jamais|au lieu de"
-    r"|nao|em vez de)\b|不|别|別|勿"
+_NUMBERS = dict(enumerate("zero one two three four five six seven eight nine ten eleven twelve".split()))
+_AMOUNTS = {*_NUMBERS.values(), *"fifteen twenty thirty forty fifty sixty ninety hundred thousand million".split()}
+_NO_NAMES = {"i", "ok", "id", "pr", "prs", "ci", "ui", "ux", "one", "e.g", "i.e", "-", "/", "&"}
+_WORD = re.compile(rf"[^\s{UNSPACED}\uac00-\ud7af\u3000-\u303f\uff00-\uffef—–“”‘…]+")
+_PLAIN = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_DENSE = re.compile(rf"[{UNSPACED}\uac00-\ud7af]")
+# Where a name stands although no capital shows it: "Priya owns…", "use yarn for…".
+_SUBJECT = re.compile(
+    r"^(\w+[^\Ws])(?<!ing)(?<!ion)(?:'s| (?:is|was|has|will|wants|said|asked|owns|handles|replaces))\b"
 )
-_CLAUSE_END = re.compile(r"[,;:!?\n，；：。！？—]|\.(?= |$)| - |\b(?:because|since|but|weil|porque|parce)\b")
+_TOOL = re.compile(
+    r"\b(?:use|using|install|(?:switch|migrate) to|instead of) ([a-z]+[^\Ws])(?<!ing)(?=[.,;]| (?:for|as|instead)\b|$)",
+    re.IGNORECASE,
+)
+
+_NEGATION = re.compile(
+    r"\b(?P<unless>without|ohne|sin|sans|sem)\b"
+    r"|\b(?P<removal>(?:drop|remove|delete|disable|skip|omit|exclude|retire)(?! ?-| down| to))\b"
+    r"|\b(?P<contrast>instead of|rather than|(?:an)?statt|en vez de|en lugar de|au lieu de|em vez de|over(?= [a-z]))\b"
+    r"|\b(?:not|never|no|nor|dont|doesnt|didnt|cant|cannot|wont|shouldnt|mustnt|isnt|arent|stop|avoid"
+    r"|nicht|nie|niemals|keine?n?|nunca|pas|jamais|nao)\b|不(?:要|用|能|需要|再|应该|可以)|(?<![分区區类類特识識级級个個])[别別勿]|禁止"
+)
+# Other ways to be against something, which a negation may stand for, and the other way round.
+_AGAINST = re.compile(
+    r"\b(?:drop|remov|delet|skip|disabl|exclud|omit|ignor|revert|replac|reject|refus|retir|forbid|block|hid|defer|ditch"
+    r"|cancel|kill|cut|rid|leav|unnecess|instead|rather|only.{0,80}(?:when|if|once)|until|unless|before|after|wait|hold|nothing|none|neither"
+    r"|nope|nah|out\b|off\b|wouldnt|couldnt|wasnt|havent|hasnt)|[不没沒无無非删刪除掉]|않|말|ない"
+)
+_CLAUSE_END = re.compile(r"[,;:!?\n，；：。！？—()]|\.(?= |$)| - |\b(?:because|since|but|so|weil|porque|parce)\b")
 _DECLINING = re.compile(r"\W*(?:no|nope|nah|dont|do not|nein|non|nao)\b|\W*不")
-_ASCII_RUN = re.compile(r"[!-~]+")
-_PLAIN_WORD = re.compile(r"[a-z'-]*")
-_AROUND_WORDS = ".,;:!?\"'`()"
+
+
+class _Stance(NamedTuple):
+    wanted: frozenset[str]  # terms outside any negation
+    refused: frozenset[str]  # terms after one, in its clause
+    heads: frozenset[str]  # the first after each: what it surely applies to
+    denies: bool  # it has a "not", and no mere "instead of"
+    is_against: bool  # it turns something down, in whatever words
 
 
 def tidy(text: str) -> str:
@@ -37,60 +68,92 @@ def tidy(text: str) -> str:
 
 def substance(text: str) -> frozenset[str]:
     """The terms that tell what it is about. "Yes, the second option" has none."""
-    return terms(text) - _FRAMING - _ASSENT
+    return terms(text) - _EMPTY
 
 
-def uses_only(text: str, source: str) -> bool:
-    """Whether every content word, number, path, address and sign of `text` is in `source`."""
-    known_terms, lowered = _vocabulary(source)
-    literals = (run.strip(_AROUND_WORDS) for run in _ASCII_RUN.findall(text.lower()))
-    signs = (sign for sign in text.lower() if not sign.isascii() and unicodedata.category(sign)[0] != "P")
+def keeps_to(text: str, source: str) -> bool:
+    """Whether `text` is about `source` at all, and each of its names, numbers, paths and signs is there."""
+    known = _searchable(source)
+    signs = (sign for sign in text if not sign.isascii() and unicodedata.category(sign)[0] == "S")
     return (
-        bool(substance(text))
-        and terms(text) - _FRAMING <= known_terms
-        and all(_PLAIN_WORD.fullmatch(literal) or literal in lowered for literal in literals)
-        and all(sign in lowered for sign in signs)
+        not substance(text).isdisjoint(terms(source.replace("://", " ")))
+        and all(_occurs(fact, known) for fact in _facts(text))
+        and all(sign in source for sign in signs)
     )
 
 
-def is_grounded(text: str, said: str, context: str) -> bool:
-    """Whether `text` restates the sentences that were `said`, with nothing added but words from their `context`."""
-    if not uses_only(text, context):
+def keeps_sense(text: str, said: str, context: str) -> bool:
+    """Whether `text` has the negations of the sentences that were `said`, and no other than their `context` has."""
+    mine, theirs = _stance(text), _stance(said)
+    if not substance(said) and _DECLINING.match(folded(said)):  # a bare no, to the assistant's offer
+        return mine.is_against
+    is_said = theirs.is_against or "only" in said.lower() or not mine.refused.isdisjoint(_stance(context).refused)
+    return (is_said or not mine.denies) and not is_opposite(text, said)
+
+
+def is_opposite(one: str, other: str) -> bool:
+    """Whether either asks for what the other turns down."""
+    return _asks_for_refused(_stance(one), _stance(other)) or _asks_for_refused(_stance(other), _stance(one))
+
+
+def _asks_for_refused(asking: _Stance, refusing: _Stance) -> bool:
+    if (refusing.heads - refusing.wanted).isdisjoint(asking.wanted - asking.refused):
         return False
-    wanted, refused = _sides(text)
-    if not substance(said):  # a bare yes or no, whose content is the assistant's
-        return bool(refused) if _DECLINING.match(folded(said)) else not refused or bool(refused & _sides(context)[1])
-    if refused and refused.isdisjoint(_sides(context)[1]):
-        return False
-    return bool(substance(text) & substance(said)) and not _reversed_terms((wanted, refused), _sides(said))
-
-
-def is_about(said: str, subject: str) -> bool:
-    """Whether they share a content word, on the same side of any "not"."""
-    return bool(substance(said) & substance(subject) - _reversed_terms(_sides(said), _sides(subject)))
-
-
-_Sides = tuple[frozenset[str], frozenset[str]]
+    has_swapped = bool(asking.heads & refusing.wanted) and asking.refused.isdisjoint(refusing.refused)
+    return has_swapped or not asking.is_against
 
 
 @lru_cache(maxsize=256)
-def _sides(text: str) -> _Sides:
-    """The terms that it asks for, and those that follow a "not" or an "instead of" in their clause."""
+def _stance(text: str) -> _Stance:
     sides: tuple[set[str], set[str]] = (set(), set())
+    heads, denies, is_against = set[str](), False, bool(_AGAINST.search(folded(text)))
     for clause in _CLAUSE_END.split(folded(text)):
-        refusing, position = False, 0
-        for marker in _REFUSING.finditer(clause):
-            sides[refusing].update(substance(clause[position : marker.start()]))
-            refusing, position = not (refusing and marker[1]), marker.end()  # "never push without asking" asks
-        sides[refusing].update(substance(clause[position:]))
-    return frozenset(sides[False]), frozenset(sides[True])
+        markers = [found for found in _NEGATION.finditer(clause) if found[0] != "over" or "prefer" in clause]
+        ends, refusing = [*(found.start() for found in markers), len(clause)], False
+        sides[False].update(substance(clause[: ends[0]]))
+        for marker, end in zip(markers, ends[1:], strict=True):
+            # "Never push without asking" asks, and so does "don't skip the tests".
+            refusing, is_against = not (refusing and (marker["unless"] or marker["removal"])), True
+            words = clause[marker.end() : end]
+            sides[refusing].update(substance(words))
+            head = next(filter(None, map(substance, words.split())), frozenset()) if refusing else frozenset()
+            heads |= head
+            denies |= bool(head) and not marker.lastgroup
+    return _Stance(frozenset(sides[False]), frozenset(sides[True]), frozenset(heads), denies, is_against)
 
 
-def _reversed_terms(one: _Sides, other: _Sides) -> frozenset[str]:
-    return (one[0] - one[1]) & (other[1] - other[0]) | (one[1] - one[0]) & (other[0] - other[1])
+def _facts(text: str) -> Iterator[str]:
+    yield from CODE.findall(text)
+    is_dense = bool(_DENSE.search(text))  # there, a word in Latin letters is a name
+    for sentence in sentences(CODE.sub("it", text)):
+        yield from filter(substance, _SUBJECT.findall(sentence) + _TOOL.findall(sentence))
+        is_first = True
+        for found in _WORD.findall(sentence):
+            word = re.sub("['’]s$", "", found.lstrip("\"'(¿¡«").rstrip(".,;:!?\"')»"))
+            is_compound = all(map(str.isalnum, word.split("-"))) and not re.search(r"\d-\d|^\D+-\d+$", word)
+            for part in word.split("-") if is_compound else [word]:
+                is_ordinary = _PLAIN.fullmatch(part) and not any(map(str.isupper, part[is_first:])) and not is_dense
+                if part and part.lower() not in _NO_NAMES and (not is_ordinary or part.lower() in _AMOUNTS):
+                    yield part
+                is_first = False
+            is_first = found.endswith(":")
+
+
+def _occurs(fact: str, source: str) -> bool:
+    """As a whole: 12 is not in 120, nor Go in "good". A plural, or a number in words, is the same fact."""
+    fact = _searchable(fact).lstrip("#")
+    forms = {fact, *(form for n, name in _NUMBERS.items() if fact in (str(n), name) for form in (str(n), name))}
+    if fact.isalpha():
+        forms |= {fact.removesuffix("s"), fact + "s"} - {""}
+    patterns = (
+        (r"(?<!\d)(?<!\d\.)" if form[:1].isdigit() else "(?<![a-z])" * form[:1].isalpha())
+        + re.sub(r"(?<=\d)(?=[a-z])", " ?", re.escape(form))
+        + (r"(?!\.?\d)" if form[-1:].isdigit() else "(?![a-z])" * form[-1:].isalpha())
+        for form in forms
+    )
+    return bool(re.search("|".join(patterns), source))
 
 
 @lru_cache(maxsize=256)
-def _vocabulary(source: str) -> tuple[frozenset[str], str]:
-    """An address is split like any other text, since a memory may name its host or its last part."""
-    return terms(source.replace("://", " ")), source.lower()
+def _searchable(text: str) -> str:
+    return " ".join(folded(re.sub("['’]s\\b|`", "", text)).split())

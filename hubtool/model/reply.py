@@ -9,6 +9,7 @@ class Reply(NamedTuple):
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost_usd: float | None = None
+    fits: int | None = None  # if the prompt was too long for the model, about how many tokens would do
 
 
 CUT_OFF = "the answer was cut off at the output limit"

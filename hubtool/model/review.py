@@ -1,60 +1,147 @@
-"""One window as a model is shown it, and as its answer is checked."""
+"""A window as one model goes through it: what it has yet to see, the next batch, and what its answers come to."""
 
 from collections.abc import Collection, Sequence
-from datetime import date
+from pathlib import Path
 
 import msgspec
 
-from hubtool.consolidation.advice import Advice
-from hubtool.consolidation.assignments import spent_turns
+from hubtool.consolidation.advice import Advice, AdvisedItem, Backlog, Judgement, Reviewed, Vetted, backlog_file
+from hubtool.consolidation.learn_advice import is_untouched, items_by_turn, learn_judgement
+from hubtool.consolidation.unread import find_unread
+from hubtool.consolidation.update import learn
 from hubtool.consolidation.window import Window
-from hubtool.hub.known_patterns import known_patterns
 from hubtool.hub.location import Hub
 from hubtool.hub.safety import require_merged
+from hubtool.hub.session_notes import record_text
+from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
-from hubtool.logs.records import Session
+from hubtool.logs.records import Session, Turn
+from hubtool.memory.ids import short_hash
+from hubtool.model import BY_HAND
 from hubtool.model.answer import Answer
-from hubtool.model.digest import MOST_TOKENS, Digest, build_digest
-from hubtool.model.turns import Citables
-from hubtool.model.usage import Usage
-from hubtool.model.verify import verify_items, verify_topics
-from hubtool.model.verify_patterns import verify_patterns
+from hubtool.model.digest import Batch, Note, build_batch
+from hubtool.model.turns import Citables, bare_id, short_id
+from hubtool.model.usage import Dropped, Usage
+from hubtool.model.verify import verify_items, verify_topics, verify_wordings
+from hubtool.model.verify_patterns import recurring, verify_patterns
+from hubtool.storage import load_record
 
-_MOST_DAYS_NAMED = 7
+_FEW = 2  # withdrawals that are taken from a model that has not shown itself sound
 
 
 class Review:
-    def __init__(self, hub: Hub, sessions: Sequence[Session], window: Window) -> None:
-        draft = read_hub(hub)
+    """It works on a draft that is never written, with the offline result and each answer so far in it."""
+
+    def __init__(self, hub: Hub, model: str, logs: Sequence[Path], sessions: Sequence[Session], window: Window) -> None:
+        self.model, self.advice, self.usage = model, Advice(), Usage(model.partition(" ")[0])
+        self._draft = draft = read_hub(hub)
         require_merged(draft)  # the write would refuse, so nothing should be paid for
-        self._turns = Citables(sessions, window, draft.memories.erasure.turns)
-        self._patterns = known_patterns(draft)
-        self._remembered = spent_turns(draft.memories)
+        learn(draft, sessions, window)
 
-    def digest(self) -> Digest:
-        return build_digest(self._turns.all, self._patterns.values(), self._remembered)
+        self._backlog_file = backlog_file(hub, by_hand=model == BY_HAND)
+        backlog = load_record(self._backlog_file, Backlog)
+        self._backlog = backlog if backlog and backlog.model == model else None
+        resumed: set[str] = set()
+        if self._backlog and window.automatic:
+            sessions = [*sessions, *find_unread(hub, hub_logs(hub, logs), self._backlog.since, window.until).sessions]
+            resumed, self._backlog = self._backlog.turns, None
 
-    def advice(self, answer: Answer, seen: Collection[str], left_out: Sequence[date], usage: Usage) -> Advice:
-        """The model stands in for the offline extractor on the turns it has `seen`, if any of its items holds."""
+        def is_wanted(turn: Turn) -> bool:
+            return (window.takes(turn) or turn.id in resumed) and turn.id not in draft.memories.erasure.turns
+
+        self.turns = Citables(sessions, is_wanted)
+        self.waiting = sorted(self.turns.all, key=lambda each: each.turn.id in resumed)  # what is new goes first
+        self._notes = self._notes_by_turn()
+        for reviewed in draft.memories.facts.of(Reviewed).values():
+            self._note_seen(reviewed)
+
+    def batch(self, most_tokens: int) -> Batch:
+        lines = items_by_turn(self._draft.memories)
+        return build_batch(self.waiting, recurring(self._draft).values(), lines.keys(), self._notes, most_tokens)
+
+    def judge(self, answer: Answer, seen: Collection[str]) -> None:
+        """Verify and adopt the answer to a batch of these turns."""
+        usage, known = self.usage, recurring(self._draft)
         usage.drop("malformed", answer.malformed)
-        usage.days_left_out = list(map(str, left_out))
-        verified = verify_items(answer.items, self._turns, self._remembered, usage)
-        advice = Advice(
-            items=verified.items,
-            topics=verify_topics(answer.topics, self._turns, usage),
-            recurrences=verify_patterns(answer.patterns, self._turns, self._patterns, usage),
-            note=left_out_note(left_out),
+        items, fumbled = verify_items(answer.items, self.turns, usage)
+        withdrawn = self._withdrawn(answer.withdraw, known) - fumbled
+        is_sound = self._is_sound(answer, items, seen)
+        if not is_sound and len(withdrawn) > _FEW:
+            withdrawn = set()
+            self.warn("the model missed most of what the offline extractor found, so it withdrew nothing")
+        if (answer.items or answer.malformed) and not items:
+            self.warn("no item of the model's passed the checks, so the items are the offline ones")
+        shown = " ".join(sorted(map(short_id, seen)))
+        notes = {note.id: note for notes in self._notes.values() for note in notes}
+        judgement = Judgement(
+            Reviewed(short_hash(self.model, shown, length=10), self.model, shown),
+            items,
+            verify_patterns(answer.patterns, self.turns, known, withdrawn, usage),
+            verify_topics(answer.topics, self.turns, usage),
+            verify_wordings(answer.wordings, notes, usage),
+            {*(seen if is_sound else ()), *(item.evidence.turn for item in items)} - fumbled,
+            withdrawn,
         )
-        if verified.confirmed:
-            advice.turns = frozenset({*seen, *verified.confirmed} - verified.fumbled)
-        elif answer.items or answer.malformed:
-            advice.warnings.append("no item of the model's passed the checks, so the items are the offline ones")
-        advice.usage = msgspec.to_builtins(usage)
-        return advice
+        usage.batches += 1
+        self.adopt(judgement)
 
+    def adopt(self, judgement: Judgement) -> None:
+        done, usage = learn_judgement(self._draft, judgement), self.usage
+        usage.reworded += done["reworded"]
+        usage.rekinded += done["rekinded"]
+        usage.withdrawn += done["withdrawn"]
+        usage.drop("already_remembered", done["already_remembered"])
+        usage.items = max(usage.items - done["already_remembered"], 0)
+        self.advice.judgements.append(judgement)
+        self._note_seen(judgement.reviewed)
 
-def left_out_note(days: Sequence[date]) -> str:
-    if not days:
-        return ""
-    named = ", ".join(map(str, days)) if len(days) <= _MOST_DAYS_NAMED else f"{days[0]} to {days[-1]}"
-    return f"Over the model's cap of {MOST_TOKENS:,} tokens, and left to the offline extractor: {named}."
+    def warn(self, warning: str) -> None:
+        if warning not in self.advice.warnings:
+            self.advice.warnings.append(warning)
+
+    def finish(self, given_up: Collection[str] = ()) -> Advice:
+        """What still waits becomes the backlog, apart from the turns that were `given_up`."""
+        left = {each.turn.id: each.turn.at for each in self.waiting if each.turn.id not in given_up}
+        if self._backlog:
+            elsewhere = self._backlog.turns - {each.turn.id for each in self.turns.all}
+            left |= dict.fromkeys(elsewhere, self._backlog.since)
+        backlog = Backlog(self.model, min(left.values()), set(left)) if left else None
+        self.advice.state_files[self._backlog_file] = msgspec.json.encode(backlog, order="sorted") if left else None
+        self.usage.messages_left = len(self.waiting)
+        self.usage.days_left_out = sorted({str(each.turn.at.date()) for each in self.waiting})
+        self.advice.usage = msgspec.to_builtins(self.usage)
+        return self.advice
+
+    def _note_seen(self, reviewed: Reviewed) -> None:
+        if reviewed.model == self.model and self.waiting:
+            seen = set(reviewed.seen.split())
+            self.waiting = [each for each in self.waiting if each.short_id not in seen]
+
+    def _is_sound(self, answer: Answer, items: Sequence[AdvisedItem], seen: Collection[str]) -> bool:
+        """Its silence counts only if most of its items held, and it found half of what the offline extractor did."""
+        remembered = items_by_turn(self._draft.memories).keys() & seen
+        confirmed = remembered & {item.evidence.turn for item in items}
+        return len(items) * 2 > len(answer.items) + answer.malformed and len(confirmed) * 2 >= len(remembered)
+
+    def _withdrawn(self, names: Sequence[str], patterns: Collection[str]) -> set[str]:
+        found = set()
+        for name in map(bare_id, names):
+            try:
+                found.add(name if name in patterns else self.turns.find(name).turn.id)
+            except Dropped as dropped:
+                self.usage.drop(dropped.cause)
+        return found
+
+    def _notes_by_turn(self) -> dict[str, list[Note]]:
+        """A session's record, and the learnings that began in it, follow its last turn."""
+        memories, notes = self._draft.memories, dict[str, list[Note]]()
+        last = {each.session.id: each for each in self.turns.all}
+        unworded = (memory for memory in memories.learnings if memory.id not in memories.facts.of(Vetted))
+        for memory in (*memories.records.values(), *(memory for memory in unworded if memory.status == "open")):
+            if is_untouched(memory) and memory.evidence and (ending := last.get(memory.evidence[0].session)):
+                if memory.kind == "record":
+                    note = Note(memory.id, memory.kind, record_text(self._draft, memory.id), ending.background)
+                else:
+                    note = Note(memory.id, memory.kind, memory.text, "\n".join(each.quote for each in memory.evidence))
+                notes.setdefault(ending.turn.id, []).append(note)
+        return notes

@@ -1,7 +1,10 @@
 """One call to an OpenAI-compatible server, through the `openai` package."""
 
 import asyncio
-from collections.abc import Mapping
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,6 +16,8 @@ from hubtool.model.answer import MOST_ANSWER_TOKENS, SCHEMA
 from hubtool.model.reply import CUT_OFF, Reply, timed_out
 
 _NO_KEY = "none"  # without some key, the package would send OPENAI_API_KEY to whatever server this is
+_OVERFLOW = re.compile(r"context[ _](?:size|length|window)|too many tokens|prompt is too long", re.IGNORECASE)
+_SMALLEST_CONTEXT = 1_000  # tokens; a server that reports fewer is not counting the whole prompt
 
 
 class _Message(Struct):
@@ -55,22 +60,33 @@ def ask_server(model: Model, prompt: str, env: Mapping[str, str]) -> Reply:
         return Reply(error="the openai package is missing (install hubtool[openai])")
     try:
         # The package's own timeout is for each read, and a server that trickles would never meet it.
-        return _read_completion(asyncio.run(asyncio.wait_for(_complete(model, prompt, key), model.timeout_seconds)))
+        body = asyncio.run(asyncio.wait_for(_complete(model, prompt, key), model.timeout_seconds))
     except TimeoutError:
         return timed_out(model.timeout_seconds)
     except openai.APIConnectionError as error:
         return Reply(error=f"could not reach {model.url}: {error.__cause__ or error}")
     except openai.OpenAIError as error:
-        said = str(error).replace(key, "[redacted]") if model.api_key_env else error
-        return Reply(error=f"the server refused: {said}")
+        said = str(error).replace(key, "[redacted]") if model.api_key_env else str(error)
+        return Reply(error=f"the server refused: {said}", fits=len(prompt) // 8 if _OVERFLOW.search(said) else None)
+    reply = _read_completion(body)
+    if (read := reply.input_tokens) and _was_cut(prompt, read):
+        return reply._replace(error=f"the server read only {read:,} tokens of the prompt", fits=read * 3 // 4)
+    return reply
+
+
+def _was_cut(prompt: str, read: int) -> bool:
+    """Ollama drops what is beyond its context without a word, and reports the whole of it, or half, as read."""
+    is_round = read % 1_000 == 0 or (read + 4) % 1_024 <= 8
+    return read >= _SMALLEST_CONTEXT and len(prompt) > read * (3.5 if is_round else 5)  # characters to a token
 
 
 async def _complete(model: Model, prompt: str, key: str) -> bytes:
     import openai
 
-    # OpenAI's newer models refuse the old name of the limit, and some other servers know no other.
-    is_openai = urlsplit(model.url or "").hostname == "api.openai.com"
-    async with openai.AsyncOpenAI(base_url=model.url, api_key=key, max_retries=0, timeout=None) as client:
+    with _without_openai_settings(model.url or ""):
+        client = openai.AsyncOpenAI(base_url=model.url, api_key=key, max_retries=0, timeout=None)
+
+    async def create(name_of_limit: str) -> bytes:
         response = await client.chat.completions.with_raw_response.create(
             model=model.name or "",
             messages=[{"role": "user", "content": prompt}],
@@ -78,9 +94,28 @@ async def _complete(model: Model, prompt: str, key: str) -> bytes:
                 "type": "json_schema",
                 "json_schema": {"name": "memory", "schema": SCHEMA, "strict": True},
             },
-            extra_body={"max_completion_tokens" if is_openai else "max_tokens": MOST_ANSWER_TOKENS},
+            extra_body={name_of_limit: min(MOST_ANSWER_TOKENS, model.batch_tokens // 2)},
         )
         return response.http_response.content
+
+    async with client:
+        try:
+            return await create("max_tokens")  # Ollama ignores the newer name, and would have no limit
+        except openai.BadRequestError as error:
+            if "max_tokens" not in str(error) or _OVERFLOW.search(str(error)):
+                raise
+            return await create("max_completion_tokens")  # OpenAI's reasoning models, on Azure too
+
+
+@contextmanager
+def _without_openai_settings(url: str) -> Iterator[None]:
+    """The package reads an organization, a project and headers from the environment, and sends them to any server."""
+    names = [name for name in os.environ if name.startswith("OPENAI_") and urlsplit(url).hostname != "api.openai.com"]
+    hidden = {name: os.environ.pop(name) for name in names}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
 
 
 def _read_completion(body: bytes) -> Reply:

@@ -1,12 +1,11 @@
 """The turns that a model may cite, and where a quote stands in one."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from hubtool.consolidation.window import Window
 from hubtool.extract.evidence import LONGEST_QUOTE, evidence
 from hubtool.extract.language.pastes import own_lines
 from hubtool.logs.records import Session, Turn
@@ -18,6 +17,7 @@ from hubtool.text.words import sentences
 
 FEWEST_QUOTED_WORDS = 3
 
+_TURNS_BACK = 5
 _IGNORED = frozenset('"“”‘’`*')  # a model does not copy these faithfully
 _EDGES = " \n.,;:!?…。，；：！？"
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]*\w")
@@ -31,7 +31,15 @@ class Span(NamedTuple):
 @dataclass(eq=False)
 class Citable:
     session: Session
-    turn: Turn
+    number: int  # of the turn in its session
+
+    @property
+    def turn(self) -> Turn:
+        return self.session.turns[self.number]
+
+    @cached_property
+    def short_id(self) -> str:
+        return short_id(self.turn.id)
 
     @cached_property
     def own(self) -> list[Span]:
@@ -45,10 +53,19 @@ class Citable:
 
     @cached_property
     def context(self) -> str:
-        """All that a memory of this turn may draw on: the person's words and the assistant's beside them."""
+        """The person's words and the assistant's beside them."""
         turn = self.turn
         asked = (words for answer in turn.answers for words in (answer.question, answer.header, answer.detail))
-        return "\n".join([*(turn.text[start:end] for start, end in self.own), *asked, turn.before, turn.after])
+        offered = (label for answer in turn.answers for label in answer.options)
+        return "\n".join(
+            [*(turn.text[start:end] for start, end in self.own), *asked, *offered, turn.before, turn.after]
+        )
+
+    @cached_property
+    def background(self) -> str:
+        """Where a memory of this turn may take its names from: "it" often points a few turns back."""
+        earlier = (Citable(self.session, n).context for n in range(max(self.number - _TURNS_BACK, 0), self.number))
+        return "\n".join([self.session.project, self.session.title, self.turn.branch, *earlier, self.context])
 
     def quoted(self, quote: str) -> "Quoted":
         """Raises Dropped unless the person said this, and it is more than a scrap of what they said."""
@@ -70,8 +87,7 @@ class Citable:
     def _unless_short(self, span: Span, whole: Span) -> "Quoted":
         said = self.turn.text[whole.start : whole.end]
         words = len(_WORD.findall(self.turn.text[span.start : span.end][:200]))
-        is_reply = (whole.start == self.own[0].start and bool(self.turn.before)) or bool(self.turn.answers)
-        if words < FEWEST_QUOTED_WORDS and not (is_reply and words >= len(_WORD.findall(said[:200]))):
+        if words < min(FEWEST_QUOTED_WORDS, len(_WORD.findall(said[:200]))):
             raise Dropped("short_quote")
         return Quoted(self, said, max(span.start, whole.start), span.end)
 
@@ -112,12 +128,14 @@ class Quoted(NamedTuple):
 
 
 class Citables:
-    """A window's turns in time order, less those that were purged."""
+    """The wanted turns of some sessions, in time order. A turn that two logs hold counts once."""
 
-    def __init__(self, sessions: Sequence[Session], window: Window, purged: Collection[str]) -> None:
-        found = (Citable(s, turn) for s in sessions for turn in s.turns if window.holds(turn.at))
-        self.all = sorted((each for each in found if each.turn.id not in purged), key=lambda each: each.turn.at)
-        self._by_id = {name: each for each in self.all for name in (short_id(each.turn.id), each.turn.id.lower())}
+    def __init__(self, sessions: Sequence[Session], is_wanted: Callable[[Turn], bool]) -> None:
+        found = {
+            turn.id: Citable(s, n) for s in reversed(sessions) for n, turn in enumerate(s.turns) if is_wanted(turn)
+        }
+        self.all = sorted(found.values(), key=lambda each: each.turn.at)
+        self._by_id = {name: each for each in self.all for name in (each.short_id, each.turn.id.lower())}
 
     def find(self, cited: str) -> Citable:
         if found := self._by_id.get(bare_id(cited)):

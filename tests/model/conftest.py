@@ -1,6 +1,7 @@
 """A made-up day of work, and the means to answer for a model."""
 
 import json
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from hubtool.context import read_context
 from hubtool.machine_config import machine_config_path
 from hubtool.model.turns import short_id
+from tests.model.stand_in import Server, completion
 
 
 @pytest.fixture
@@ -69,3 +71,14 @@ def falls_back(cli, day):
         return result.json
 
     return check
+
+
+@pytest.fixture
+def server(day, monkeypatch):
+    pytest.importorskip("openai")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with Server(completion(json.dumps(day.answer))) as found:
+        threading.Thread(target=found.serve_forever, args=(0.01,), daemon=True).start()
+        yield found
+        found.closing.set()
+        found.shutdown()

@@ -78,7 +78,7 @@ def test_nothing_is_sent_unasked(cli, claude, digest):
 def test_a_hubs_config_cannot_name_a_model(cli, logs, claude):
     cli.configure('[model]\nname = "claude"\n')
 
-    cli.on_hub("consolidate", "--logs", logs.root, "--min-messages", 0, code=3)
+    cli.on_hub("consolidate", "--logs", logs.root, "--min-messages", 0)
 
     assert claude.calls() == []
 

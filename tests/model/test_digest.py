@@ -7,13 +7,10 @@ import shlex
 import pytest
 
 from hubtool.model.turns import short_id
+from tests.model.stand_in import shown_ids
 from tests.support.cli import tree
 
 CAP = 40_000
-
-
-def shown_ids(prompt):
-    return re.findall(r"^\[(\w+)\]", prompt, re.MULTILINE)
 
 
 def fill(log, count, words="Walk me through the invoice exporter once more, step by step. "):
@@ -54,11 +51,11 @@ def test_said_text_cannot_pose_as_a_turn_or_a_heading(logs, digest):
 def test_a_reply_between_two_turns_is_shown_once(logs, digest):
     log = logs.session()
     log.say("How do we export?").reply("CSV or PDF?").say("CSV").reply("Switched the exporter.")
-    log.say("Thanks").reply("Anything else?")
+    log.say("Which other formats are there?")
 
     prompt = digest()["prompt"]
 
-    assert [prompt.count(reply) for reply in ("CSV or PDF?", "Switched the exporter.", "Anything else?")] == [1, 1, 1]
+    assert [prompt.count(reply) for reply in ("CSV or PDF?", "Switched the exporter.")] == [1, 1]
 
 
 def test_the_window_is_consolidates(cli, logs, day, digest):
@@ -91,53 +88,37 @@ def test_an_answer_holds_after_the_clock_and_the_logs_move_on(cli, logs, day, di
     cli.set_clock("2026-03-11T12:00:00+00:00")
 
     report = cli(*command, "--json", stdin=json.dumps(day.answer)).json if exact else propose(**day.answer)
-    following = cli.consolidate()
+    cli.consolidate()
 
     assert report["model"]["items"] == 1
-    assert [item["sources"] for item in report["items"] + following["items"]] == [[day.subtle], [late]]
+    assert shown_ids(digest("--since", "7d")["prompt"]) == [short_id(late)]
+    assert "rotate the api key" in cli.read("conversation-log.md").lower()
 
 
-def test_pastes_are_trimmed_before_any_day_is_left_out(logs, digest):
+def test_pastes_and_bare_acknowledgements_are_trimmed(logs, digest):
     paste = "```\n" + "ERROR worker 7 lost its lease\n" * 2_500 + "```"
-    logs.session(at="2026-03-08T09:00").say(f"please look at this\n\n{paste}\n\nlet's keep the lease at ten seconds")
-    whole = digest("--since", "7d")
-    logs.session().say(f"please look again\n\n{paste}")
+    log = logs.session().say(f"please look at this\n\n{paste}\n\nlet's keep the lease at ten seconds")
+    idle, choice = log.reply("Done.").say("ok, thanks").last, log.reply("Shall I use Redis?").say("ok").last
+    log.say("What is on line 12?")
 
-    trimmed = digest("--since", "7d")
+    prompt = digest()["prompt"]
 
-    assert whole["prompt"].count("lost its lease") == 2_500
-    assert (trimmed["messages"], trimmed["days_left_out"]) == (2, [])
-    assert "let's keep the lease at ten seconds" in trimmed["prompt"]
-    assert trimmed["prompt"].count("lost its lease") < 100
-
-
-def test_the_oldest_days_go_to_the_offline_extractor_and_the_log_says_so(cli, logs, day, digest, propose):
-    old = logs.session(at="2026-03-08T09:00").say("Remind me to rotate the API key tomorrow.")
-    todo = old.last
-    fill(old, 60)
-    fill(logs.session(at="2026-03-09T09:00"), 60)
-
-    found = digest("--since", "7d")
-    report = propose("--since", "7d", **day.answer)
-
-    assert found["tokens"] <= CAP
-    assert found["messages"] == 63
-    assert found["days_left_out"] == report["model"]["days_left_out"] == ["2026-03-08"]
-    assert [item["sources"] for item in report["items"]] == [[todo], [day.subtle]]
-    assert "left to the offline extractor: 2026-03-08." in cli.read("conversation-log.md")
+    assert "let's keep the lease at ten seconds" in prompt
+    assert prompt.count("lost its lease") < 10
+    assert (short_id(idle) in prompt, short_id(choice) in prompt) == (False, True)
 
 
 @pytest.mark.parametrize(
     "words", ["Walk me through the invoice exporter once more. ", "请再讲一遍发票导出的每个步骤。"]
 )
-def test_one_day_over_the_cap_keeps_its_newest_turns(logs, digest, words):
-    log = fill(logs.session(), 200, words)
+def test_a_batch_stays_under_the_cap(logs, digest, words):
+    fill(logs.session(), 200, words)
 
     found = digest()
 
     assert len(found["prompt"].encode()) <= 3 * CAP
     assert 50 < found["messages"] < 200
-    assert shown_ids(found["prompt"])[-1] == short_id(log.last)
+    assert found["messages"] + found["messages_left"] == 200
     assert found["days_left_out"] == ["2026-03-10"]
 
 

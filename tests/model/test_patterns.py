@@ -22,14 +22,14 @@ def counts(report):
 
 
 def test_the_count_is_the_number_of_turns_that_pass(hub, day, cited, propose):
-    wrong = [cited[0], {"turn": day.idle, "quote": "What is on line 12?"}, {"turn": day.idle[::-1], "quote": "x"}]
+    wrong = [cited[0], {"turn": day.idle, "quote": "A stale changelog"}, {"turn": day.idle[::-1], "quote": "x"}]
     pattern = {"id": "", "name": "Stale changelog", "kind": "habit", "count": 99, "turns": cited + wrong}
 
     report = propose(patterns=[pattern])
     written = tree(hub)
 
     assert ("Stale changelog", 3) in counts(report)
-    assert report["model"]["dropped_by_cause"] == {"duplicate": 1, "unknown_turn": 1, "unrelated": 1}
+    assert report["model"]["dropped_by_cause"] == {"duplicate": 1, "unknown_turn": 1, "quote_not_found": 1}
     propose("--since", "24h", patterns=[pattern])
     assert tree(hub) == written
 
@@ -82,3 +82,14 @@ def test_the_offline_rules_start_no_twin_and_a_dismissed_pattern_stays_dismissed
     assert (found["text"], found["count"]) == ("Do not push without asking", 3)
     assert again["model"]["dropped_by_cause"] == {"already_remembered": 1, "unknown_pattern": 1}
     assert all(pattern["section"] != "observed" for pattern in again["patterns"])
+
+
+def test_instances_may_share_no_word_and_lie_in_different_batches(logs, digest, propose):
+    said = enumerate(("Hm, keep the replies brief from now on.", "too wordy", "Spare me the essay!"))
+    first, *later = [{"turn": logs.session(at=f"2026-03-10T1{n}:00").say(s).last, "quote": s} for n, s in said]
+    propose("--until", "2026-03-10T11:00", items=[first | {"kind": "preference", "text": "Keep replies short."}])
+    (known,) = re.findall(r"^([\w-]+): Keep replies short", digest()["prompt"], re.MULTILINE)
+
+    report = propose(patterns=[{"id": known, "kind": "rule", "turns": later}])
+
+    assert counts(report) == [("Keep replies short.", 3)]

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.model.answer import InvalidAnswer, parse_answer
-from hubtool.model.grounding import is_grounded
 from tests.support.cli import tree
 
 SUBTLE = "The accountants only open spreadsheets, so CSV it is for receipts."
@@ -20,31 +19,17 @@ def one_item(log, propose, quote, text, kind="decision"):
     return kept, report["model"]["dropped_by_cause"]
 
 
-def test_a_verified_answer_stands_in_for_the_offline_extractor(cli, hub, day, propose):
+def test_a_verified_answer_is_remembered_once(cli, hub, day, propose):
     report = propose(**day.answer)
     written = tree(hub)
 
-    assert [(item["text"], item["sources"]) for item in report["items"]] == [(day.item["text"], [day.subtle])]
+    assert [item["sources"] for item in report["items"]] == [[day.decision], [day.subtle]]
+    assert report["items"][1]["text"] == day.item["text"]
     assert "**Topics:** shop: CSV receipts" in cli.read("conversation-log.md")
     assert any(SUBTLE.encode() in content and b'"origin":"model"' in content for content in written.values())
-    again = propose("--since", "24h", **day.answer)
-    assert again["model"]["dropped_by_cause"] == {"already_remembered": 1}
+    propose("--since", "24h", **day.answer)
     cli.consolidate()
     assert tree(hub) == written
-
-
-def test_a_turn_remembered_offline_is_not_remembered_twice(cli, day, propose):
-    cli.consolidate()
-    repeat = {
-        "turn": day.decision,
-        "quote": "use SQLite instead of Postgres",
-        "kind": "decision",
-        "text": "Use SQLite.",
-    }
-
-    report = propose("--since", "today", items=[repeat, day.item])
-
-    assert sorted(item["sources"][0] for item in report["items"]) == sorted([day.decision, day.subtle])
 
 
 @pytest.mark.parametrize(
@@ -67,7 +52,7 @@ def test_drops_are_counted_by_cause(cli, logs, tmp_path, day, change, cause):
     result = cli.on_hub("consolidate", "--logs", logs.root, "--proposals", file)
 
     assert f"Kept 1 item, 0 topics, 0 patterns. Dropped 1: 1 {cause.replace('_', ' ')}." in result.out
-    assert cli.read("conversation-log.md").count("^d-") == 1
+    assert cli.read("conversation-log.md").count("^d-") == 2
 
 
 def test_a_turn_outside_the_window_cannot_be_cited(logs, day, propose):
@@ -95,14 +80,14 @@ def test_a_misquoted_turn_is_left_to_the_offline_extractor(day, propose):
 @pytest.mark.parametrize(
     "text",
     [
-        "Use CSV for receipts, as the auditors demand.",
+        "Use CSV for receipts, as Deloitte demands.",
         "Use CSV for 12 receipts.",
         "Use CSV for receipts: https://example.com/x",
         "Never use CSV for receipts.",
         "Use CSV for receipts 🚀",
         "Use CSV for receipts.\n# Receipts <!-- [[receipts]] ^d-aaaaaa",
         "Use CSV for receipts, ghp_" + "a1B2" * 9,
-        "Changed the exporter.",
+        "Solder is a valuable commodity.",
         "Use CSV for receipts. " * 30,
         "",
     ],
@@ -110,7 +95,7 @@ def test_a_misquoted_turn_is_left_to_the_offline_extractor(day, propose):
 def test_the_persons_sentence_stands_in_for_ungrounded_text(day, propose, text):
     report = propose(items=[day.item | {"text": text, "owner": "Mallory", "kind": "todo"}])
 
-    assert [item["text"] for item in report["items"]] == [SUBTLE]
+    assert [item["text"] for item in report["items"]][1:] == [SUBTLE]
     assert report["model"]["replaced_by_quote"] == 1
 
 
@@ -207,7 +192,16 @@ def test_the_output_cap_applies(cli, logs, propose):
     assert cli.read("conversation-log.md").count("^d-") < 20
 
 
-@pytest.mark.parametrize("wrap", ["\ufeff{}", "Here it is:\r\n```json\r\n{}\r\n```\r\n", "{}\nThat is all."])
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        "\ufeff{}",
+        "Here it is:\r\n```json\r\n{}\r\n```\r\n",
+        "{}\nThat is all.",
+        "<think>{{a}}</think>{}",
+        "{{a}}</think>\n{}",
+    ],
+)
 def test_an_answer_as_models_and_editors_save_it(cli, day, tmp_path, wrap):
     (tmp_path / "answer.json").write_bytes(wrap.format(json.dumps(day.answer)).encode())
 
@@ -221,12 +215,13 @@ def test_an_answer_as_models_and_editors_save_it(cli, day, tmp_path, wrap):
         (b'{"items": [{"turn": "u1", "quo', "not the JSON"),
         (b"I could not find anything.", "not the JSON"),
         (b'[{"items": []}, {"items": []}]', "not the JSON"),
+        (b'<think>Perhaps {"items": []}', "inside its reasoning"),
         (b'{"items": 3}', "not the JSON"),
         (b'{"memories": []}', "none of the keys"),
         ("{}".encode("utf-16"), "not UTF-8"),
         (b" " * 1_000_001, "longer than"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_an_invalid_answer_gives_the_offline_result(falls_back, content, cause):
     falls_back(cause, "--proposals", "-", stdin=content)
@@ -251,12 +246,3 @@ def test_any_bytes_are_an_answer_or_refused(content):
         assert parse_answer(content).malformed >= 0
     except InvalidAnswer as error:
         assert str(error).startswith("the answer")
-
-
-@given(
-    st.lists(st.sampled_from(SUBTLE.split()), max_size=8), st.from_regex(r"zq[a-z0-9]{1,8}", fullmatch=True), st.data()
-)
-def test_one_foreign_word_makes_a_text_ungrounded(words, foreign, data):
-    words.insert(data.draw(st.integers(0, len(words))), foreign)
-
-    assert not is_grounded(" ".join(words), SUBTLE, SUBTLE)

@@ -39,7 +39,7 @@ def test_one_request_with_no_tools_hooks_or_saved_session(home, day, digest, con
     assert "private standing instruction" not in run.sent
     assert not marker.exists()
     assert not list(home.glob(".claude/projects/*/*.jsonl"))
-    assert [item["text"] for item in report["items"]] == [day.item["text"]]
+    assert day.item["text"] in [item["text"] for item in report["items"]]
     assert (report["model"]["input_tokens"], report["model"]["output_tokens"]) == (100, 20)
     assert report["model"]["cost_usd"] > 0
 

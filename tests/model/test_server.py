@@ -1,50 +1,12 @@
 """`--model NAME --model-url URL`, with a stand-in server on loopback."""
 
 import json
+import re
 import sys
-import threading
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-pytest.importorskip("openai")
-
-
-def completion(content, finish_reason="stop"):
-    choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
-    return {"choices": [choice], "usage": {"prompt_tokens": 900, "completion_tokens": 70}}
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        server = self.server
-        server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        server.keys.append(self.headers["Authorization"])
-        self.send_response(server.status)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        with suppress(OSError):
-            while server.trickles and not server.closing.wait(0.05):
-                self.wfile.write(b" ")
-            self.wfile.write(json.dumps(server.body).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def server(day, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as found:
-        found.requests, found.keys, found.closing = [], [], threading.Event()
-        found.status, found.body, found.trickles = 200, completion(json.dumps(day.answer)), False
-        found.url = f"http://127.0.0.1:{found.server_port}/v1"
-        found.flags = ("--model", "tiny", "--model-url", found.url)
-        threading.Thread(target=found.serve_forever, args=(0.01,), daemon=True).start()
-        yield found
-        found.closing.set()
-        found.shutdown()
+from tests.model.stand_in import completion
 
 
 def test_one_call_with_exactly_the_digest(cli, day, server, digest):
@@ -57,7 +19,7 @@ def test_one_call_with_exactly_the_digest(cli, day, server, digest):
     assert request["response_format"]["json_schema"]["schema"] == shown["schema"]
     assert request["max_tokens"] == 8000
     assert [report["model"][key] for key in ("input_tokens", "output_tokens", "cost_usd")] == [900, 70, None]
-    assert [item["text"] for item in report["items"]] == [day.item["text"]]
+    assert day.item["text"] in [item["text"] for item in report["items"]]
 
 
 def test_a_key_goes_only_to_the_server_that_it_is_for(cli, server, configure_model, monkeypatch):
@@ -68,7 +30,33 @@ def test_a_key_goes_only_to_the_server_that_it_is_for(cli, server, configure_mod
     cli.consolidate("--since", "today")
     cli.consolidate("--since", "today", "--model-url", f"{server.url}/other")
 
-    assert server.keys == ["Bearer for-this-server", "Bearer none"]
+    assert [headers["Authorization"] for headers in server.headers] == ["Bearer for-this-server", "Bearer none"]
+
+
+def test_settings_for_openai_go_to_no_other_server(cli, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: private-1\nAuthorization: Bearer private-2")
+    monkeypatch.setenv("OPENAI_ORG_ID", "private-3")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "private-4")
+
+    cli.consolidate(*server.flags)
+
+    (headers,) = server.headers
+    assert "private" not in str(headers)
+
+
+def test_a_server_that_refuses_max_tokens_gets_the_newer_name(cli, server):
+    refusal = {"error": {"message": "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."}}
+    server.reply = lambda request: (400, refusal) if "max_tokens" in request else (200, server.body)
+
+    assert cli.consolidate(*server.flags)["model"]["items"] == 1
+    assert server.requests[-1]["max_completion_tokens"] == 8000
+
+
+def test_no_enum_holds_an_empty_string(day, digest):
+    enums = re.findall(r'"enum": (\[.*?])', json.dumps(digest()["schema"]))
+
+    assert len(enums) == 3
+    assert all(all(json.loads(enum)) for enum in enums)
 
 
 @pytest.mark.parametrize(
