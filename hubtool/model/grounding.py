@@ -49,6 +49,7 @@ _AGAINST = re.compile(
     r"|nope|nah|out\b|off\b|wouldnt|couldnt|wasnt|havent|hasnt)|[不没沒无無非删刪除掉]|않|말|ない"
 )
 _CLAUSE_END = re.compile(r"[,;:!?\n，；：。！？—()]|\.(?= |$)| - |\b(?:because|since|but|so|weil|porque|parce)\b")
+_REPROACH = re.compile(r"\bwhy\b|\bany reason\b|\b(?:should|could|would|ca|do|did)nt (?:we|you|it)\b|为什么")
 _DECLINING = re.compile(r"\W*(?:no|nope|nah|dont|do not|nein|non|nao)\b|\W*不")
 
 
@@ -87,12 +88,17 @@ def keeps_sense(text: str, said: str, context: str) -> bool:
     mine, theirs = _stance(text), _stance(said)
     if not substance(said) and _DECLINING.match(folded(said)):  # a bare no, to the assistant's offer
         return mine.is_against
-    is_said = theirs.is_against or "only" in said.lower() or not mine.refused.isdisjoint(_stance(context).refused)
-    return (is_said or not mine.denies) and not is_opposite(text, said)
+    # The wording may deny the option that was not picked, which only the assistant named.
+    is_contrast = mine.refused.isdisjoint(theirs.wanted) and not mine.wanted.isdisjoint(theirs.wanted)
+    deniable = substance(context) if is_contrast else _stance(context).refused
+    is_sourced = theirs.is_against or "only" in said.lower() or not mine.refused.isdisjoint(deniable)
+    return (is_sourced or not mine.denies) and not is_opposite(text, said)
 
 
 def is_opposite(one: str, other: str) -> bool:
-    """Whether either asks for what the other turns down."""
+    """Whether either asks for what the other turns down. A reproach asks for the opposite of what it says."""
+    if _REPROACH.search(folded(other)):
+        return False
     return _asks_for_refused(_stance(one), _stance(other)) or _asks_for_refused(_stance(other), _stance(one))
 
 

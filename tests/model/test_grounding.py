@@ -56,6 +56,7 @@ def test_names_numbers_and_paths_are_not(text):
         ("Keep the v1 endpoint.", "Remove the v1 endpoint.", False),
         ("Remove the v1 endpoint.", "Keep the v1 endpoint.", False),
         ("Don't skip the linter.", "Always run the linter.", True),
+        ("Why did you skip the linter again?", "Always run the linter.", True),
         ("Take SQLite, not Postgres.", "Choose SQLite rather than Postgres.", True),
         ("Take SQLite, not Postgres.", "Choose Postgres rather than SQLite.", False),
         ("I prefer tabs over spaces.", "Prefer spaces over tabs.", False),
