@@ -75,7 +75,7 @@ class Call:
     @property
     def layers(self) -> list[Words]:
         """The call, then what each wrapper in it starts. A program is named without its folder."""
-        found, words = [], self.words
+        found, words = list[Words](), self.words
         while words and len(found) < _DEEPEST:
             found.append(words := (program(words[0]), *words[1:]))
             words = _wrapped(words)
@@ -83,7 +83,7 @@ class Call:
 
 
 def program(word: str) -> str:
-    name = word.replace("\\", "/").rpartition("/")[2] or word
+    name = word if word[:1] == "@" else word.replace("\\", "/").rpartition("/")[2] or word
     return name[:-4].lower() if name.lower().endswith(_ENDINGS) else name
 
 
@@ -197,8 +197,8 @@ class _Reader:
             self.documents.append((target, call))
         elif operator[0] in "2&*" and target != "1":
             call.is_silenced = True
-        elif operator in (">", ">>") and self.text.startswith(" 2>&1", self.at):
-            call.is_silenced = True
+        elif operator in (">", ">>"):
+            call.is_silenced |= self.text.startswith(" 2>&1", self.at)
 
     def _skip_documents(self) -> None:
         documents, self.documents = self.documents, []
@@ -238,7 +238,7 @@ class _Reader:
         text, quote, parts = self.text, self.text[self.at], []
         self.at += 1
         while self.at < len(text) and (char := text[self.at]) != quote:
-            if char == "\\" == self.escape and text[self.at + 1 : self.at + 2] not in '$`\\\n' + quote:
+            if char == "\\" == self.escape and text[self.at + 1 : self.at + 2] not in "$`\\\n" + quote:
                 parts.append(char)
                 self.at += 1
             elif char == self.escape or (char in "$`" and quote == '"'):

@@ -1,0 +1,1 @@
+"""Commands that failed for a lasting reason, and commands that a rule forbids."""

@@ -1,0 +1,127 @@
+"""What a call is, leaving aside what it was given this once."""
+
+import re
+from collections.abc import Sequence
+
+from hubtool.logs.records import Command
+from hubtool.text.shell import Call, Words, parse, without_global_options
+
+# They show or move text, so an error in their output may be only something that they read.
+PLAIN_TOOLS = frozenset(
+    """cat head tail grep egrep rg ag sed awk cut sort uniq wc tr tee less ls find fd tree echo printf jq yq diff xxd od
+    date stat du df ps base64 xargs cp mv rm mkdir touch chmod ln tar cd pwd sleep true false test [ [[ which type
+    export source . set read kill file column bat readlink basename dirname""".split()
+)
+INTERPRETERS = re.compile(r"(?:python|py|node|ruby|perl|php|bash|sh|zsh|tsx|ts-node|pwsh)[\d.]*")
+SCRIPT_RUNNERS = frozenset(
+    "npm pnpm yarn bun deno make just task mise turbo nx rake gradle gradlew composer cargo poe hatch".split()
+)
+# Installed with a project's dependencies, so where they are to be found is the project's affair.
+PROJECT_TOOLS = frozenset(
+    """pytest ruff mypy pyright black isort flake8 pylint tox nox coverage alembic uvicorn django-admin mkdocs ty
+    tsc tsx ts-node eslint prettier biome oxlint jest vitest mocha playwright cypress turbo nx next vite astro nuxt
+    webpack prisma drizzle-kit wrangler rspec rubocop rails rake phpunit phpstan""".split()
+)
+
+_SUBCOMMAND = re.compile(r"[a-z][a-z\d]*(?:[:_-][a-z\d]+)*")
+_SUBCOMMANDS = {"git": 1, "go": 1, "make": 1, "az": 4, "gcloud": 4}  # how many words deep they go; otherwise two
+_GROUPS = frozenset("git stash|git worktree|git remote|git submodule|go mod|go tool".split("|"))
+_LEAVES = re.compile(r"cargo (?:test|add|install)|\w+ (?:install|add|i|exec|logs)|docker (?:run|build)|gh api")
+_LASTING_WORD = re.compile(r"-{0,2}[A-Za-z@][\w:@/-]{0,39}(?:=[A-Za-z][\w,-]{0,20})?|--|\.")
+_PREPARES = re.compile(r"(?:source|\.) |(?:conda|mamba|pyenv) (?:activate|shell)|(?:nvm|fnm|rvm|sdk) use|unset ")
+_HOME = re.compile(r"(?:/home|/Users|(?:\b[A-Za-z]:|/[a-z])[/\\]Users)[/\\][^/\\\s]+|/root\b")
+_PLACE = re.compile(r"(?<![\w:./$}])(?:~|[A-Za-z]:)?(?:[/\\][^/\\\s'\"`:]+){2,}")
+
+
+def calls_of(command: Command) -> list[Call]:
+    return parse(command.text, command.tool == "PowerShell") if is_shell(command) else []
+
+
+def is_shell(command: Command) -> bool:
+    return command.tool in ("", "Bash", "PowerShell")
+
+
+def subject(words: Words) -> Words:
+    """The program with its subcommands, or an interpreter with its script."""
+    name, *rest = without_global_options(words)
+    name = name[:1] + name[1:].partition("@")[0]
+    if INTERPRETERS.fullmatch(name):
+        script = rest[0].rpartition("/")[2] if rest else ""
+        return (name, script) if re.fullmatch(r"[\w.-]+\.\w{1,4}", script) else (name,)
+    found = [name]
+    for word in () if name in PLAIN_TOOLS else rest:
+        is_deep = len(found) > _SUBCOMMANDS.get(name, 2) and " ".join(found) not in _GROUPS
+        if is_deep or _LEAVES.fullmatch(" ".join(found)) or not _SUBCOMMAND.fullmatch(word):
+            break
+        found.append(word)
+    return tuple(found)
+
+
+def flags(words: Words) -> list[str]:
+    return [word.partition("=")[0] for word in words[1:] if re.match(r"--?[A-Za-z]", word)]
+
+
+def has_flag(words: Words, flag: str) -> bool:
+    """A single letter may stand in a cluster, as `-P` does in `-oP`."""
+    given = flags(words)
+    return flag in given or (len(flag) == 2 and any(each[1] != "-" and flag[1] in each for each in given))
+
+
+def outline(words: Sequence[str]) -> str:
+    """The call as advice: files, numbers and messages become `…`."""
+    shown = [located(words[0])]
+    for word in words[1:12]:
+        is_lasting = (
+            _LASTING_WORD.fullmatch(word) and ("/" not in word or word[0] == "@") and not re.search(r"\d{3}", word)
+        )
+        if is_lasting or (INTERPRETERS.fullmatch(shown[-1]) and re.fullmatch(r"[\w./-]{1,40}", word)):
+            shown.append(word)
+        elif word.startswith("--") and "=" in word:
+            shown.append(f"{word.partition('=')[0]}=…")
+        elif shown[-1] != "…":
+            shown.append("…")
+    return " ".join(shown[:-1] if shown[-1] == "…" else shown)
+
+
+def located(path: str) -> str:
+    """A program's path, from the project's own environment or the home folder on."""
+    local = re.search(r"(?<=/)(?:\.?venv|node_modules)/.*", path)
+    return local[0] if local else _HOME.sub("~", path)
+
+
+def preparations(calls: Sequence[Call], call: Call) -> list[str]:
+    """What the command does to the environment of `call`: variables, and an activated environment."""
+    found: list[str] = []
+    for earlier in calls[: calls.index(call)]:
+        if earlier.words[:1] == ("export",):
+            found += (f"export {_assignment(word)}" for word in earlier.words[1:] if "=" in word)
+        elif _PREPARES.match(" ".join(earlier.words)):
+            found.append(" ".join(map(located, earlier.words[:3])))
+        elif not earlier.words:
+            found += (f"export {_assignment(word)}" for word in earlier.environment if word.upper()[:5] == "PATH=")
+    return found + [_assignment(word) for word in call.environment]
+
+
+def folder_of(calls: Sequence[Call], call: Call, root: str) -> str | None:
+    """Where the command goes before `call`, within `root`. None if it goes nowhere, and `…` if out of it."""
+    moves = [each.words[-1] for each in calls[: calls.index(call)] if each.words[:1] in (("cd",), ("Set-Location",))]
+    if not moves:
+        return None
+    folder, name = moves[-1].replace("\\", "/").rstrip("/"), root.replace("\\", "/").rpartition("/")[2]
+    if re.match(r"[/~$]|\w:|\.\.", folder):
+        _, found, inside = f"{folder}/".rpartition(f"/{name}/")
+        return inside.rstrip("/") if found and "worktrees/" not in inside else "…"
+    return folder.removeprefix("./")
+
+
+def short_paths(text: str) -> str:
+    """Without absolute paths, which name the person and differ between checkouts."""
+    return _PLACE.sub(lambda found: "…/" + re.split(r"[/\\]", found[0])[-1], _HOME.sub("~", text))
+
+
+def _assignment(word: str) -> str:
+    """A value is kept only if it is a search path or a switch."""
+    name, _, value = word.partition("=")
+    is_kept = re.fullmatch(r"\w*(?:PATH|HOME|ROOT)", name) or re.fullmatch(r"[01]|true|false|test|utf-?8", value)
+    value = _HOME.sub("$HOME", value) if is_kept and 0 < len(value) < 70 else "…"
+    return f'{name}="{value}"' if " " in value else f"{name}={value}"

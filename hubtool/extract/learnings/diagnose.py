@@ -1,0 +1,113 @@
+"""Tells from one command and its output whether it failed for a lasting reason, and for which.
+
+Output may be a log that the command only printed, so what it names must stand in the command.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache, partial
+
+from hubtool.extract.learnings.calls import INTERPRETERS, calls_of, flags, is_shell, subject
+from hubtool.extract.learnings.diagnosis import Case, Diagnosis, workers
+from hubtool.extract.learnings.kinds import EXPLAIN
+from hubtool.extract.learnings.output import ERROR, RED, quote, telling_lines
+from hubtool.extract.learnings.symptoms import Quirk, expression, symptoms
+from hubtool.logs.records import Command
+from hubtool.text.shell import without_global_options
+
+_LASTING = re.compile(
+    r"(?i)not (?:installed|supported|allowed|permitted|authenticated|logged in|configured|set|enabled)\b|no longer"
+    r"|\brequire[sd]\b|\bmust (?:be|specify|provide|set|run)\b|unsupported|has been (?:removed|renamed)"
+    r"|missing (?:required|env|(?-i:[A-Z]+_[A-Z]))|(?:can|could) ?not (?:be used|be run|find main module|find .Cargo)"
+    r"|no (?:makefile|configuration file|.?package\.json|.?pyproject\.toml)|ENOENT.*package\.json|NO_\w+_MANIFEST"
+    r"|environment variable\b"
+    r"|please (?:run|use|install|log ?in)|read-only file system|version .{0,40}does not match|ENEEDAUTH"
+    r"|invalid (?:value|argument) .{1,40} for .--|can.t load config|valid (?:values|options|choices)(?: are|:)"
+)
+_PASSING = re.compile(
+    r"(?i)timed? ?out|rate limit|temporar|try again|\b50[234]\b|\.lock\b|in use|conflict|already exists|unstaged"
+    r"|uncommitted|network|resolve host|requires? approval|failed to push|import cycle"
+    r"|no commits between|was denied|cancelled|sibling tool"
+)
+_SAYS_NOTHING = re.compile(
+    r"(?i)exit(?:ed with)? (?:code|status)|task failed"
+    r"|^\W*(?:(?:npm )?warn|hint|note|traceback|\$ |\d+ \||throw |raise )"
+)
+_UNSET = re.compile(r"(?i)missing|not (?:set|defined|found)|required|must be set")
+_VARIABLE = re.compile(r"\b(?!ERR_)[A-Z][A-Z\d]{1,30}(?:_[A-Z\d]{1,30}){1,6}\b")
+_VARIES = re.compile(r"\S*[/\d]\S*")
+
+
+def diagnose(command: Command) -> Diagnosis | None:
+    if not (text := telling_lines(command)):
+        return None
+    calls = None
+    for says, explain in _explanations():
+        if found := says.search(text):
+            calls = calls_of(command) if calls is None else calls
+            if diagnosis := explain(Case(command, calls, found)):
+                line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
+                return diagnosis._replace(line=diagnosis.line or quote(line), calls=calls)
+    return _unfamiliar(command, text)
+
+
+@cache
+def _explanations() -> list[tuple[re.Pattern[str], Callable[[Case], Diagnosis | None]]]:
+    quirks = [(expression(says), partial(_quirk, quirk)) for quirk in symptoms().quirk for says in quirk.says]
+    return [*quirks, *((expression(says), EXPLAIN[kind]) for kind, all in symptoms().kinds.items() for says in all)]
+
+
+def _quirk(quirk: Quirk, case: Case) -> Diagnosis | None:
+    text, name = case.command.text, case.group("name")
+    if name.casefold() not in text.casefold() or not re.search(quirk.when, text):
+        return None
+    if not (name or quirk.when or quirk.call or case.command.failed or workers(case.calls)):
+        return None
+    words: tuple[str, ...] = ()
+    if quirk.call:
+        layers = workers(case.calls) if quirk.call == "." else case.layers()
+        matching = (each for _, each in layers if re.match(quirk.call, " ".join(without_global_options(each)), re.S))
+        if not (words := next(matching, ())):
+            return None
+    values = {"name": name, "other": case.group("other"), "call": " ".join(subject(words)) if words else ""}
+    return Diagnosis(
+        quirk.key.format_map(values),
+        quirk.text.format_map(values),
+        quirk.proof,
+        of_machine=quirk.machine,
+        trigger=(*subject(words), *flags(words)) if quirk.ends else (),
+    )
+
+
+def _unfamiliar(command: Command, text: str) -> Diagnosis | None:
+    """Any other tool's own complaint. Unless it names a requirement, it counts only when a cure is found."""
+    if not is_shell(command) or RED.search(text) or _PASSING.search(text):
+        return None
+    lines = [line for line in text.split("\n") if len(line) > 15 and not _SAYS_NOTHING.search(line)]
+    lines = lines if command.failed else [line for line in lines if ERROR.match(line.removeprefix("npm "))]
+    lasting = next(filter(_LASTING.search, lines), "")
+    if not (line := lasting or next(filter(ERROR.search, lines), "")):
+        return None
+    busy = workers(calls := calls_of(command))
+    named = [(call, words) for call, words in busy if any(flag in line for flag in flags(words)) or words[0] in text]
+    suspects = named or [(call, words) for call, words in busy if words[0] != "git"] or busy
+    if len({words[0] for _, words in suspects}) != 1:
+        return None
+    call, words = suspects[0]
+    if len(what := subject(words)) == 1 and INTERPRETERS.fullmatch(what[0]):
+        return None  # a script written for the moment
+    said = quote(line).replace("`", "'")
+    gist = " ".join(re.findall(r"[^\W_]+", _VARIES.sub("", said).lower())[:12])
+    key, fact = f"{'demand' if lasting else 'other'} {what[0]} {gist}", f'`{" ".join(what)}` fails with "{said}"'
+    if lasting and _UNSET.search(line) and (variable := _VARIABLE.search(line)):
+        key, fact = f"variable {variable[0]}", f"`{' '.join(what)}` needs `{variable[0]}` to be set"
+    return Diagnosis(
+        key,
+        fact,
+        "cure or return" if lasting else "return",
+        call=call,
+        words=words,
+        trigger=(*what, *flags(words)),
+        line=said,
+        calls=calls,
+    )

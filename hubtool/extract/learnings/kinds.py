@@ -1,0 +1,260 @@
+"""Words the failures that have the same shape in every tool: something is missing, unknown or forbidden."""
+
+import re
+from collections.abc import Callable
+
+from hubtool.extract.learnings.calls import (
+    INTERPRETERS,
+    PROJECT_TOOLS,
+    SCRIPT_RUNNERS,
+    flags,
+    has_flag,
+    subject,
+)
+from hubtool.extract.learnings.diagnosis import Case, Diagnosis, Proof, workers
+from hubtool.extract.learnings.output import RED, quote
+from hubtool.extract.learnings.symptoms import symptoms
+from hubtool.text.shell import Call, Words, program, without_global_options
+
+_ELSEWHERE = re.compile(r"(?:docker|podman|kubectl)(?:-compose)? (?:\S+ ){0,6}(?:exec|run) |ssh ")
+_FORBIDS = re.compile(
+    r"(?i)block|forbid|denied|prohibit|not (?:allowed|permitted)|disallow|instead|never|do not|don't|must|\buse\b|禁止"
+)
+_ADVISES = re.compile(r"(?i)instead|never|do not|don't|must|\buse\b|forbidden|protected|direct")
+_OFTEN_DENIED = re.compile(r"(?:rm|sudo|chmod|curl|wget|p?kill|git (?:push|reset|clean|rebase|stash))\b")
+_PERSONAL_HOOK = re.compile(r"(?:~|HOME\}?\"?|/(?:home|Users)/[^/]+)/\.(?:claude|config|local)/|PLUGIN_ROOT")
+# Libraries that a script for the moment takes for granted.
+_LIBRARIES = frozenset(
+    """yaml requests numpy pandas scipy matplotlib PIL bs4 lxml jsonschema toml tomllib tomli dotenv httpx
+    openpyxl docx pptx fitz pypdf PyPDF2 pdfplumber cv2 sklearn psycopg2 boto3 jwt markdown pip venv distutils""".split()
+)
+
+
+def _program(case: Case) -> Diagnosis | None:
+    name = program(case.group("name")).replace("Python", "python")
+    if not re.fullmatch(r"[A-Za-z][\w.+-]+", name):
+        return None
+    if re.search(rf'"[^"]{{0,2000}}`{re.escape(name)}\b', case.command.text) and case.command.tool != "PowerShell":
+        quirk = next(quirk for quirk in symptoms().quirk if quirk.key == "backticks")
+        return Diagnosis(quirk.key, quirk.text, "none", of_machine=True)
+    found = next(((call, words) for call, words in case.layers() if words[0] == name), None)
+    if not found:
+        return _inner_program(case, name)
+    key, fact, instead = f"program {name}", _is_missing(name), symptoms().instead.get(name)
+    if "is not recognized" in case.found[0] and name in symptoms().instead_in_powershell:
+        key, fact = f"{key} PowerShell", f"PowerShell has no `{name}`"
+        instead = symptoms().instead_in_powershell[name]
+    proof: Proof = "none" if instead else "cure or repeat"
+    advice = f"use `{instead}`" if instead else ""
+    return Diagnosis(key, fact, proof, advice, name not in PROJECT_TOOLS, *found, name, (name,))
+
+
+def _inner_program(case: Case, name: str) -> Diagnosis | None:
+    """A script or a container wanted it."""
+    busy = workers(case.calls)
+    if not busy:
+        return None
+    for call, words in busy:
+        if _ELSEWHERE.match(line := " ".join(words)) and re.search(rf"\b{re.escape(name)}\b", line):
+            place = "on the remote host" if words[0] == "ssh" else "in the container"
+            return Diagnosis(f"remote {name}", f"`{name}` is not installed {place}", "cure or return", call=call)
+    call, words = next((each for each in busy if each[1][0] in SCRIPT_RUNNERS), busy[0])
+    what = subject(words)
+    if name in PROJECT_TOOLS:
+        fact = f"`{' '.join(what)}` does not find `{name}` in a fresh checkout"
+        return Diagnosis("dependencies", fact, "return", "install the dependencies first", False, call, words, name)
+    fact = f"`{name}` is not installed, and `{' '.join(what)}` needs it"
+    return Diagnosis(f"program {name}", fact, "return", "", True, name=name, trigger=what)
+
+
+def _probe(case: Case) -> Diagnosis | None:
+    """`which` found nothing. Asked in one session after another, that is worth knowing."""
+    name = case.group("name")
+    if not any(words[0] in ("which", "type", "where", "command") and name in words for _, words in case.layers()):
+        return None
+    return Diagnosis(f"program {name}", _is_missing(name), "return", "", name not in PROJECT_TOOLS, trigger=(name,))
+
+
+def _is_missing(name: str) -> str:
+    return f"`{name}` is not on PATH" if name in PROJECT_TOOLS else f"`{name}` is not installed"
+
+
+def _option(case: Case) -> Diagnosis | None:
+    name, teller = case.group("name"), case.group("program")
+    if name == "-":  # BSD's way to refuse any long option
+        spellings = [flag for _, words in case.layers() if words[0] == teller for flag in flags(words) if "--" in flag]
+    else:
+        spellings = [name] if name[0] == "-" else [f"--{name}", f"-{name}"]
+    suspects = [
+        (flag, call, words)
+        for flag in spellings
+        for call, words in case.layers()
+        if has_flag(words, flag) and teller in ("", words[0])
+    ]
+    if not suspects:
+        return None
+    flag, call, words = max(suspects, key=lambda each: (each[2][0] in case.found.string, each[0] in flags(each[2])))
+    what = subject(words) if has_flag(without_global_options(words), flag) else words[:1]
+    shown = " ".join(what)
+    instead = symptoms().instead.get(f"{shown} {flag}")
+    if "parameter name" in case.found[0]:
+        given = next(each for each in flags(words) if has_flag(("", each), flag))
+        instead = symptoms().instead_in_powershell.get(f"{shown} {given}")
+    fact = f"`{shown}` has no `{flag}` option{' here' if instead else ''}"
+    proof: Proof = "none" if instead else _proof_for(call, words)
+    advice = f"use `{instead}`" if instead else ""
+    return Diagnosis(
+        f"option {shown} {flag}", fact, proof, advice, _is_installed(call, words), call, words, flag, (*what, flag)
+    )
+
+
+def _subcommand(case: Case) -> Diagnosis | None:
+    name = case.group("name")
+    for call in case.calls:
+        for words in call.layers if "/" not in name else ():
+            plain = without_global_options(words)
+            if name not in plain[1:5] or (len(what := subject(words)) < plain.index(name, 1)):
+                continue
+            what = (*what[: plain.index(name, 1)], name)
+            if words != call.layers[-1] and words[0] != "rtk" and name in call.layers[-1][1:]:
+                continue
+            shown = " ".join(what)
+            instead = symptoms().instead.get(shown)
+            proof: Proof = "none" if instead else _proof_for(call, words)
+            advice, is_installed = f"use `{instead}`" if instead else "", _is_installed(call, words)
+            fact = f"`{shown}` does not exist{'' if is_installed else ' here'}"
+            return Diagnosis(f"subcommand {shown}", fact, proof, advice, is_installed, call, words, name, what)
+    return None
+
+
+def _is_installed(call: Call, words: Words) -> bool:
+    """Whether the program is the machine's, not one that the project builds or brings."""
+    is_own = re.match(r"\.|[\w-]+/|/tmp/", call.words[0]) or words[0] in PROJECT_TOOLS or words[1:2] == ("run",)
+    is_fetched = call.layers[0][0] in ("npx", "bunx", "pnpm", "uv", "poetry", "bundle") and len(call.layers) > 1
+    is_script = INTERPRETERS.fullmatch(words[0]) and len(subject(words)) > 1
+    return not (is_own or is_fetched or is_script or (words[0] in SCRIPT_RUNNERS and words[1:2] == ("test",)))
+
+
+def _proof_for(call: Call, words: Words) -> Proof:
+    """A look at the help, or at a program that is being written, proves little."""
+    is_look = not {"--help", "--version", "version", "help"}.isdisjoint(words)
+    return "return" if is_look or call.words[0].startswith("/tmp/") else "cure or return"
+
+
+def _script(case: Case) -> Diagnosis | None:
+    name = case.group("name")
+    for call, words in case.layers():
+        if name in words[1:] and words[0] in SCRIPT_RUNNERS:
+            plain = without_global_options(words)
+            runner = plain[:2] if plain[1:2] in (("run",), ("task",), ("exec",)) else plain[:1]
+            fact = f"`{' '.join(runner)} {'--bin ' if words[0] == 'cargo' else ''}{name}` does not exist here"
+            return Diagnosis(f"script {name}", fact, "cure or repeat", "", False, call, words, name, (words[0], name))
+    return None
+
+
+def _module(case: Case) -> Diagnosis | None:
+    name = case.group("name")
+    pythons = [(call, words) for call, words in case.layers() if re.match("py", words[0])]
+    if "." in name or not (suspects := pythons or workers(case.calls)):
+        return None  # a missing part of a package is code that is yet to be written
+    call, words = next((each for each in suspects if name in " ".join(each[1])), suspects[0])
+    is_bare = bool(pythons) and call.words[0] == words[0] and words[0] != "pytest"
+    if is_bare and name in _LIBRARIES:
+        trigger = (words[0], f"import {name}")
+        fact = f"`{words[0]}` has no `{name}` module"
+        return Diagnosis(f"module {name}", fact, "cure or repeat", "", True, call, words, name, trigger)
+    what = words[:3] if words[1:2] == ("-m",) else subject(words)
+    fact = f"`{' '.join(what)}` cannot import `{name}`"
+    trigger = what if len(what) > 1 or not is_bare else (*what, f"import {name}")
+    return Diagnosis(f"module {name}", fact, "cure or return", "", False, call, words, name, trigger)
+
+
+def _package(case: Case) -> Diagnosis | None:
+    name, busy = case.group("name"), workers(case.calls)
+    if not busy or not re.fullmatch(r"(?:@[\w.-]+/)?\w[\w.-]*", name) or "error TS" in case.found.string:
+        return None
+    call, words = busy[-1]
+    fact = f"`{' '.join(subject(words))}` does not find the package `{name}`"
+    return Diagnosis(f"package {name}", fact, "return", "", False, call, words, name)
+
+
+def _path(case: Case) -> Diagnosis | None:
+    """A program or an environment that is not where such things usually are."""
+    name = case.group("name")
+    if not re.search(r"venv/|env/(?:bin|Scripts)/|node_modules/\.bin/|^\./(?:gradlew|mvnw)|^/(?:usr|opt|bin)/", name):
+        return None
+    call = next((call for call in case.calls if name in call.words[:2]), None)
+    if not call or name.startswith(("/home", "/Users", "/tmp")):
+        return None
+    fact, words = f"`{name}` does not exist here", call.layers[0]
+    return Diagnosis(f"path {name}", fact, "cure or return", "", name[0] == "/", call, words, name)
+
+
+def _hook(case: Case) -> Diagnosis | None:
+    rest = case.found.string[case.found.end() :]
+    reason = case.group("reason").strip() or rest.strip().partition("\n")[0]
+    reason = re.sub(r"^\W*(?:\[.{0,500}?\]: )?\W*(?:(?i:blocked|denied|error):\s*)?", "", reason)
+    is_own_output = case.found.string.startswith("Exit code")
+    if (
+        not case.command.failed
+        or is_own_output
+        or not _FORBIDS.search(case.found[0] + reason)
+        or RED.search(reason + rest)
+    ):
+        return None
+    said = quote(reason).replace("`", "'")
+    words = _blamed(case, reason)
+    what = " ".join(_with_named_flags(words, reason)) if words else case.command.tool
+    gist = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"\S*/\S*", "", said.lower()))[:8])
+    is_named = bool(words) and subject(words)[-1] in re.findall(r"[\w-]+", reason)
+    is_plain = bool(said) and (is_named or bool(_ADVISES.search(reason))) and "execution failed" not in reason
+    return Diagnosis(
+        f"hook {words[0] if words else 'tool'} {gist}",
+        f"A hook blocks {'`' + what + '`' if words else 'some uses of ' + what}" + (f': "{said}"' if said else ""),
+        "none" if is_plain else "return",
+        of_machine=bool(_PERSONAL_HOOK.search(case.group("hook"))),
+        trigger=(*subject(words), *flags(words)) if is_named else (),
+        line=said,
+    )
+
+
+def _blamed(case: Case, reason: str) -> Words:
+    """The call of which the reason speaks, or else the first that does anything."""
+    said = re.findall(r"[\w-]+", reason.lower())
+    layers = [words for _, words in case.layers() if words[0] != "cd"]
+    busy = [words for _, words in workers(case.calls)]
+
+    def fit(words: Words) -> tuple[int, bool]:
+        return sum(word in said or word.lstrip("-") in said for word in (*subject(words), *flags(words))), words in busy
+
+    return max(layers, key=fit, default=())
+
+
+def _with_named_flags(words: Words, reason: str) -> Words:
+    return (*subject(words), *[flag for flag in flags(words) if len(flag) > 2 and flag.lstrip("-") in reason][:2])
+
+
+def _denied(case: Case) -> Diagnosis | None:
+    """The client does not say which part of a command a deny rule matched, and it may have been a path."""
+    suspects = [words for _, words in case.layers() if _OFTEN_DENIED.match(" ".join(without_global_options(words)))]
+    suspects = suspects or [words for _, words in workers(case.calls)]
+    if not case.command.failed or len(set(map(subject, suspects))) != 1:
+        return None
+    what = (*subject(suspects[0]), *[flag for flag in flags(suspects[0]) if re.match("-r?f|--force|--hard", flag)][:1])
+    return Diagnosis(
+        f"denied {' '.join(what)}", f"The permission settings deny `{' '.join(what)}`", "cure or repeat", trigger=what
+    )
+
+
+EXPLAIN: dict[str, Callable[[Case], Diagnosis | None]] = {
+    "program": _program,
+    "option": _option,
+    "subcommand": _subcommand,
+    "script": _script,
+    "module": _module,
+    "package": _package,
+    "path": _path,
+    "hook": _hook,
+    "denied": _denied,
+    "probe": _probe,
+}
