@@ -29,7 +29,6 @@ class Mention(Struct, frozen=True):
     key: str  # what it is about, in a normal form
     name: str  # what a pattern made of such mentions would be called
     evidence: Evidence
-    cues: str = ""  # the tags of its clause, with spaces between
     turn_length: int = 0  # in characters
 
 
