@@ -9,7 +9,8 @@ from hubtool.context import read_context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import find_hub
 from hubtool.hub.transaction import edit_hub, read_hub
-from hubtool.recall.brief import BUDGET, SMALLEST_BUDGET, folder_project, project_brief
+from hubtool.recall.brief import BUDGET, READER_BUDGET, SMALLEST_BUDGET, folder_project, project_brief, spelt_as_known
+from hubtool.recall.brief_branch import current_branch, feature_branch
 from hubtool.recall.readers import brief_reader, reader_name
 from hubtool.terminal import say, say_json
 
@@ -18,11 +19,13 @@ from hubtool.terminal import say, say_json
 @options.hub
 @click.option("--project", metavar="NAME", help="The project. Default: the current folder's.")
 @click.option(
+    "--branch", metavar="NAME", help="The branch or ticket whose last session to tell. Default: this folder's."
+)
+@click.option(
     "--budget",
     type=click.IntRange(SMALLEST_BUDGET, 50_000),
-    default=BUDGET,
     metavar="TOKENS",
-    help=f"The most to print. Default: {BUDGET}.",
+    help=f"The most to print. Default: {BUDGET}, or {READER_BUDGET} for a reader.",
 )
 @click.option("--reader", metavar="NAME", help="Print only what is new since this reader last asked.")
 @click.option("--remember", is_flag=True, help="Also add it to the reader's long-term memory, agents/NAME.md.")
@@ -31,25 +34,32 @@ from hubtool.terminal import say, say_json
 def command(
     hub_path: Path | None,
     project: str | None,
-    budget: int,
+    branch: str | None,
+    budget: int | None,
     reader: str | None,
     remember: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Print what is remembered of one project, in about 200 tokens.
+    """Print what a session in one project is told as it starts.
 
-    That is the last session, open todos, recent decisions and standing preferences, newest first.
+    That is what you pinned, standing rules, learnings, where this branch's last session stopped, and the todos and
+    decisions that still matter.
     """
     if remember and reader is None:
         raise click.UsageError("--remember needs a reader. Add --reader NAME.")
     name = None if reader is None else _checked(reader)
     hub = find_hub(read_context(), hub_path)
-    chosen, diff = project or folder_project(hub, str(Path.cwd())), ""
+    here = folder_project(hub, str(Path.cwd()))
+    chosen, diff = project or here, ""
     if name is None:
-        result = project_brief(read_hub(hub).memories, chosen, budget)
+        draft = read_hub(hub)
+        if branch is None and spelt_as_known(draft.memories, chosen) == here:
+            branch = current_branch(str(Path.cwd()))
+        result = project_brief(draft, chosen, budget or hub.config.brief.tokens, branch and feature_branch(branch))
     else:
-        outcome = edit_hub(hub, lambda d: brief_reader(d, name, chosen, budget, remember=remember), dry_run=dry_run)
+        tokens = budget or READER_BUDGET
+        outcome = edit_hub(hub, lambda d: brief_reader(d, name, chosen, tokens, remember=remember), dry_run=dry_run)
         result, diff = outcome.value, outcome.diff if dry_run else ""
     if as_json:
         say_json(result)

@@ -15,8 +15,11 @@ _STOPPED_AFTER = timedelta(days=7)
 _LONGEST_CAUSE = 240
 
 
-def notice(hub: Hub, proposals: int) -> str:
+def notice(hub: Hub, proposals: int, vanished: int) -> str:
     parts = _faults(hub)
+    if vanished:
+        lost = counted(vanished, "memory has lost its line", "memories have lost their lines")
+        parts.append(f"{lost} (`hubtool restore --vanished` or `hubtool forget --vanished`)")
     if clips := _new_clips(hub):
         parts.append(f"{counted(clips, 'new clip')} in the hub's {CLIPS}/ folder")
     if proposals:

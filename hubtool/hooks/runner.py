@@ -28,7 +28,7 @@ class Hook(NamedTuple):
 
 # Each is `answer(call)` in the module of its name, and has a switch of that name under [hooks] in the config.
 HOOKS = {
-    "session-start": Hook("SessionStart", 8),
+    "session-start": Hook("SessionStart", 9),
     "prompt": Hook("UserPromptSubmit", 3),
     "tool": Hook("PreToolUse", 3),
     "tool-failed": Hook("PostToolUseFailure", 3),

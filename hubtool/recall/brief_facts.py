@@ -1,54 +1,44 @@
-"""Chooses what there is to say about one project."""
+"""What stands in one project, and for how long each thing matters."""
 
 from collections.abc import Iterable
-from datetime import datetime
-from typing import Literal, NamedTuple
+from datetime import timedelta
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from hubtool.markdown.headings import words
+from hubtool.extract.items.unfinished import ASSISTANT
+from hubtool.extract.language.cues import read
+from hubtool.hub.learnings import in_force, sessions_of
 from hubtool.memory.state import Memories, Memory
-from hubtool.memory.stored import Activity
+from hubtool.recall.brief_branch import feature_branch
+from hubtool.recall.brief_rules import Rule, holds_in, is_vouched_for, rules_in_force, sureness
+from hubtool.recall.brief_text import Fact, FactKind
 
-FactKind = Literal["session", "todo", "decision", "preference", "closed"]
-
-_STANDING_COUNT = 2  # how often a rule must have come up in this very project
-
-
-class Fact(Struct, frozen=True, omit_defaults=True):
-    kind: FactKind
-    at: datetime
-    text: str
-    id: str = ""  # a memory's; a session has none
-    count: int = 1  # how often it was said
+_TODO_DAYS = 21
+_REASONED_DAYS = 30  # for a decision that gives its reason, or what it turns down
+_DECISION_DAYS = 3  # for any other, on its own branch
+_SURE_ENOUGH = 0.5
 
 
-class _Rule(NamedTuple):
-    fact: Fact
-    quotes: dict[str, str]  # by turn
-
-
-def project_facts(memories: Memories, project: str) -> list[Fact]:
-    """The last session and what still stands. Within each kind, the first has the best claim to a place."""
-    rules = sorted(_rules(memories, project), key=lambda rule: (rule.fact.count, rule.fact.at), reverse=True)
-    items = [item for item in project_items(memories, project) if item.status == "open"]
-    items.sort(key=lambda item: item.at, reverse=True)
-    said_once = (item_fact(item) for item in items if not any(_is_evidence_for(rule, item) for rule in rules))
-    return _distinct([*_last_session(memories, project), *(rule.fact for rule in rules), *said_once])
-
-
-def project_items(memories: Memories, project: str) -> list[Memory]:
-    """Only what the person added by hand, for no project in particular, holds everywhere."""
-    return [
-        item
-        for item in memories.items
-        if item.project == project or (not item.project and item.remembered.origin == "hand")
+def project_facts(memories: Memories, project: str, writer: str) -> list[Fact]:
+    """Every open memory, once. Within each kind, the first has the best claim to a place."""
+    rules = rules_in_force(memories, project)
+    told = {memory.id for rule in rules for memory in rule.sayings}
+    learnings = [memory for memory in in_force(memories, project, writer) if not memory.is_vanished]
+    others = [
+        memory
+        for memory in memories.by_id.values()
+        if memory.status == "open" and memory.id not in told and not memory.is_vanished
+        if (memory.is_item or (memory.is_pattern and memory.pinned)) and holds_in(memory, project)
     ]
-
-
-def item_fact(item: Memory) -> Fact:
-    kind: FactKind = "todo" if item.kind == "todo" else "decision" if item.kind == "decision" else "preference"
-    return Fact(kind, item.at, item.text, item.id)
+    others.sort(key=lambda memory: (is_vouched_for(memory), _is_reasoned(memory), memory.at), reverse=True)
+    branches = {activity.session: feature_branch(activity.branch) for activity in memories.activities.values()}
+    return _distinct(
+        [
+            *map(_rule_fact, rules),
+            *(replace(_fact(memory), count=sessions_of(memory)) for memory in learnings),
+            *(_passing_fact(memories, memory, branches) for memory in others),
+        ]
+    )
 
 
 def closed_fact(item: Memory) -> Fact:
@@ -60,45 +50,47 @@ def known_projects(memories: Memories) -> list[str]:
     return sorted((worked_on | {item.project for item in memories.items if not item.is_gone}) - {""})
 
 
-def _last_session(memories: Memories, project: str) -> list[Fact]:
-    """A last session that only asked a question gives way to that day's work."""
-    sessions = [activity for activity in memories.shown_activities() if activity.project == project]
-    last = max(sessions, key=lambda one: (one.day, bool(one.status or one.topics), one.last), default=None)
-    return [Fact("session", last.last, _session_text(last))] if last else []
-
-
-def _session_text(session: Activity) -> str:
-    status = session.status or "; ".join(session.topics) or "Only conversation"
-    branch = f" Branch {session.branch}." if session.branch else ""
-    return status + ("" if status.endswith((".", "!", "?", "。", "…")) else ".") + branch
-
-
-def _rules(memories: Memories, project: str) -> Iterable[_Rule]:
-    for pattern in memories.patterns:
-        here = [evidence for evidence in pattern.evidence if evidence.project == project]
-        if pattern.kind == "rule" and pattern.status == "open" and len(here) >= _STANDING_COUNT:
-            fact = Fact("preference", max(evidence.at for evidence in here), pattern.text, pattern.id, len(here))
-            yield _Rule(fact, {evidence.turn: words(evidence.quote) for evidence in here})
-
-
-def _is_evidence_for(rule: _Rule, item: Memory) -> bool:
-    if item.kind != "preference" or item.worded_by_hand or not item.evidence:
-        return False
-    if not (quote := rule.quotes.get(item.evidence[0].turn)):
-        return False
-    said = words(item.evidence[0].quote)
-    return quote in said or said in quote
-
-
-def _distinct(facts: Iterable[Fact]) -> list[Fact]:
-    kept: dict[tuple[str, str], Fact] = {}
-    for fact in facts:
-        kept.setdefault((fact.kind, fact.text.casefold().rstrip(".!。")), fact)
-    return list(kept.values())
-
-
 def waiting_proposals(memories: Memories) -> int:
     """A proposal to keep a memory asks nothing of the person."""
     standing = {memory.id for memory in memories.by_id.values() if memory.status in ("open", "done", "superseded")}
     unanswered = (proposal for proposal in memories.proposals.values() if proposal.state != "resolved")
     return sum(proposal.action != "keep" and proposal.memory in standing for proposal in unanswered)
+
+
+def _fact(memory: Memory) -> Fact:
+    kinds: tuple[FactKind, ...] = ("todo", "decision", "learning")
+    kind: FactKind = next((kind for kind in kinds if kind == memory.kind), "preference")
+    return Fact(kind, memory.at, memory.text, memory.id, pinned=memory.pinned, by_hand=is_vouched_for(memory))
+
+
+def _rule_fact(rule: Rule) -> Fact:
+    text = f'{rule.memory.text.rstrip(".")}: "{rule.example}"' if rule.example else rule.memory.text
+    last = rule.evidence[-1].at if rule.evidence else rule.memory.at
+    return replace(_fact(rule.memory), kind="preference", at=last, text=text, count=rule.count)
+
+
+def _passing_fact(memories: Memories, memory: Memory, branches: dict[str, str]) -> Fact:
+    """A todo or a decision, which the person's own hand alone makes lasting."""
+    fact = _fact(memory)
+    if fact.pinned or fact.by_hand or memory.everywhere:
+        return fact
+    branch = branches.get(memory.evidence[0].session, "") if memory.evidence else ""
+    if sureness(memories, memory) < _SURE_ENOUGH:
+        return replace(fact, until=memory.day - timedelta(days=1))
+    if memory.kind == "todo":
+        only_on = branch if memory.remembered.owner == ASSISTANT else None
+        return replace(fact, until=memory.day + timedelta(days=_TODO_DAYS), branch=only_on)
+    if _is_reasoned(memory):
+        return replace(fact, until=memory.day + timedelta(days=_REASONED_DAYS))
+    return replace(fact, until=memory.day + timedelta(days=_DECISION_DAYS), branch=branch)
+
+
+def _is_reasoned(memory: Memory) -> bool:
+    return memory.kind == "decision" and not read(memory.text).classes.isdisjoint(("reason", "contrast"))
+
+
+def _distinct(facts: Iterable[Fact]) -> list[Fact]:
+    kept: dict[tuple[str, str, bool], Fact] = {}
+    for fact in facts:
+        kept.setdefault((fact.kind, fact.text.casefold().rstrip(".!。"), fact.pinned), fact)
+    return list(kept.values())

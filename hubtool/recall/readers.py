@@ -8,8 +8,11 @@ from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.memory import events
 from hubtool.memory.events import Entry
-from hubtool.recall.brief import Brief, fit, spelt_as_known
-from hubtool.recall.brief_facts import Fact, closed_fact, known_projects, project_facts, project_items
+from hubtool.recall.brief import spelt_as_known
+from hubtool.recall.brief_facts import closed_fact, known_projects, project_facts
+from hubtool.recall.brief_handoff import activity_fact
+from hubtool.recall.brief_rules import holds_in
+from hubtool.recall.brief_text import Brief, Fact, fit
 from hubtool.recall.readers_file import add_to_file, forget_in_readers, tidy_file
 
 __all__ = ["Briefing", "brief_reader", "brief_readers", "forget_in_readers", "reader_name"]
@@ -65,7 +68,9 @@ def brief_readers(draft: Draft) -> list[Briefing]:
 
 def _catch_up(draft: Draft, history: _History, reader: str, project: str, budget: int) -> Brief:
     seen = draft.memories.briefed.get((reader.casefold(), project), {})
-    news = fit(project, _new_facts(draft, history, project, seen), budget, only_news=bool(seen))
+    news = fit(
+        project, _new_facts(draft, history, project, seen), budget, title="new since the last brief" if seen else ""
+    )
     if news.text:
         runs = draft.memories.runs | {draft.hub.writer: draft.run}
         draft.record(events.Briefed(reader.casefold(), project, runs), shown=True)
@@ -83,15 +88,16 @@ def _new_facts(draft: Draft, history: _History, project: str, seen: dict[str, in
         if isinstance(event, events.Observed) and any(source.project == project for source in event.evidence)
     }
     worked = {event.activity.last for event in unseen if isinstance(event, events.Worked)}
-    facts = [
-        fact
-        for fact in project_facts(draft.memories, project)
-        if (fact.at in worked if fact.kind == "session" else fact.id in changed)
-    ]
+    # A last session that only asked a question gives way to that day's work.
+    sessions = [activity for activity in draft.memories.shown_activities() if activity.project == project]
+    last = max(sessions, key=lambda one: (one.day, bool(one.status or one.topics), one.last), default=None)
+    facts = [activity_fact(last)] if last and last.last in worked else []
+    facts += [fact for fact in project_facts(draft.memories, project, draft.hub.writer) if fact.id in changed]
     closed = [
         closed_fact(item)
-        for item in project_items(draft.memories, project)
+        for item in draft.memories.items
         if item.id in marked
+        and holds_in(item, project)
         and item.status in ("done", "superseded", "archived")
         and item.added[1] <= seen.get(item.added[0], 0)
     ]

@@ -12,8 +12,8 @@ from hubtool.hub.phrasing import project_label, prose
 from hubtool.markdown.page import Section, bare
 from hubtool.memory.ids import ID_PATTERN
 from hubtool.memory.state import Memory
-from hubtool.recall.brief import Brief, left_out_line, times_said
-from hubtool.recall.brief_facts import Fact, project_facts
+from hubtool.recall.brief_facts import project_facts
+from hubtool.recall.brief_text import Brief, Fact, left_out_line, times_said
 from hubtool.terminal import counted
 
 FULL_DAYS = 30
@@ -120,9 +120,9 @@ def _work_lines(draft: Draft, project: str, month: str, oldest: date) -> list[st
 
 
 def _standing_lines(draft: Draft, project: str, ids: set[str]) -> list[str]:
-    facts = [fact for fact in project_facts(draft.memories, project) if fact.id and fact.id in ids]
+    facts = [fact for fact in project_facts(draft.memories, project, draft.hub.writer) if fact.id in ids]
     lines = []
-    for kind in ("todo", "decision", "preference"):
+    for kind in ("todo", "decision", "preference", "learning"):
         of_kind = [fact for fact in facts if fact.kind == kind]
         kept = sorted(of_kind[:_MOST_IN_DIGEST], key=lambda fact: fact.at, reverse=True)
         lines += [_line(draft, project, fact) for fact in kept]

@@ -1,14 +1,16 @@
-"""Counts of the memories, and the hours in which the person works."""
+"""Counts of the memories, what they have done, and the hours in which the person works."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from pathlib import Path
 
 from msgspec import Struct
 
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import read_hub
 from hubtool.memory.state import Memory
+from hubtool.recall.stats_effect import Recalled, Tally, broken, describe_effect, recalled, repeated, standing_rules
 from hubtool.terminal import counted
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -27,13 +29,17 @@ class Stats(Struct):
     first_day: date | None
     last_day: date | None
     hours: dict[str, list[int]]  # for each weekday and hour, on how many days the person spoke then
+    recalled: Recalled
+    repeated: list[Tally]
+    broken: list[Tally]
 
 
-def stats(hub: Hub) -> Stats:
+def stats(hub: Hub, logs: Sequence[Path] = ()) -> Stats:
     state = read_hub(hub).memories
     memories, activities = state.by_id.values(), state.activities.values()
     spoken = {(activity.day, hour) for activity in activities for hour in activity.hours}
     cells = Counter((day.weekday(), hour) for day, hour in spoken)
+    rules = standing_rules(state)
     return Stats(
         memories=len(memories),
         by_kind=_tally(memory.kind for memory in memories),
@@ -44,6 +50,9 @@ def stats(hub: Hub) -> Stats:
         first_day=min((activity.day for activity in activities), default=None),
         last_day=max((activity.day for activity in activities), default=None),
         hours={name: [cells[weekday, hour] for hour in range(24)] for weekday, name in enumerate(WEEKDAYS)},
+        recalled=recalled(hub, state),
+        repeated=repeated(rules),
+        broken=broken(hub, state, rules, logs),
     )
 
 
@@ -55,7 +64,8 @@ def describe(found: Stats) -> str:
         days = f"{found.first_day} to {found.last_day}" if found.first_day != found.last_day else found.first_day
         total += f" from {counted(found.messages, 'message')} in {counted(found.sessions, 'session')}, {days}"
     tables = {"By kind": found.by_kind, "By status": found.by_status, "By project": found.by_project}
-    parts = [[total], *([title, *_table(counts)] for title, counts in tables.items() if counts)]
+    parts = [[total], *describe_effect(found.recalled, found.repeated, found.broken)]
+    parts += [[title, *_table(counts)] for title, counts in tables.items() if counts]
     if any(map(any, found.hours.values())):
         parts.append(["When you work", *_heat_map(found.hours)])
     return "\n\n".join("\n".join(lines) for lines in parts)

@@ -1,5 +1,6 @@
 """What the hooks have told each session, so that nothing is said twice. Kept on this machine; holds ids, not words."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -11,6 +12,7 @@ from hubtool.memory.ids import short_hash
 
 KEPT_DAYS = 30
 
+_LINE = re.compile(r"^(\d{4}-[01]\d-[0-3]\d) (\S+) (.+)\n", re.MULTILINE)
 _RESET = "reset"  # in place of a hook's name: the agent no longer has what came before
 
 
@@ -50,17 +52,16 @@ def start_afresh(hub: Hub, listener: str) -> None:
 
 def told_lately(hub: Hub) -> Iterator[list[Told]]:
     """For each session, all that it was told in the last `KEPT_DAYS` days."""
-    first = str(hub.context.today - timedelta(days=KEPT_DAYS))
+    first, today = str(hub.context.today - timedelta(days=KEPT_DAYS)), str(hub.context.today)
     for path in sorted(_folder(hub).glob("*.txt")):
-        yield [told for told in _read(path) if told.hook != _RESET and told.day > first]
+        yield [told for told in _read(path) if told.hook != _RESET and first < told.day <= today]
 
 
 def _read(path: Path) -> list[Told]:
     try:
-        rows = (line.split(" ", 2) for line in path.read_text("utf-8", "replace").splitlines())
+        return [Told(*row) for row in _LINE.findall(path.read_text("utf-8", "replace"))]
     except OSError:
         return []
-    return [Told(*row) for row in rows if len(row) == len(Told._fields)]
 
 
 def _folder(hub: Hub) -> Path:

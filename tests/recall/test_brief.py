@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.consolidation.budget import estimate_tokens
-from hubtool.recall.brief import SMALLEST_BUDGET, fit
-from hubtool.recall.brief_facts import Fact
+from hubtool.recall.brief import SMALLEST_BUDGET
+from hubtool.recall.brief_text import Fact, fit
 from tests.support.cli import git, tree
 
 SQLITE = "Let's use SQLite instead of Postgres because we have one writer."
@@ -18,8 +18,8 @@ def test_a_brief_has_the_four_parts_and_writes_nothing(cli, logs, hub):
     cli.consolidate()
     before = tree(hub)
     out = cli.on_hub("brief", "--project", "SHOP").out
-    parts = ("Last session, 2026-03-10", "Store invoices", "Open todos", "API key", "Recent decisions", "SQLite")
-    places = [out.index(part) for part in (*parts, "Standing preferences", "without asking")]
+    parts = ("Standing preferences", "without asking", "Last session, 2026-03-10, on invoices", "Open todos")
+    places = [out.rindex(part) for part in (*parts, "API key", "Recent decisions", "SQLite", "hubtool search")]
     assert places == sorted(places) and "Left out" not in out and tree(hub) == before
 
 
@@ -48,7 +48,9 @@ def test_hand_edits_show_at_once(cli, logs):
     cli.edit("conversation-log.md", "- [ ]", "- [x]")
     cli.edit("conversation-log.md", "SQLite", "DuckDB")
     facts = cli.on_hub("brief", "--project", "shop", "--json").json["facts"]
-    assert [(fact["kind"], "DuckDB" in fact["text"]) for fact in facts if "id" in fact] == [("decision", True)]
+    assert [(fact["kind"], "DuckDB" in fact["text"]) for fact in facts if fact["kind"] != "session"] == [
+        ("decision", True)
+    ]
 
 
 def test_an_unknown_project_names_the_known(cli, logs):
@@ -61,6 +63,47 @@ def test_wrong_usage_and_a_missing_hub(cli, hub):
     assert "--reader" in cli.on_hub("brief", "--remember", code=2).err
     assert "--budget" in cli.on_hub("brief", "--budget", "0", code=2).err
     assert "hubtool init" in cli("brief", "--hub", hub / "missing", "--reader", "bot", code=3).err
+
+
+def shop(cli, *more):
+    return cli.on_hub("brief", "--project", "shop", *more).out
+
+
+def test_what_the_person_chose_comes_first_then_what_was_said_most(cli, logs):
+    logs.session("2025-01-05T09:00").say("Never amend commits.")
+    logs.session("2025-02-05T09:00").say("Don't amend commits, always make a new one.")
+    logs.session().say("Always write the changelog in Dutch.", "Never use tabs in this repo.")
+    tabs = next(item for item in cli.consolidate("--since", "2025-01-01")["items"] if "tabs" in item["text"])
+    cli.on_hub("remember", "Prices are whole cents.", "--project", "shop")
+    cli.on_hub("pin", tabs["id"])
+    out = shop(cli)
+    places = [out.index(words) for words in ("tabs", "whole cents", "(said 2 times)", "Dutch")]
+    assert places == sorted(places) and out.count("amend") == 1
+
+
+def test_rules_that_only_look_alike_are_both_told(cli, logs):
+    logs.session().say("Always run the linter before you commit.", "Always run the migrations before you commit.")
+    cli.consolidate()
+    assert "linter" in shop(cli) and "migrations" in shop(cli)
+
+
+def test_a_rule_outlasts_todos_and_decisions_and_a_bare_request_is_no_rule(cli, logs):
+    logs.session().say(SQLITE, KEY, PUSH)
+    for day in (6, 7, 8, 9):
+        logs.session(f"2026-03-0{day}T09:00").say("Open a pull request.")
+    cli.consolidate("--since", "2026-03-01")
+    cli.set_clock("2027-03-10T12:00")
+    facts = cli.on_hub("brief", "--project", "shop", "--json").json["facts"]
+    assert [fact["text"] for fact in facts if fact["kind"] != "session"] == [PUSH]
+
+
+def test_a_pin_everywhere_reaches_other_projects_until_it_is_taken_back(cli, logs):
+    logs.session(project="blog").say(PUSH)
+    [rule] = cli.consolidate()["items"]
+    cli.on_hub("pin", rule["id"], "--everywhere")
+    assert f"Pinned:\n- 2026-03-10: {PUSH}" in shop(cli)
+    cli.on_hub("unpin", rule["id"])
+    assert PUSH not in shop(cli)
 
 
 @given(

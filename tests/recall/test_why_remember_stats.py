@@ -113,6 +113,25 @@ def test_remembered_text_stays_text(cli, hub, text):
     assert cli.read("conversation-log.md").partition("**Decisions:**\n")[2].count("\n") == 1
 
 
+def test_stats_say_what_was_recalled_repeated_and_broken(cli, logs):
+    for day in (6, 8):
+        logs.session(f"2026-03-0{day}T09:00").say("Never run `git commit --amend` in this repo.")
+    log = logs.session().say("Tidy up.").tool("Bash", {"command": "git commit -m 'amend the docs'"})
+    log.tool("Bash", {"command": "git add -A && git commit -q --amend"})
+    cli.consolidate("--since", "2026-03-01")
+    for session in "ab":
+        cli("hook", "session-start", "--hub", cli.hub, stdin=f'{{"session_id": "{session}", "cwd": "/home/dev/shop"}}')
+    found = cli.on_hub("stats", "--logs", logs.root, "--json").json
+    tallies = found["recalled"]["memories"], found["repeated"], found["broken"]
+    assert [[(one["times"], one["last"]) for one in tally] for tally in tallies] == [
+        [(2, "2026-03-10")],
+        [(1, "2026-03-08")],
+        [(1, "2026-03-10")],
+    ]
+    shown = cli.on_hub("stats", "--logs", logs.root).out
+    assert all(words in shown for words in ("Recalled in 2 sessions", "had to repeat", "agent broke", "hubtool pin"))
+
+
 def test_stats(cli, logs):
     assert cli.on_hub("stats").out.startswith("No memories yet")
     logs.session(at="2026-03-03T09:00").say(SQLITE)

@@ -2,13 +2,16 @@
 
 import json
 import re
+import shlex
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from hubtool import __version__
-from hubtool.setup.agent_hooks import EVENTS, hook_group
+from hubtool.context import read_context
+from hubtool.hub.location import find_hub
+from hubtool.setup.agent_hooks import EVENTS, hook_group, install, remove
 from tests.support.logs import Logs
 from tests.support.real_client import RealClient, text, tool_use
 
@@ -80,6 +83,79 @@ def test_the_injected_text_gives_no_turn(cli, home, shop):
     log.write_text(typed)
     turns = cli("turns", "--since", "2d", "--json").out.splitlines()
     assert [json.loads(turn)["text"] for turn in turns] == ["Where were we?"]
+
+
+@pytest.fixture(params=["settings", "plugin"])
+def session(request, cli, home, shop):
+    """Runs the client with the hooks, but for the brief, so that whatever it is told comes from another."""
+    hub = home / "Jo's $hub 100%"
+    yesterday = (datetime.now(UTC) - timedelta(hours=20)).isoformat()
+    log = Logs(home / ".claude/projects").session(yesterday, cwd=shop).say("Why do invoice totals drift by a cent?")
+    log.tool("Bash", {"command": "invoicelint ."}, content="bash: invoicelint: command not found", is_error=True)
+    log.tool("Bash", {"command": "npx invoicelint ."}, content="No problems.")
+    log.commit("Round invoice totals once").reply(
+        "The root cause is that invoice totals round each line before the sum, so the totals drift by a cent. "
+        "The ledger module now rounds once, with banker's rounding, after the last line is added."
+    )
+    cli("init", "--hub", hub, *["--yes"] * (request.param == "settings"))
+    (hub / ".hubtool/config.toml").write_text("[hooks]\nsession_start = false\n")
+
+    def run(prompt, command=None, *flags):
+        answers = [*([tool_use("Bash", {"command": command})] if command else []), text("Done.")]
+        flags += ("--allowedTools", "Bash", *["--plugin-dir", PLUGIN] * (request.param == "plugin"))
+        done = RealClient(home).run("claude", "-p", prompt, *flags, answers=answers, cwd=shop, env={"JARVIS_HUB": hub})
+        assert done.code == 0, done.err
+        return done
+
+    run.hub = hub
+    return run
+
+
+@pytest.mark.slow
+def test_a_prompt_gets_what_an_earlier_session_found(session):
+    assert "before the sum" in session("Why did the invoice totals drift by a cent?").sent
+    assert "<hubtool-memory>" not in session("Thanks!").sent
+
+
+@pytest.mark.slow
+def test_a_known_error_gets_its_learning(session):
+    first, second = map(json.dumps, session("Go on.", "invoicelint .").requests)
+    assert "npx invoicelint" in second and "npx invoicelint" not in first
+
+
+@pytest.mark.slow
+def test_a_rule_informs_the_agent_and_a_pinned_one_waits_for_the_person(cli, session, shop):
+    rule = "Never run `git init` here, because the folder is synced."
+    added = cli("remember", rule, "--hub", session.hub, "--project", "shop", "--json").json
+    cli("pin", added["id"], "--hub", session.hub)
+    assert "is synced" in session("Go on.", "true && git init -q").sent and not (shop / ".git").exists()
+    cli("unpin", added["id"], "--hub", session.hub)
+    assert "is synced" in session("Go on.", "true && git init -q").sent and (shop / ".git").exists()
+
+
+@pytest.mark.slow
+def test_a_notice_reaches_the_person_and_not_the_model(session):
+    (session.hub / ".hubtool/config.toml").write_text("not toml")
+    run = session("Go on.", None, "--output-format", "stream-json", "--verbose")
+    assert "could not be read" in run.out and "could not be read" not in run.sent
+
+
+def test_the_first_releases_hooks_are_upgraded_in_place_and_uninstalled(cli, home):
+    line = shlex.join(["/gone/my python", "-P", "-m", "hubtool", "hook", "session-start", "--hub", str(cli.hub)])
+    earlier = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": line, "timeout": 30}]}]}}
+    (settings := home / ".claude/settings.json").parent.mkdir()
+    hub = find_hub(read_context(), cli.hub)
+    for is_upgraded in (False, True):
+        settings.write_text(json.dumps(earlier))
+        if is_upgraded:
+            install(hub, [])[0].apply()
+            hooks = json.loads(settings.read_text())["hooks"]
+            [handler] = hooks["SessionStart"][0]["hooks"]
+            assert (handler["timeout"], handler["args"][3:5]) == (30, ["hook", "session-start"])
+            assert list(hooks) == list(EVENTS) and hooks["PreToolUse"][0]["matcher"] == "Bash|PowerShell"
+            assert install(hub, []) == []
+        remove(hub.context)[0].apply()
+        assert not settings.exists()
 
 
 @pytest.mark.slow
