@@ -9,12 +9,12 @@ from hubtool.checking.registry import load_rules
 from hubtool.checking.runner import Verdict, run_rule, scope_of
 from hubtool.checking.snapshot import folder_snapshot
 from hubtool.findings import Finding
+from hubtool.hooks.notice import CLIPS, OPEN_CLIP
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import Change, edit_hub
 from hubtool.markdown.escape import escape
 from hubtool.memory.ids import short_hash
-from hubtool.recall.session_start_notice import CLIPS, OPEN_CLIP
 from hubtool.rules import Note
 
 _NEVER_STORED = "stale-project"  # it goes out of date by itself

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
+from typing import NamedTuple
 
+from hubtool.extract.records.record import Record
 from hubtool.heartbeat.themes import theme_lines
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
+from hubtool.hub.session_notes import SessionNote, read_record, standing_notes
 from hubtool.memory.kinds import ITEM_KINDS
-from hubtool.memory.state import THRESHOLD, Memories, Memory
+from hubtool.memory.state import THRESHOLD, Memory
 from hubtool.memory.stored import Activity
 from hubtool.storage import stamp
 from hubtool.terminal import counted
@@ -18,19 +21,31 @@ _DAY_THEMES, _WEEK_THEMES = range(3, 6), range(5, 8)
 _MOST_MEMORIES = 12
 _MOST_SESSIONS = 8
 _MOST_PATTERNS = 5
+_MOST_RECORDS = 5
 _LONGEST = 140
+_LONGEST_PASSAGE = 240
+
+
+class _Period(NamedTuple):
+    """The days from `first` to today."""
+
+    first: date
+    memories: list[Memory]  # all that stand
+    new: list[Memory]
+    sessions: list[Activity]
+    records: list[tuple[SessionNote, Record]]  # the fullest first
 
 
 def day_digest(draft: Draft) -> list[str]:
     """Nothing for a day without a session or a memory."""
-    today, memories = draft.hub.context.today, _standing(draft.memories)
-    new, sessions = _new_since(memories, today, today), _sessions(draft.memories, today, today)
-    if not new and not sessions:
+    today, memories, new, sessions, records = _period(draft, 1)
+    if not (new or sessions or records):
         return []
     return [
         f"End of day, {today:%A %Y-%m-%d}",
         f"Memories: {len(new)} today{_by_kind(new)}, {len(memories)} in total",
         *_section("Themes", theme_lines(sessions, new, _DAY_THEMES)),
+        *_record_sections(records),
         *_section("Today's memories", _memory_lines(new)),
         *_section(f"Sessions: {_work(sessions)}", _session_lines(sessions)),
     ]
@@ -38,49 +53,75 @@ def day_digest(draft: Draft) -> list[str]:
 
 def week_summary(draft: Draft) -> list[str]:
     """The week is the last seven days, so that no weekend falls between two summaries. Nothing for an empty hub."""
-    today, memories = draft.hub.context.today, _standing(draft.memories)
-    first = today - timedelta(days=6)
-    new, sessions = _new_since(memories, first, today), _sessions(draft.memories, first, today)
-    if not memories and not sessions:
+    first, memories, new, sessions, records = _period(draft, 7)
+    if not (memories or sessions or records):
         return []
     todos = sum(memory.kind == "todo" and memory.status == "open" for memory in memories)
     projects = Counter(project for project, _ in {(session.project, session.session) for session in sessions})
     busiest = ", ".join(f"{name} {count}" for name, count in sorted(projects.items(), key=lambda p: (-p[1], p[0])))
     return [
-        f"Weekly summary, {first} to {today}",
+        f"Weekly summary, {first} to {draft.hub.context.today}",
         f"This week: {counted(len(new), 'memory', 'memories')}{_by_kind(new)}",
         f"Total: {counted(len(memories), 'memory', 'memories')}{_by_kind(memories)}; {counted(todos, 'todo')} open",
         f"Sessions: {_work(sessions)}" + (f" ({busiest})" if len(projects) > 1 else ""),
         f"Hub size: {_size(draft.hub)}",
         *_section("Themes", theme_lines(sessions, new, _WEEK_THEMES)),
+        *_record_sections(records),
+        *_section("New learnings", _memory_lines([memory for memory in new if memory.family == "learning"])),
         *_section("Notable patterns", _pattern_lines(memories, first)),
     ]
 
 
-def _standing(memories: Memories) -> list[Memory]:
-    return [memory for memory in memories.by_id.values() if memory.status != "discarded" and not memory.is_gone]
+def _period(draft: Draft, days: int) -> _Period:
+    today = draft.hub.context.today
+    first = today - timedelta(days=days - 1)
+    memories = [m for m in draft.memories.by_id.values() if not (m.status == "discarded" or m.is_gone or m.is_vanished)]
+    notes = (note for note in standing_notes(draft.memories) if note.day <= today and first <= note.last.date())
+    records = [(note, record) for note in notes if (record := read_record(draft, note.file))]
+    return _Period(
+        first,
+        memories,
+        [memory for memory in memories if first <= _first_day(memory) <= today],
+        [activity for activity in draft.memories.activities.values() if first <= activity.day <= today],
+        sorted(records, key=lambda pair: -len(pair[1].prose())),
+    )
 
 
-def _new_since(memories: Iterable[Memory], first: date, last: date) -> list[Memory]:
-    return [memory for memory in memories if first <= _first_day(memory) <= last]
+def _record_sections(records: Sequence[tuple[SessionNote, Record]]) -> list[str]:
+    """One passage from each session: what it found, or else did; and what it left open."""
+    found = [
+        (note, record, record.summary or record.found[0]) for note, record in records if record.summary or record.found
+    ]
+    done = [
+        (note, r, next(iter(r.changed + r.chosen + r.commits), "")) for note, r in records if not (r.summary or r.found)
+    ]
+    left = [(note, record, record.open[0]) for note, record in records if record.open]
+    lines = []
+    for title, listed in (("Found out", found), ("Done", done), ("Left open", left)):
+        shown = [
+            f"- {note.project}, {record.title}" + (f": {shorten(passage, _LONGEST_PASSAGE)}" if passage else "")
+            for note, record, passage in listed[:_MOST_RECORDS]
+        ]
+        lines += _section(f"{title}, in the assistant's words", [*shown, *_more(len(listed) - len(shown))])
+    return lines
 
 
 def _first_day(memory: Memory) -> date:
-    """When an item was said, or a pattern first came up."""
+    """When an item was said, or anything else first came up."""
     return memory.day if memory.is_item else min((source.at.date() for source in memory.evidence), default=memory.day)
-
-
-def _sessions(memories: Memories, first: date, last: date) -> list[Activity]:
-    return [activity for activity in memories.activities.values() if first <= activity.day <= last]
 
 
 def _section(title: str, lines: Sequence[str]) -> list[str]:
     return ["", title if ":" in title else f"{title}:", *lines] if lines else []
 
 
+def _kind(memory: Memory) -> str:
+    return "pattern" if memory.is_pattern else memory.kind
+
+
 def _by_kind(memories: Sequence[Memory]) -> str:
-    counts = Counter(memory.kind if memory.is_item else "pattern" for memory in memories)
-    parts = [counted(counts[kind], kind) for kind in (*ITEM_KINDS, "pattern") if counts[kind]]
+    counts = Counter(map(_kind, memories))
+    parts = [counted(counts[kind], kind) for kind in (*ITEM_KINDS, "learning", "pattern") if counts[kind]]
     return f" ({', '.join(parts)})" if parts else ""
 
 
@@ -91,13 +132,12 @@ def _work(sessions: Sequence[Activity]) -> str:
 
 def _memory_lines(memories: Sequence[Memory]) -> list[str]:
     """What is left to do comes first, since that is what tomorrow starts with."""
-    order = {"todo": 0, "preference": 1, "decision": 2}
+    order = {"todo": 0, "preference": 1, "learning": 2, "decision": 3}
     ranked = sorted(memories, key=lambda m: (m.status != "open", order.get(m.kind, len(order)), -m.at.timestamp()))
     lines = []
     for memory in ranked[:_MOST_MEMORIES]:
-        kind = memory.kind if memory.is_item else "pattern"
         details = ", ".join(filter(None, (memory.project, "" if memory.status == "open" else memory.status)))
-        lines.append(f"- {kind}{f' ({details})' if details else ''}: {shorten(memory.text, _LONGEST)}")
+        lines.append(f"- {_kind(memory)}{f' ({details})' if details else ''}: {shorten(memory.text, _LONGEST)}")
     return [*lines, *_more(len(memories) - len(lines))]
 
 
@@ -116,7 +156,13 @@ def _pattern_lines(memories: Iterable[Memory], first: date) -> list[str]:
     found = []
     for memory in memories:
         recent = sum(evidence.at.date() >= first for evidence in memory.evidence)
-        if not memory.is_item and memory.status == "open" and recent and memory.count >= THRESHOLD:
+        if (
+            memory.is_pattern
+            and memory.kind != "hours"
+            and memory.status == "open"
+            and recent
+            and memory.count >= THRESHOLD
+        ):
             is_new = memory.count - recent < THRESHOLD
             counts = f"{recent} this week, {memory.count} in all{'; new' if is_new else ''}"
             found.append(((is_new, memory.kind == "rule", recent), f"- {shorten(memory.text, _LONGEST)} ({counts})"))

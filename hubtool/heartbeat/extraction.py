@@ -1,16 +1,17 @@
 """The heartbeat's consolidation, which runs every few hours."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from hubtool.consolidation.cursor import load_cursor
 from hubtool.consolidation.health import load_health, may_ask_model
+from hubtool.consolidation.progress import Progress
 from hubtool.consolidation.report import Report, describe
 from hubtool.consolidation.run import Request, consolidate
 from hubtool.errors import HubtoolError
 from hubtool.heartbeat.beat import Beat
+from hubtool.hub.draft import read_ledger
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import hub_logs
 from hubtool.logs.discover import NoLogs
@@ -28,11 +29,13 @@ class Step(NamedTuple):
 
 def extract_if_due(hub: Hub, logs: Sequence[Path], beat: Beat, *, dry_run: bool) -> Step:
     """A failure goes into `beat`, so that the other steps still run."""
-    hours, last = hub.config.heartbeat.consolidate_hours, _last_run(hub)
+    hours = hub.config.heartbeat.consolidate_hours
     try:
+        progress = Progress.of(read_ledger(hub), hub.context.now)
+        last = load_health(hub).last_success or progress.last_end(hub.context.now)
         if last and timedelta() <= hub.context.now - last < timedelta(hours=hours):
             skipped = f"{_LABEL}: skipped (last run < {hours}h ago)"
-            return Step([skipped], _has_grown(hub, logs, last))
+            return Step([skipped], _has_unread(hub, logs, progress))
         advisor = default_advisor(hub) if may_ask_model(hub) and not dry_run else None
         report, diff = consolidate(hub, Request(logs, dry_run=dry_run, advisor=advisor))
     except NoLogs as error:
@@ -44,27 +47,27 @@ def extract_if_due(hub: Hub, logs: Sequence[Path], beat: Beat, *, dry_run: bool)
     beat.diff += diff
     beat.changed += report.changed
     beat.warnings += report.warnings
-    return Step(_lines(report, dry_run), bool(report.messages or report.new_items or report.thresholds))
+    return Step(_lines(report, dry_run), _has_news(report))
 
 
-def _last_run(hub: Hub) -> datetime | None:
-    cursor = load_cursor(hub)
-    return load_health(hub).last_success or (cursor.end if cursor else None)
-
-
-def _has_grown(hub: Hub, logs: Sequence[Path], since: datetime) -> bool:
+def _has_unread(hub: Hub, logs: Sequence[Path], progress: Progress) -> bool:
     try:
-        return any(file.changed_since(since) for file in hub_logs(hub, logs))
+        return bool(progress.unfinished(hub_logs(hub, logs)))
     except NoLogs:
         return False
 
 
+def _has_news(report: Report) -> bool:
+    return bool(report.messages or report.new_items or report.new_learnings or report.thresholds)
+
+
 def _lines(report: Report, dry_run: bool) -> list[str]:
-    if not report.messages and not report.new_items and not report.thresholds:
+    if not _has_news(report):
         return [f"{_LABEL}: no new messages"]
+    opening = f"{_LABEL}: {counted(report.new_learnings, 'new learning')}"
     if report.status == "quiet":
-        return [f"{_LABEL}: {counted(report.messages, 'message')} so far, under the floor of {report.floor}"]
-    lines = f"{_LABEL}: {describe(report, dry_run=dry_run)}".split("\n")
+        return [f"{opening}; {counted(report.messages, 'message')} so far, under the floor of {report.floor}"]
+    lines = f"{opening}. {describe(report, dry_run=dry_run)}".split("\n")
     if report.model:
         lines.insert(1, describe_usage(report.model))
     return [*lines, ""] if report.stale else lines

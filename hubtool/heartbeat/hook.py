@@ -12,9 +12,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from hubtool import __version__
+from hubtool.hooks.notice import CLIPS
 from hubtool.hub.location import Hub
 from hubtool.memory.ledger import ledger_file
-from hubtool.recall.session_start_notice import CLIPS
 from hubtool.storage import load_record, save_record
 
 # Seconds from the start. The rest of the five is for Python to start and end.

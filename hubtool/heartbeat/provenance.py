@@ -35,6 +35,7 @@ def check_provenance(hub: Hub, memories: Memories) -> list[Check]:
         memory
         for memory in memories.by_id.values()
         if memory.status == "open"
+        and memory.family != "learning"  # often about a file that is missing; it ends when its command works
         and memory.project in checkouts
         and (not memory.last_verified or hub.context.now - memory.last_verified >= RECHECK_AFTER)
         and named_files(memory)

@@ -1,8 +1,12 @@
 """One heartbeat: the steps of each mode."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from pathlib import Path
 
+from hubtool.consolidation.progress import Progress
+from hubtool.consolidation.unread import find_unread
+from hubtool.consolidation.update import learn
 from hubtool.errors import HubtoolError, HubUnreachable
 from hubtool.heartbeat.beat import NOTHING_TO_DO, Beat
 from hubtool.heartbeat.digests import day_digest, week_summary
@@ -14,7 +18,6 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
-from hubtool.recall.unread import take_in, unread_sessions
 
 __all__ = ["Beat", "heartbeat"]
 
@@ -44,7 +47,9 @@ def _with_unread(hub: Hub, logs: Sequence[Path], beat: Beat) -> Draft:
     """The last consolidation may be hours old, and a digest that lacked the afternoon would mislead."""
     draft = read_hub(hub)
     try:
-        take_in(draft, unread_sessions(draft, hub_logs(hub, logs)))
+        has_run = Progress.of(draft.ledger, hub.context.now).last_end(hub.context.now)
+        unread = find_unread(hub, hub_logs(hub, logs), None if has_run else hub.context.now - timedelta(weeks=1))
+        learn(draft, unread.sessions, unread.window)
     except HubtoolError as error:
         beat.warnings.append(str(error))
     return draft

@@ -11,8 +11,8 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import edit_hub
 from hubtool.memory.state import Memory
+from hubtool.recall.brief_facts import waiting_proposals
 from hubtool.recall.readers import Briefing, brief_readers
-from hubtool.recall.session_start_recall import waiting_proposals
 from hubtool.terminal import counted
 from hubtool.triage.lifecycle import stage_proposals
 
