@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hubtool.consolidation.advice import Vetted
 from hubtool.consolidation.mention_pool import pooled
 from hubtool.consolidation.window import Window
 from hubtool.extract.found import Known, Mention, Recurrence, Verdict
@@ -12,6 +13,7 @@ from hubtool.hub.context_file import ISO_DAY
 from hubtool.hub.draft import Draft
 from hubtool.hub.known_patterns import KnownPattern, known_patterns
 from hubtool.hub.patterns import TRACKED_DAYS
+from hubtool.hub.thresholds import Invoked
 from hubtool.logs.records import Session
 from hubtool.memory import events
 from hubtool.memory.ids import pattern_id
@@ -20,24 +22,34 @@ from hubtool.memory.stored import Evidence
 
 RHYTHMS = ("hours", "stalled")  # these describe the present, and are retired when they stop being true
 
+_MOST_PASSES = 5
+
 
 def learn_patterns(draft: Draft, new: Sequence[Mention] = (), advised: Sequence[Recurrence] = ()) -> None:
     _merge_equivalents(draft)
     mentions = pooled(draft, new)
     for recurrence in advised:
         _count(draft, recurrence, _matchable(draft))
-    known = _matchable(draft)
-    for recurrence in find_recurrences(mentions, [pattern.known for pattern in known.values()]):
-        _count(draft, recurrence, known)
+    fresh = {mention.evidence.turn for mention in new}
+    for _ in range(_MOST_PASSES):  # a new pattern can take in more, and the next run must find nothing left to do
+        known, before = _matchable(draft), len(draft.entries)
+        for recurrence in find_recurrences(mentions, [pattern.known for pattern in known.values()], fresh):
+            _count(draft, recurrence, known)
+        if all(isinstance(entry.event, events.Observed) for entry in draft.entries[before:]):
+            break
+        _merge_equivalents(draft)
     _learn_rhythms(draft)
 
 
 def learn_verdicts(draft: Draft, sessions: Sequence[Session], window: Window) -> None:
+    """What the person has done about patterns: their answers to suggestions, and the commands that they now have."""
     known = known_patterns(draft)
-    if live := [pattern.known for pattern in known.values() if pattern.is_live]:
-        for session in sessions:
-            for verdict in find_verdicts(session, lambda turn: window.reads(turn.at), live):
-                _settle(draft, verdict, known[verdict.id])
+    live = [pattern.known for pattern in known.values() if pattern.is_live and pattern.known.kind not in RHYTHMS]
+    for session in sessions:
+        for verdict in find_verdicts(session, window.takes, live):
+            _settle(draft, verdict, known[verdict.id])
+        for name in sorted({signal.text for signal in session.signals if signal.kind == "skill"}):
+            draft.keep(Invoked(name))
 
 
 def _matchable(draft: Draft) -> dict[str, KnownPattern]:
@@ -58,13 +70,16 @@ def _count(draft: Draft, found: Recurrence, known: dict[str, KnownPattern]) -> N
     elif written := known.get(memory_id):
         if written.is_live and (new := _uncounted(found.evidence, written)):
             _adopt(draft, written, found.kind, found.key, new)
-    elif len(found.evidence) >= THRESHOLD or (draft.hub.context.now - found.evidence[-1].at).days < TRACKED_DAYS:
-        draft.record(events.Remembered(memory_id, found.kind, found.name, found.evidence, key=found.key))
+    else:
+        is_recent = (draft.hub.context.now - found.evidence[-1].at).days < TRACKED_DAYS
+        if is_recent or found.kind == "rule" or len(found.evidence) >= THRESHOLD:
+            draft.record(events.Remembered(memory_id, found.kind, found.name, found.evidence, key=found.key))
 
 
 def _rename(draft: Draft, memory: Memory, name: str) -> None:
     """More evidence can give a better name, but a name that anyone else chose stays."""
-    if name != memory.text and memory.remembered.origin == "logs" and not memory.worded_by_hand:
+    is_ours = memory.remembered.origin == "logs" and not memory.worded_by_hand
+    if name != memory.text and is_ours and memory.id not in draft.memories.facts.of(Vetted):
         draft.record(events.Reworded(memory.id, name))
 
 

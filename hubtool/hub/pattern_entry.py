@@ -9,6 +9,7 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.item_line import BLOCK_ID
 from hubtool.hub.location import Hub
 from hubtool.hub.phrasing import project_label, prose, quoted
+from hubtool.hub.pins import Pins, unpinned
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import heading_starts, words
 from hubtool.markdown.page import BULLET, Section, bare, is_placeholder
@@ -29,6 +30,7 @@ _COUNTS = tuple(
         r"(?<!\w)[x×] ?(\d{1,6})\b",
     )
 )
+_HASHES = re.compile("#+ +")
 _BOLD = re.compile(r"(?:\*\*|__)((?:\\.|[^\\])+?)(?:\*\*|__)")
 _AFTER_NAME = re.compile(r" [—–-] |: |\. | ?\((?:count|applied|dismissed|promoted|seen|\d|[x×]\d)", re.IGNORECASE)
 _STATE = re.compile(r" ?\((?:count|applied|dismissed|promoted|seen|\d|[x×]\d)[^()]*\):?$|:$", re.IGNORECASE)
@@ -48,7 +50,7 @@ class PatternEntry:
     @property
     def name(self) -> str:
         text = BLOCK_ID.sub("", BULLET.sub("", self.head.lstrip("#"), count=1) if self._is_listed else self.head)
-        text = text.strip("# \t")[:2000]
+        text = unpinned(text).strip("# \t")[:2000]
         bold = _BOLD.match(text)
         return plain(_STATE.sub("", bold[1]) if bold else _AFTER_NAME.split(text)[0]).strip(" .")
 
@@ -62,13 +64,17 @@ class PatternEntry:
         return BULLET.match(self.head) is not None
 
     def recounted(self, memory: Memory) -> list[str]:
-        """Someone else's lines, with nothing changed but the count and the id."""
+        """Someone else's lines, with nothing changed but the count, the pins and the id."""
         lines = [bare(line) for line in self.lines]
         if found := self._find_count():
             index, number = found
             lines[index] = f"{lines[index][: number.start(1)]}{memory.count}{lines[index][number.end(1) :]}"
         else:
             lines[0] = f"{BLOCK_ID.sub('', lines[0]).rstrip()} (count: {memory.count})"
+        if Pins.on(lines[0], memory.text) != Pins.of(memory) and (
+            lead := BULLET.match(lines[0]) or _HASHES.match(lines[0])
+        ):
+            lines[0] = f"{lead[0]}{Pins.of(memory).marks}{unpinned(lines[0][lead.end() :], memory.text)}"
         if not any(f"^{memory.id}" in line for line in lines):
             lines[0] = f"{lines[0].rstrip()} ^{memory.id}"
         return lines
@@ -111,7 +117,7 @@ def head_line(hub: Hub, memory: Memory) -> str:
     projects = [] if memory.kind in ("hours", "stalled") else memory.projects
     where = f"{len(projects)} projects" if len(projects) > 3 else " ".join(project_label(hub, p) for p in projects)
     facts = [f"count: {memory.count}", memory.kind + stale, where, f"last {memory.day}"]
-    return f"- **{name}** ({', '.join(filter(None, facts))}) ^{memory.id}"
+    return f"- {Pins.of(memory).marks}**{name}** ({', '.join(filter(None, facts))}) ^{memory.id}"
 
 
 def quote_lines(memory: Memory, most: int, indent: str = "  ") -> list[str]:

@@ -19,6 +19,7 @@ from hubtool.hub.item_line import BLOCK_ID
 from hubtool.hub.locate import Spot
 from hubtool.hub.pattern_entry import MOST_QUOTES, PatternEntry, head_line, pattern_entries, quote_lines, standard_title
 from hubtool.hub.phrasing import quoted
+from hubtool.hub.pins import Pins
 from hubtool.markdown.escape import escape
 from hubtool.markdown.page import BULLET, Section, bare
 from hubtool.memory import events
@@ -28,12 +29,21 @@ from hubtool.text.words import shorten
 TRACKED_DAYS = 30  # a pattern below the threshold goes to the archive when it has not recurred for this long
 
 _ARCHIVED = "archive"
+_CHANGES = (
+    events.Remembered,
+    events.Observed,
+    events.Marked,
+    events.Reworded,
+    events.Purged,
+    events.Pinned,
+    events.Moved,
+)
 
 
 def show_patterns(draft: Draft, spots: dict[str, Spot], holdback: Holdback) -> None:
     changes: dict[str, list[events.Event]] = {}
     for event in draft.unshown:
-        if isinstance(event, events.Remembered | events.Observed | events.Marked | events.Reworded | events.Purged):
+        if isinstance(event, _CHANGES):
             changes.setdefault(event.id, []).append(event)
     entries = pattern_entries(draft)
     additions: dict[str, list[list[str]]] = {}
@@ -85,11 +95,13 @@ def _is_behind(draft: Draft, memory: Memory, entry: PatternEntry | None, spot: S
         return False
     if not draft.wrote(entry.head):
         return entry.count < memory.count
+    if Pins.on(entry.head, memory.text) != Pins.of(memory):
+        return True
     return entry.count != memory.count or (entry.place == files.TRACKING and _has_lapsed(draft, memory))
 
 
 def _has_lapsed(draft: Draft, memory: Memory) -> bool:
-    return memory.count < THRESHOLD and (draft.hub.context.today - memory.day).days > TRACKED_DAYS
+    return memory.count < THRESHOLD and not memory.pinned and (draft.hub.context.today - memory.day).days > TRACKED_DAYS
 
 
 def _place(draft: Draft, memory: Memory, holdback: Holdback) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from hubtool.extract.days.names import is_ordinary_word
 from hubtool.extract.days.topics import distinct_topics
 from hubtool.hub.location import Hub
 from hubtool.markdown.escape import escape
@@ -13,7 +14,10 @@ _MOST_TOPICS = 6  # for one project on one day
 
 def prose(hub: Hub, text: str) -> str:
     """Said text, made inert, with its mentions of projects linked."""
-    return link_mentions(escape(text), hub.projects) if hub.projects else escape(text)
+    lowered = text.lower()
+    names = [name for name in hub.projects if not name.isascii() or name.lower() in lowered]
+    names = [name for name in names if not is_ordinary_word(name, text)]
+    return link_mentions(escape(text), names) if names else escape(text)
 
 
 def quoted(text: str) -> str:
@@ -23,7 +27,7 @@ def quoted(text: str) -> str:
 
 def project_label(hub: Hub, project: str) -> str:
     """A link if the project has a folder, else its name."""
-    linked = prose(hub, project)
+    linked = link_mentions(escape(project), hub.projects)
     return linked if linked.casefold() == f"[[{project}]]".casefold() else escape(project)
 
 

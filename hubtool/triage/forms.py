@@ -52,7 +52,7 @@ def ranked_forms(memory: Memory) -> list[Form]:
 
 def _is_better_unasked(habit: str) -> bool:
     """It is a command already, or its threshold line advises a rule or a hook."""
-    from hubtool.extract.patterns.find import recommendation
+    from hubtool.extract.patterns.advice import recommendation
 
     return bool(_CALLS_A_COMMAND.search(habit)) or "slash command" not in recommendation("habit", habit)
 

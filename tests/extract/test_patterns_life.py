@@ -12,7 +12,7 @@ def say_on(cli, logs, day, text):
     return [(p["section"], p["count"]) for p in cli.consolidate()["patterns"] if p["kind"] != "hours"]
 
 
-def test_counts_build_up_across_runs_and_the_threshold_is_flagged_once(cli, logs):
+def test_counts_build_up_across_runs_and_the_threshold_is_flagged_once_with_the_current_count(cli, logs):
     assert say_on(cli, logs, 2, "please regenerate the sitemap") == []
     assert say_on(cli, logs, 3, "rebuild the sitemap too") == [("tracking", 2)]
     assert "PATTERN THRESHOLD" not in cli.read("CONTEXT.md")
@@ -20,7 +20,7 @@ def test_counts_build_up_across_runs_and_the_threshold_is_flagged_once(cli, logs
     assert say_on(cli, logs, 5, "regenerate the sitemap") == [("observed", 4)]
     lines = [line for line in cli.read("CONTEXT.md").splitlines() if "PATTERN THRESHOLD" in line]
     assert lines == [
-        "1. **PATTERN THRESHOLD (2026-03-04):** Regenerate the sitemap at count 3 — make it a slash command"
+        "1. **PATTERN THRESHOLD (2026-03-04):** Regenerate the sitemap at count 4 — make it a slash command"
     ]
 
 

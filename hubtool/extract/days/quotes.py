@@ -15,6 +15,7 @@ from hubtool.text.words import similarity
 _LONGEST = 200
 _MOST = 3
 _OPENING_SENTENCES = 3  # with the last one, these hold what a turn is for
+TELLING = 0.4  # the strength from which a quote is worth showing
 _WORTH_ADDING = 0.45  # a weaker quote is used only where there is no other
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]|[A-Da-d]\)|Q:) +")
 _CODE = re.compile(r"://|[/\\]\S+[/\\]|[{}<>=|]|\w\(|\b[0-9a-f]{12}|#?\d+\b")
@@ -28,7 +29,7 @@ def find_quotes(turns: Sequence[Turn]) -> list[Quote]:
     best = [max(_candidates(turn, turn is turns[0]), key=_strength, default=None) for turn in turns]
     chosen: list[Quote] = []
     for quote in sorted(filter(None, best), key=_strength, reverse=True):
-        if len(chosen) == _MOST or (chosen and quote.strength < _WORTH_ADDING):
+        if len(chosen) == _MOST or (quote.strength < (_WORTH_ADDING if chosen else TELLING)):
             break
         if all(similarity(text_terms(quote.text), text_terms(other.text)) < 0.6 for other in chosen):
             chosen.append(quote)
@@ -51,7 +52,7 @@ def _candidates(turn: Turn, opens: bool) -> Iterator[Quote]:
         content = sum(
             0.5 if "character" in word.tags else word.term != "" and "filler" not in word.tags for word in words
         )
-        if clauses and (content >= 2 or any(routine_key(clause.tags) for clause in clauses)):
+        if clauses and content >= 2:
             text = sentence if len(sentence) <= _LONGEST else sentence[: clauses[-1].spans[-1][1]]
             text = text[bullet.end() :] if (bullet := _BULLET.match(text)) else text
             signs = sum(_SIGNS[tag] for tag in sorted(tags_of(words) & _SIGNS.keys()))

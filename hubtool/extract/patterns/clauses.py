@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from hubtool.extract.language.lexicon import Span, Word, is_unspaced, read_words
+from hubtool.extract.language.lexicon import Span, Word, read_words
+from hubtool.extract.language.tokens import has_unspaced
 from hubtool.extract.patterns.moods import BREAKS, Clause, Mood, Setting, first_word, read_clause
 
 _SECTIONS = ("grammar", "actions", "things", "time", "meetings")
@@ -20,7 +21,7 @@ def find_clauses(sentence: str, described: bool = False) -> tuple[Clause, ...]:
     """`described` is for prose about the person, where "asks for tests" stands for the request itself."""
     words, spans = read_sentence(sentence)
     question = sentence.endswith(("?", "？"))
-    unspaced = is_unspaced(sentence)
+    unspaced = has_unspaced(sentence)
     starts = _starts(sentence, words, spans, described)
     clauses: list[Clause] = []
     for start, end in zip(starts, [*starts[1:], len(words)], strict=True):

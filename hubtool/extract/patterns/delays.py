@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from hubtool.extract.language.lexicon import Span, Word, data
+from hubtool.extract.language.lexicon import Span, Word
+from hubtool.extract.language.tokens import cue_tables
 from hubtool.extract.patterns.clauses import read_sentence
 from hubtool.extract.patterns.gist import terms_of
 from hubtool.extract.patterns.moods import tags_of
@@ -36,7 +37,7 @@ def find_delay(sentence: str, words: list[Word], spans: list[Span], before: str)
 
 def _meeting(sentence: str, words: list[Word], spans: list[Span], tags: frozenset[str]) -> Delay | None:
     """A call, a sync or a review is a meeting only if it is rescheduled, or moved in time."""
-    named = data("en")["meetings"].keys()
+    named = cue_tables("en")["meetings"].keys()
     is_timed = "rescheduled" in tags or {"called_off", "day"} <= tags
     if not is_timed and not any("called_off" in word.tags and word.text != "no" for word in words):
         return None

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hubtool.extract.found import Known
-from hubtool.extract.language.lexicon import data
+from hubtool.extract.language.tokens import cue_tables
 from hubtool.extract.patterns.clauses import find_clauses, read_sentence
 from hubtool.extract.patterns.delays import find_delay
 from hubtool.extract.patterns.gist import clause_key, gist, terms_of
@@ -67,7 +67,7 @@ def prose_of(pattern: Known) -> str:
 
 def _subjects(text: str) -> frozenset[str]:
     """Its terms, and the tags of the things that it names: "linting" and "linter" share one."""
-    return text_terms(text) | tags_of(read_sentence(text[:_LONGEST_DETAIL])[0]).intersection(data("en")["things"])
+    return text_terms(text) | tags_of(read_sentence(text[:_LONGEST_DETAIL])[0]).intersection(cue_tables("en")["things"])
 
 
 @lru_cache(maxsize=4096)

@@ -1,23 +1,25 @@
-"""A group of mentions: whether it is a pattern, of which kind, and what it is called."""
+"""The groups of mentions that could be a pattern, and what each would be called."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
 
 from hubtool.extract.found import Known, Mention
 from hubtool.extract.patterns.clauses import find_clauses
 from hubtool.extract.patterns.described import family, text_terms
-from hubtool.extract.patterns.gist import QUESTION
+from hubtool.extract.patterns.gist import ALIKE, QUESTION, gist
+from hubtool.extract.patterns.grouping import KeyIndex
 from hubtool.extract.patterns.routines import PREFIX, routines
 from hubtool.memory.kinds import PatternKind
 
+PAIR = "pair:"  # starts the key of a group whose mentions share two terms
 MOSTLY = 0.6
-# Chance meetings grow with the logs, so loose likeness has to hold in a share of all sessions.
-LOOSE_SHARE = 0.08
-REWORDED_SHARE = 0.03
+LIKENESS = {"request": ALIKE, "postponed": 0.5, "meeting": 0.5}
 
-_LOOSE_OCCASIONS = 3
 _NAMING_SAMPLE = 50
-_CHECKLIST = 3  # unlisted requests in one turn
+_ONE_OFF = frozenset({"~add", "~fix", "~implement"})  # "add a button" asks for another one each time
 
 
 @dataclass(eq=False)
@@ -25,11 +27,11 @@ class Group:
     key: str
     known: Known | None = None
     mentions: list[Mention] = field(default_factory=list)
-    name: str = ""
 
-    @property
+    @cached_property
     def turns(self) -> set[str]:
-        return {mention.evidence.turn for mention in self.mentions}
+        counted = self.known.evidence if self.known else ()
+        return {source.turn for source in (*counted, *(mention.evidence for mention in self.mentions))}
 
     @property
     def kind(self) -> PatternKind:
@@ -37,50 +39,42 @@ class Group:
         return max(sorted(kinds, reverse=True), key=kinds.__getitem__)
 
 
-def stands(group: Group, sessions: int) -> bool:
-    """Whether a new group is more than chance. The less alike its wordings, the more widely it has to be seen."""
-    if len(group.mentions) < 2 or len(group.turns) < 2:
-        return False
-    if family(group.kind) != "request":
-        return True
-    occasions = len({(mention.evidence.session, mention.evidence.at.date()) for mention in group.mentions})
-    if routine := routines().get(group.key):
-        fewest = max(_LOOSE_OCCASIONS, LOOSE_SHARE * sessions) if routine.loose else 2
-        return occasions >= fewest or bool(_usual_wording(group))
-    if group.key.startswith(QUESTION):
-        return occasions > 1
-    alike = sum(mention.key == group.key for mention in group.mentions)
-    if "~read" in group.key and ".md" not in group.key:  # "look at …" opens all kinds of requests
-        return occasions >= max(2, LOOSE_SHARE * sessions) or (alike == len(group.mentions) > 2)
-    if alike >= MOSTLY * len(group.mentions):
-        return True
-    return occasions >= max(2 - (group.kind == "rule"), REWORDED_SHARE * sessions)
+def candidates(mentions: Sequence[Mention]) -> list[Group]:
+    """Those alike as a whole, in two turns or more; and those that only share two terms, in three. They overlap."""
+    paired: dict[str, list[Mention]] = {}
+    for mention in mentions:
+        for key in pairs_of(mention):
+            paired.setdefault(key, []).append(mention)
+    pairs = (Group(key, mentions=sharing) for key, sharing in paired.items() if len(sharing) > 2)
+    found = [group for group in _alike(mentions) if len(group.mentions) > 1 and len(group.turns) > 1]
+    distinct = {frozenset(map(id, group.mentions)): group for group in (*pairs, *found)}
+    return [group for group in distinct.values() if len(group.turns) > 2 or not group.key.startswith(PAIR)]
 
 
-def fold_parts(groups: list[Group]) -> None:
-    """A routine that mostly comes with another is no pattern of its own: "commit and push" is one habit."""
-    by_key = {group.key: group for group in reversed(groups) if group.mentions}
-    for key, routine in routines().items():
-        part, whole = by_key.get(key), by_key.get(PREFIX + routine.part_of)
-        if not part or not whole or part.known:
-            continue
-        together = len(part.turns & whole.turns)
-        if together >= MOSTLY * len(part.turns):
-            if together >= MOSTLY * len(whole.turns) and not whole.known:
-                whole.name = routine.joint_name
-                whole.mentions = sorted(whole.mentions + part.mentions, key=lambda mention: mention.evidence.at)
-            part.mentions = []
+def pairs_of(mention: Mention) -> Iterator[str]:
+    if family(mention.kind) == "request" and not mention.key.startswith((PREFIX, QUESTION)):
+        about = gist(mention.key)
+        for first, second in combinations(sorted(about.weights), 2):
+            if (first[0] != "~" or second[0] != "~") and _ONE_OFF.isdisjoint((first, second)):
+                yield f"{PAIR}{'not ' * about.negated}{first} {second}"
 
 
-def without_echoes(groups: list[Group]) -> list[Group]:
-    """A checklist that is sent again and again is one habit, not one for each of its lines."""
-    unlisted = [group for group in groups if not group.key.startswith(PREFIX)]
-    in_turn: dict[str, list[Group]] = {}
-    for group in sorted(unlisted, key=lambda group: (not group.known, -len(group.mentions), -len(group.key))):
-        for turn in group.turns:
-            in_turn.setdefault(turn, []).append(group)
-    echoed = Counter(group for listed in in_turn.values() if len(listed) >= _CHECKLIST for group in listed[1:])
-    return [group for group in groups if group.known or echoed[group] < MOSTLY * len(group.turns)]
+def _alike(mentions: Sequence[Mention]) -> list[Group]:
+    """Each wording joins the more usual wording that it is most like, or else one that has joined it."""
+    groups: list[Group] = []
+    heads, members = ({name: KeyIndex(alike) for name, alike in LIKENESS.items()} for _ in range(2))
+    tally = Counter((family(mention.kind), mention.key) for mention in mentions)
+    places = {}
+    for kind, key in sorted(tally, key=lambda said: (-tally[said], len(said[1]), said)):
+        if (place := heads[kind].find(key)) is not None:
+            members[kind].add(key, place)
+        elif (place := members[kind].find(key)) is None:
+            heads[kind].add(key, place := len(groups))
+            groups.append(Group(key))
+        places[kind, key] = place
+    for mention in mentions:
+        groups[places[family(mention.kind), mention.key]].mentions.append(mention)
+    return groups
 
 
 def group_name(group: Group) -> str:

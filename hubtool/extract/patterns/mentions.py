@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from hubtool.extract.evidence import evidence
 from hubtool.extract.found import Mention
-from hubtool.extract.language.lexicon import is_unspaced
 from hubtool.extract.language.pastes import own_sentences
+from hubtool.extract.language.tokens import has_unspaced
 from hubtool.extract.patterns.clauses import find_clauses, read_sentence
 from hubtool.extract.patterns.delays import find_delay
 from hubtool.extract.patterns.gist import QUESTION, clause_key, gist, likeness, terms_of
@@ -22,7 +22,7 @@ _LONGEST_QUOTE = 160
 _LONGEST_NAME = 80
 _LONGEST_SENTENCE = 500
 _EDGE_SENTENCES = 4  # of a long turn, this many are read at each end
-_MOST_UNLISTED = 3  # mentions in a turn that fit no routine
+_MOST_UNLISTED = 4  # mentions in a turn that fit no routine
 _MOST_TERMS = 12
 _MOST_WORDS = 40
 _RESEND_TIME = timedelta(minutes=10)
@@ -34,6 +34,7 @@ _SEVERITY = re.compile(
     r"\b(?:High|Medium|Low|Critical) Severity\b|\[P[0-3]\]|^\W{0,6}(?:High|Medium|Low|P[0-3])\W{0,2} ?[:—-] ", re.M
 )
 _COMMAND = re.compile(r"/([a-z][\w:-]{2,40})(?: -.*| \d+)?$")  # a slash command on a line of its own
+_PICTURES = (".png", ".jpg", ".jpeg")
 _CLOSING = {"(": ")", "[": "]", "“": "”", "「": "」", "（": "）"}
 _TRAILING = frozenset({"filler", "ask", "pause", "joiner", "reason"})
 
@@ -53,7 +54,10 @@ def find_mentions(session: Session, wanted: Callable[[Turn], bool]) -> list[Ment
         if found and (original := _original(turn, session.turns[max(place - 3, 0) : place])):
             said = [gist(earlier.key) for earlier in _in_turn(original)]
             found = [new for new in found if all(likeness(gist(new.key), old) < _RESENT_LIKENESS for old in said)]
-        mentions += [Mention(kind, key, name, evidence(session, turn, quote)) for kind, key, name, quote in found]
+        mentions += [
+            Mention(kind, key, name, evidence(session, turn, quote), turn_length=len(turn.text))
+            for kind, key, name, quote in found
+        ]
     return mentions
 
 
@@ -83,9 +87,19 @@ def _in_turn(turn: Turn) -> list[_Found]:
             unlisted += not new.key.startswith(PREFIX)
             if unlisted <= _MOST_UNLISTED or new.key.startswith(PREFIX) or new.kind != "habit":
                 found.setdefault(new.key, new)
-    if _PASTED_REVIEW in found:
-        found.pop(PREFIX + "address-review", None)
+    for key in [key for key in found if key in routines()]:
+        if goal := next((PREFIX + name for name in routines()[key].leads_to if PREFIX + name in found), ""):
+            found[goal] = _joined(found.pop(key), found[goal])
     return list(found.values())
+
+
+def _joined(step: _Found, goal: _Found) -> _Found:
+    """ "Commit and push" is named after both, where they stand together."""
+    quote = goal.quote.replace("`", "")
+    starts = [quote.lower().find(found.name.lower()) for found in (step, goal)]
+    name = quote[min(starts) : max(starts[0] + len(step.name), starts[1] + len(goal.name))]
+    is_close = min(starts) >= 0 and len(name) <= min(len(step.name + goal.name) + 10, _LONGEST_NAME)
+    return goal._replace(name=name[:1].upper() + name[1:]) if is_close else goal
 
 
 def _pasted_review(turn: Turn) -> str:
@@ -137,6 +151,8 @@ def _unlisted_key(clause: Clause, corrects: bool, alone: bool) -> str:
     complains = corrects or not clause.tags.isdisjoint(("standing", "expectation", "objection"))
     if (clause.mood == "statement" and not complains) or len(clause.words) > _MOST_WORDS:
         return ""
+    if any(word.text.endswith(_PICTURES) for word in clause.words):
+        return ""
     if clause.mood == "question":
         return _question_key(clause) if alone else ""
     key = clause_key(clause)
@@ -167,7 +183,7 @@ def clause_name(sentence: str, clause: Clause) -> str:
     words, spans = clause.words, clause.spans
     last = next((at for at in reversed(range(len(words))) if words[at].tags.isdisjoint(_TRAILING)), 0)
     name = sentence[spans[0][0] : spans[last][1]]
-    if is_unspaced(name):  # in Chinese and Japanese, those words are part of the grammar
+    if has_unspaced(name):  # in Chinese and Japanese, those words are part of the grammar
         name = sentence[clause.start : spans[-1][1]].rstrip("，、；：")
     name = name.replace("`", "")
     name += "".join(close for opening, close in _CLOSING.items() if name.count(opening) > name.count(close))

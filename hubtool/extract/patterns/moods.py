@@ -1,5 +1,6 @@
 """Works out what one clause does: whether it asks for something, and for what."""
 
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from hubtool.extract.language.lexicon import Span, Word
@@ -67,6 +68,8 @@ def read_clause(words: list[Word], spans: list[Span], setting: Setting) -> Claus
     verb, mood = verbs[0] if verbs else -1, _mood(words, main, tags, setting)
     core = _core(words, main, verb) if not tags.isdisjoint(_LESSER) else main
     marks = [mood, "short"] if len(main) <= _SHORT else [mood]
+    marks += ["after_ci"] * any("ci" in word.tags or "passing" in word.tags for word in words[main.stop :])
+    marks += ["numbered"] * any(a.term in ("task", "issu") and b.text[1:].isdigit() for a, b in pairwise(words))
     if mood == "request":
         asked = _asked_verbs(words, main, verbs, setting)
         objects = [words[at] for at in core if at not in asked or setting.unspaced]

@@ -1,9 +1,10 @@
 """Recognises the routines that many developers have. They are data, in data/patterns/routines.toml."""
 
+import tomllib
 from functools import cache, lru_cache
+from importlib.resources import files
 from typing import NamedTuple
 
-from hubtool.extract.language.lexicon import data
 from hubtool.memory.kinds import PatternKind
 
 PREFIX = "routine:"  # of a routine's key
@@ -15,14 +16,21 @@ class Routine(NamedTuple):
     kind: PatternKind = "habit"
     advice: str = ""
     loose: bool = False
-    part_of: str = ""  # a routine that it often comes with
-    joint_name: str = ""  # of the two together
+    standing: bool = False
+    leads_to: tuple[str, ...] = ()  # in a turn that asks for one of these routines, it is only a step of that
 
 
 @cache
 def routines() -> dict[str, Routine]:
     """By key."""
-    return {PREFIX + name: Routine(**fields) for name, fields in data("routines").items()}
+    listed = tomllib.loads((files("hubtool.extract") / "data" / "patterns" / "routines.toml").read_text("utf-8"))
+    return {PREFIX + name: Routine(**fields) for name, fields in listed.items()}
+
+
+def is_standing(key: str) -> bool | None:
+    """Whether it is a way of working that the agent could follow unasked. None if the key is no routine's."""
+    routine = routines().get(key)
+    return routine and (routine.standing or routine.kind == "rule")
 
 
 class _Test(NamedTuple):

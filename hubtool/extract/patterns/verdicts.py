@@ -36,7 +36,7 @@ def find_verdicts(session: Session, wanted: Callable[[Turn], bool], known: Seque
         for asked, reply in exchanges if wanted(turn) and turn.channel != "rejection" else ():
             accepted = _accepts(reply) if asked and len(reply) <= _LONGEST_REPLY else None
             suggestion = _suggestion(asked) if accepted is not None else None
-            pattern = _subject(suggestion, known) if suggestion else None
+            pattern = _subject(suggestion, _seen_by(turn, known)) if suggestion else None
             if accepted is None or suggestion is None or pattern is None:
                 continue
             name, remainder = _confirmed(pattern, suggestion, reply)
@@ -45,6 +45,11 @@ def find_verdicts(session: Session, wanted: Callable[[Turn], bool], known: Seque
                 said = evidence(session, turn, reply.strip().partition("\n")[0] if reply in turn.text else "")
                 verdicts.append(Verdict(pattern.id, accepted, said, name, change, remainder))
     return verdicts
+
+
+def _seen_by(turn: Turn, known: Sequence[Known]) -> list[Known]:
+    """No one can have suggested anything about a pattern before it had recurred."""
+    return [p for p in known if p.detail or not p.key or sum(source.at < turn.at for source in p.evidence) > 1]
 
 
 def _words(text: str) -> list[Word]:
@@ -103,7 +108,7 @@ def _is_offer(sentence: str) -> bool:
 
 def _subject(suggestion: _Suggestion, known: Sequence[Known]) -> Known | None:
     """The pattern that the offer names, or else the sentences before it."""
-    for text in (suggestion.offer, suggestion.grounds):
+    for text in (suggestion.offer, suggestion.grounds) if known else ():
         named = [
             (max(_share(part, text) for part in _parts(pattern)), _weight(pattern, text), pattern) for pattern in known
         ]
