@@ -10,6 +10,7 @@ from hubtool.logs.claude_rows import Block, Row, ToolInput, ToolResult, Written,
 from hubtool.logs.jsonl import RowDecoder, decode_or_none
 from hubtool.logs.reader import LONGEST_REPLY, LONGEST_SIGNAL, Reader, ShellCall, opening, shortened, unnamed_id
 from hubtool.logs.records import Channel, Task, Turn
+from hubtool.logs.words import INTERRUPTION, command_name, own_words, plan_handed_over
 from hubtool.logs.work import plan_title
 
 _EDITS = frozenset({"Edit", "MultiEdit", "Write"})
@@ -82,7 +83,7 @@ class ClaudeReader(Reader):
                 self._user(row)
             case "attachment" if (sent := row.attachment) and sent.type == "queued_command":
                 if sent.command_mode == "prompt" and not sent.is_meta:
-                    self._say(row, *words.own_words(texts(sent.prompt), "queued"))
+                    self._say(row, *own_words(texts(sent.prompt), "queued"))
             case "queue-operation":
                 self._queue(row)
             case "system" if row.subtype == "away_summary":
@@ -121,17 +122,17 @@ class ClaudeReader(Reader):
         said = texts(content)
         self.headless = words.is_headless(row)
         first, self.closing = said[0] if said else "", None
-        if row.plan_content or first.startswith(words.PLAN_HANDOFF):
-            self.add_signal("plan", row.timestamp, plan_title(row.plan_content or first))
-            self.keep("plan", row.timestamp, row.plan_content or words.plan_handed_over(first))
+        if plan := row.plan_content or plan_handed_over(first):
+            self.add_signal("plan", row.timestamp, plan_title(plan))
+            self.keep("plan", row.timestamp, plan)
             self.session.attended |= not self.headless
         elif row.is_compact_summary:
             self.keep("summary", row.timestamp, words.summary_in(first))
-        elif (name := words.command_name(first)) and words.is_from_person(row):
+        elif (name := command_name(first)) and words.is_from_person(row):
             self.add_signal("skill", row.timestamp, name)
             self.session.attended = True
-        self.interrupted |= any(text.startswith(words.INTERRUPTION) for text in said)
-        self._say(row, *words.own_words(said, "prompt"))
+        self.interrupted |= any(text.startswith(INTERRUPTION) for text in said)
+        self._say(row, *own_words(said, "prompt"))
 
     def _result(self, row: Row, result: Block, comments: list[str]) -> None:
         """A tool's result, which can carry an answer, a reason for refusing, or a comment on an approval."""
@@ -158,7 +159,7 @@ class ClaudeReader(Reader):
         else:
             self._succeeded(row, call)
         if comments := [text for text in comments if text.strip() != "Tool loaded."]:
-            turn = self._say(row, *words.own_words(comments, channel))
+            turn = self._say(row, *own_words(comments, channel))
             if turn and call:
                 turn.tool = call.name
 
@@ -219,7 +220,7 @@ class ClaudeReader(Reader):
 
     def _queue(self, row: Row) -> None:
         """Replays the queue. Older clients log a prompt that was handed over mid-turn nowhere else."""
-        text = words.own_words(texts(row.content), "queued")[1]
+        text = own_words(texts(row.content), "queued")[1]
         if row.operation == "enqueue":
             kept = "" if text.startswith(("{", "/")) else shortened(text)
             self.queue.append(Queued(unnamed_id(row.timestamp, text), row.timestamp, kept))

@@ -1,80 +1,37 @@
 """Reads Codex CLI's rollout logs."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
 from typing import ClassVar
 
 from msgspec import Raw, Struct
 
-from hubtool.logs.claude_words import own_words
+from hubtool.logs.codex_calls import request_in, result_in
+from hubtool.logs.codex_rows import Git, Payload, Row, Title
 from hubtool.logs.jsonl import RowDecoder, decode_or_none
 from hubtool.logs.reader import LONGEST_SIGNAL, Reader, ShellCall, opening, parse_time, shortened
-from hubtool.logs.records import Task
+from hubtool.logs.records import Session, Task
+from hubtool.logs.words import own_words, plan_handed_over
 from hubtool.logs.work import plan_title
 
-_EDITOR_PREFACE = "\n## My request for Codex:"
 _ROW_TYPES = frozenset({"session_meta", "event_msg", "response_item", "turn_context", "compacted"})
-_MACHINE_SOURCES = frozenset({"subagent", "internal"})
+_PROGRAMS = frozenset({"exec", "mcp", "subagent", "internal", "automation", "memory_consolidation", "Claude Code"})
+_IMPORTED = "external-import-turn-"
 _COPYING_PACE = timedelta(milliseconds=500)  # from one row to the next; no model answers that fast
-_PLAN_HANDOFF = "PLEASE IMPLEMENT THIS PLAN:"
-_FAILURE = re.compile(r'(?:exited with code |Exit code: |exit_code": ?)-?[1-9]')
-_ABSENT = Raw(b"null")
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
 
 
-class Text(Struct):
-    text: str | None = None
+class Pending(Struct, omit_defaults=True):
+    """A call that waits for its result."""
 
-
-class Item(Struct):
-    type: str | None = None
-    content: list[Text | str | None] | str | None = None
-    changes: dict[str, Raw] | list[Raw] | None = None
-    status: str | None = None
-
-
-class Git(Struct):
-    branch: str | None = None
-    repository_url: str | None = None
-
-
-class Payload(Struct):
-    type: str | None = None
-    id: str | None = None
-    forked_from_id: str | None = None
-    cwd: str | None = None
-    git: Raw = _ABSENT
-    source: str | dict[str, Raw] | None = None
-    message: str | None = None
-    last_agent_message: str | None = None
-    item: Item | None = None
-    thread_name: str | None = None
-    changes: dict[str, Raw] | None = None
-    success: bool | None = None
-    name: str | None = None
-    call_id: str | None = None
-    arguments: str | dict[str, Raw] | None = None
-    output: Raw = _ABSENT
-
-
-class Row(Struct):
-    timestamp: str | None = None
-    type: str | None = None
-    payload: Payload | None = None
-
-
-class Step(Struct):
-    step: str | None = None
-    status: str | None = None
-
-
-class Arguments(Struct):
-    plan: list[Step] | None = None
-    cmd: str | None = None
-    command: str | list[str] | None = None
-
-
-class Output(Struct):
-    output: str | list[Text] = ""
+    id: str
+    shell: ShellCall | None = None
+    tool: str = ""
+    patched: list[str] = []
 
 
 class CodexReader(Reader):
@@ -83,9 +40,11 @@ class CodexReader(Reader):
 
     described: bool = False
     machine_driven: bool = False
-    last_event: str = ""  # the type of event that gave the last turn
+    importing: bool = False  # within a turn that Codex copied from another agent's log
+    last_event: str = ""  # the type of event that gave the last prompt
     copying_at: datetime | None = None  # the last row's time, while a fork copies its parent's history
-    calls: dict[str, ShellCall] = {}
+    prompts: list[tuple[int, int]] = []  # each one's line, and the number of signals before it
+    calls: dict[str, Pending] = {}
 
     @staticmethod
     def owns(name: str) -> bool:
@@ -106,85 +65,142 @@ class CodexReader(Reader):
             return
         elif row.type == "turn_context":
             self.set_place(payload.cwd, None, row.timestamp)
-        elif row.type == "compacted" and not self.copying_at:
-            self.keep("summary", row.timestamp, payload.message or "")
         elif row.type == "event_msg":
             self._event(row.timestamp, payload)
-        elif row.type == "response_item" and not self.copying_at:
-            self._tool(row.timestamp, payload)
+        elif self.copying_at or self.importing:
+            return
+        elif row.type == "compacted" and (summary := payload.message):
+            is_prefaced = summary.startswith("Another language model")
+            self.keep("summary", row.timestamp, summary.partition("\n")[2] if is_prefaced else summary)
+        elif payload.type in ("function_call", "custom_tool_call", "local_shell_call"):
+            self._call(row.timestamp, payload)
+        elif payload.type in ("function_call_output", "custom_tool_call_output"):
+            self._result(row.timestamp, payload)
 
     def _describe(self, timestamp: str | None, meta: Payload) -> None:
-        source, git = meta.source, decode_or_none(meta.git, Git)
+        git, origins = decode_or_none(meta.git, Git) or Git(), (meta.source, meta.thread_source, meta.originator)
         self.described = True
-        self.machine_driven = source == "exec" or (isinstance(source, dict) and not _MACHINE_SOURCES.isdisjoint(source))
+        self.machine_driven = any(_PROGRAMS.intersection(o if isinstance(o, dict) else [o]) for o in origins)
         self.copying_at = parse_time(timestamp) if meta.forked_from_id else None
         self.session.id = meta.id or self.session.id
-        self.set_place(meta.cwd, git.branch if git else None, timestamp)
-        self.session.remote = opening(git.repository_url or "", 300) if git else ""
+        self.session.remote = opening(git.repository_url or "", 300)
+        self.set_place(meta.cwd, git.branch, timestamp)
 
     def _event(self, timestamp: str | None, event: Payload) -> None:
         item = event.item if event.type == "item_completed" else None
         kind = item.type if item else event.type
-        text = _item_text(item) if item else event.message or event.last_agent_message or ""
-        if kind in ("user_message", "UserMessage") and text.startswith(_PLAN_HANDOFF):
-            self.add_signal("plan", timestamp, plan_title(text))
-            self.keep("plan", timestamp, text.removeprefix(_PLAN_HANDOFF))
-            self.session.attended = True
+        text = item.words if item else event.message or event.last_agent_message or ""
+        if kind in ("task_started", "turn_started"):
+            self.importing = str(event.turn_id).startswith(_IMPORTED)
         elif kind in ("user_message", "UserMessage"):
-            self._say(timestamp, kind, _typed(text))
-        elif kind in ("agent_message", "task_complete", "AgentMessage") and text:
+            self._prompt(timestamp, kind, "" if self.importing else _without_preface(text))
+        elif kind == "thread_rolled_back":
+            self._take_back(event.num_turns or 0)
+        elif kind == "thread_name_updated":
+            self.session.title = opening(event.thread_name or "", 200)
+        elif self.importing:
+            self.importing = kind not in ("task_complete", "turn_complete")
+        elif kind in ("agent_message", "task_complete", "turn_complete", "AgentMessage") and text:
             self.add_reply(timestamp, text)
             self._drop_copy()
         elif kind == "turn_aborted":
             self._drop_copy()
             self.interrupted = True
-        elif kind == "thread_name_updated":
-            self.session.title = opening(event.thread_name or "", 200)
-        elif not self.copying_at:
-            for path in _edited(event):
+        elif self.copying_at:
+            return
+        elif kind == "Plan":
+            self.keep("plan", timestamp, text)
+        elif edited := _edited(event):
+            for call in self.calls.values():
+                call.patched = []
+            for path in edited:
                 self.add_signal("edit", timestamp, path)
 
-    def _say(self, timestamp: str | None, event: str, text: str) -> None:
-        turns = self.session.turns
+    def _prompt(self, timestamp: str | None, event: str, prompt: str) -> None:
+        turns, text = self.session.turns, own_words([prompt], "prompt")[1]
         # A client between two formats logs each prompt in both.
-        echoed = turns and event != self.last_event and not self.last_reply and turns[-1].text == shortened(text)
-        if text and not echoed:
-            self._drop_copy()
+        is_other_format = turns and event != self.last_event and not self.last_reply
+        if is_other_format and turns[-1].text == shortened(text):
+            return
+        self._drop_copy()
+        self.prompts.append((self.lines, len(self.session.signals)))
+        self.last_event, self.closing = event, None
+        if plan := plan_handed_over(prompt):
+            self.add_signal("plan", timestamp, plan_title(plan))
+            self.keep("plan", timestamp, plan)
+            self.session.attended = True
+        elif text:
             self.add_turn(None, timestamp, "prompt", text)
-            self.last_event = event
+
+    def _take_back(self, count: int) -> None:
+        """The words go. What was done meanwhile stays, since a rollback undoes no edit or commit."""
+        if count < 1 or not self.prompts:
+            return
+        (line, signals), session = self.prompts[-count:][0], self.session
+        del self.prompts[-count:]
+        session.turns = [turn for turn in session.turns if turn.line < line]
+        session.replies = [r for r in session.replies if r.line < line or r.kind in ("commit", "pull_request")]
+        session.signals[signals:] = [each for each in session.signals[signals:] if each.kind in ("commit", "edit")]
+        self.last_reply, self.closing, self.interrupted = "", None, False
 
     def _drop_copy(self) -> None:
         """A fork stamps its copies with its own time. They show by being answered at once, unlike its first prompt."""
         if self.copying_at:
             self.session.turns, self.session.replies, self.session.signals, self.closing = [], [], [], None
 
-    def _tool(self, timestamp: str | None, payload: Payload) -> None:
-        if payload.type == "function_call" and isinstance(payload.arguments, str):
-            arguments = decode_or_none(Raw(payload.arguments), Arguments) or Arguments()
-            command = arguments.cmd or arguments.command or ""
-            if payload.name == "update_plan" and arguments.plan is not None:
-                self.add_signal("tasks", timestamp, tasks=tuple(_task(step) for step in arguments.plan if step.step))
-            elif command:
-                self.calls[payload.call_id or ""] = ShellCall.of(command if isinstance(command, str) else command[-1])
-            self.carry_on()
-        elif payload.type == "function_call_output" and (call := self.calls.pop(payload.call_id or "", None)):
-            given = (decode_or_none(Raw(b'{"output":%b}' % payload.output), Output) or Output()).output
-            text = given if isinstance(given, str) else "\n".join(part.text or "" for part in given)
-            status, found, output = text.partition("\nOutput:\n")
-            failed = bool(_FAILURE.search(status))
-            self.add_command(payload.call_id or "", timestamp, call, output if found else text, failed)
+    def _call(self, timestamp: str | None, payload: Payload) -> None:
+        request, call_id, folder = request_in(payload), payload.call_id or "", self.session.folder
+        self.carry_on()
+        if request.plan is not None:
+            steps = (step for step in request.plan if step.step)
+            tasks = (Task(opening(step.step or "", LONGEST_SIGNAL), step.status == "completed") for step in steps)
+            self.add_signal("tasks", timestamp, tasks=tuple(tasks))
+        if awaited := self.calls.pop(request.awaited, None):
+            self.calls[call_id] = awaited
+        elif request.text or request.patched:
+            program = request.program.lower()
+            is_powershell = "powershell" in program or "pwsh" in program if program else _WINDOWS_PATH.match(folder)
+            paths = (p if p.startswith("/") or _WINDOWS_PATH.match(p) else f"{folder}/{p}" for p in request.patched)
+            shell = ShellCall.of(request.text) if request.text else None
+            patched = [opening(path, LONGEST_SIGNAL) for path in paths]
+            self.calls[call_id] = Pending(call_id, shell, "PowerShell" if is_powershell else "", patched)
+
+    def _result(self, timestamp: str | None, payload: Payload) -> None:
+        if not (call := self.calls.pop(payload.call_id or "", None)):
+            return
+        result = result_in(payload.output)
+        if result.running:
+            self.calls[result.running] = call
+        elif not result.refused:
+            if call.shell:
+                self.add_command(call.id, timestamp, call.shell, result.output, result.failed, call.tool)
+            for path in () if result.failed else call.patched:
+                self.add_signal("edit", timestamp, path)
 
 
-def _typed(prompt: str) -> str:
-    """Without an editor's preface, or the memory that hubtool itself handed to the agent."""
-    text = f"\n{prompt}".rpartition(_EDITOR_PREFACE)[2].strip()
-    return own_words([text], "prompt")[1] if "<hubtool-memory>" in text else text
+def add_titles(logs: Iterable[tuple[str, Session]]) -> None:
+    """Codex keeps its sessions' titles in one file, beside its folders of logs. Each session comes with its path."""
+    titles_in = cache(_titles)
+    for path, session in logs:
+        folders = Path(path).parents if session.agent == CodexReader.agent else ()
+        home = next((each.parent for each in folders if each.name in ("sessions", "archived_sessions")), None)
+        if home and (title := titles_in(home).get(session.id)):
+            session.title = opening(title, 200)
 
 
-def _item_text(item: Item) -> str:
-    if isinstance(item.content, str):
-        return item.content
-    return "\n".join(block.text for block in item.content or () if isinstance(block, Text) and block.text)
+def _titles(home: Path) -> dict[str, str]:
+    with suppress(OSError):
+        lines = (home / "session_index.jsonl").read_text("utf-8-sig", "replace").split("\n")
+        return {title.id: title.thread_name for line in lines if (title := decode_or_none(Raw(line), Title))}
+    return {}
+
+
+def _without_preface(prompt: str) -> str:
+    """An editor puts its context first, under headings or in tags. A person's own text can hold the shorter heading."""
+    text = f"\n{prompt}".rpartition("\n## My request for Codex:")[2]
+    if len(text) > len(prompt) and prompt.lstrip().startswith(("#", "<")):
+        text = text.rpartition("\n## My request:")[2]
+    return text.strip()
 
 
 def _edited(event: Payload) -> list[str]:
@@ -193,7 +209,3 @@ def _edited(event: Payload) -> list[str]:
     item = event.item
     is_applied = item and item.type == "FileChange" and item.status in (None, "completed")
     return list(item.changes) if item and is_applied and isinstance(item.changes, dict) else []
-
-
-def _task(step: Step) -> Task:
-    return Task(opening(step.step or "", LONGEST_SIGNAL), step.status == "completed")

@@ -11,6 +11,7 @@ from msgspec import Struct
 from hubtool.logs.jsonl import RowDecoder
 from hubtool.logs.records import Channel, Command, Place, Reply, ReplyKind, Session, Signal, SignalKind, Task, Turn
 from hubtool.logs.redact import redact
+from hubtool.logs.words import without_injected
 from hubtool.logs.work import commit_message, pull_request_text
 
 LONGEST_TURN = 200_000  # characters; the middle of a longer paste is left out
@@ -105,7 +106,7 @@ class Reader(Struct):
             self.session.replies[self.closing].closing, self.closing = False, None
 
     def keep(self, kind: ReplyKind, timestamp: str | None, text: str) -> Reply | None:
-        if not (at := parse_time(timestamp)) or not (text := opening(text, LONGEST_REPLY)):
+        if not (at := parse_time(timestamp)) or not (text := opening(without_injected(text), LONGEST_REPLY)):
             return None
         reply = Reply(kind, at, text, self.lines, self.last_turn, copied=self.copying)
         self.session.replies.append(reply)
@@ -116,7 +117,7 @@ class Reader(Struct):
     ) -> None:
         if not (at := parse_time(timestamp)):
             return
-        output = clipped(output, 600, 400)
+        output = clipped(without_injected(output), 600, 400)
         self.session.commands.append(
             Command(call_id, at, call.text, output, failed, self.lines, self.last_turn, tool, self.copying)
         )

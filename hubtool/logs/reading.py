@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from hubtool.errors import HubtoolError
+from hubtool.logs.codex import add_titles
 from hubtool.logs.discover import LogFile
 from hubtool.logs.projects import ProjectNamer
 from hubtool.logs.records import Command, Reply, Session, Turn
 from hubtool.logs.scan import Scan, bookmark_path, scan
+from hubtool.logs.templates import drop_templates
 from hubtool.parallel import spread
 from hubtool.terminal import counted, progress
 
@@ -74,6 +76,8 @@ def read_logs(
                 reading.not_read.add(file.path)
             scanned.append((file, result.session))
             advance(file.size)
+    add_titles((file.path, session) for file, session in scanned)
+    drop_templates([session for _, session in scanned], bookmarks and bookmarks / "templates.json")
     sessions = _each_once(_named(scanned, namer, bookmarks))
     reading.sessions = sorted((each for each in sessions if each.turns), key=lambda each: each.turns[0].at)
     reading.unspoken = [each for each in sessions if not each.turns and (each.replies or each.commands)]
