@@ -5,6 +5,7 @@ A learning follows from all its setbacks, in whichever runs they were read. So o
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -15,8 +16,11 @@ from hubtool.memory import events
 from hubtool.memory.ids import new_id
 from hubtool.memory.state import Memories, Memory
 from hubtool.memory.stored import Evidence
+from hubtool.parallel import spread
 
 WORKS_NOW = "the command has since worked"
+
+_WORTH_PROCESSES = 10_000  # commands
 
 _Lesson = tuple[str, str, str]  # its machine or else its project, and its key
 _Change = events.Event | Setback
@@ -51,7 +55,9 @@ def _changes(memories: Memories, sessions: Sequence[Session], writer: str) -> It
         yield from _merged(learnings.setdefault(_lesson_of(each), each), each)
     counted = {call: memory for memory in memories.learnings for call in memory.sources}
     stored = memories.facts.of(Setback)
-    found = {setback.id: setback for session in sessions for setback in find_setbacks(session, writer)}
+    is_much = sum(len(session.commands) for session in sessions) >= _WORTH_PROCESSES
+    each_session = spread(partial(find_setbacks, writer=writer), sessions, list[Setback], is_much=is_much)
+    found = {setback.id: setback for setbacks in each_session for setback in setbacks}
     cured = {
         call: setback
         for call, setback in stored.items()

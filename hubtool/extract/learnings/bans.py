@@ -41,7 +41,7 @@ def broken_rules(rules: Iterable[Memory], sessions: Sequence[Session]) -> dict[s
                 branches = {turn.id: turn.branch for turn in session.turns}
                 later = (each for each in session.commands if each.at > said)
                 for command in (each for each in later if any(map(each.text.__contains__, needles))):
-                    if is_broken(bans, calls_of(command), partial(branches.get, command.turn, "")):
+                    if is_broken(bans, calls_of(command), partial(str, branches.get(command.turn, ""))):
                         broken.setdefault(rule.id, []).append(command)
     return broken
 

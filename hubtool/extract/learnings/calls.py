@@ -25,8 +25,10 @@ PROJECT_TOOLS = frozenset(
 
 _SUBCOMMAND = re.compile(r"[a-z][a-z\d]*(?:[:_-][a-z\d]+)*")
 _SUBCOMMANDS = {"git": 1, "go": 1, "make": 1, "az": 4, "gcloud": 4}  # how many words deep they go; otherwise two
+_TAKE_FILES = frozenset("pytest mypy pyright black tsc eslint prettier jest mocha rspec psql sqlite3 curl".split())
+_CHANGE_NOTHING = frozenset(("timeout", "time", "nohup", "xargs", "rtk"))
 _GROUPS = frozenset("git stash|git worktree|git remote|git submodule|go mod|go tool".split("|"))
-_LEAVES = re.compile(r"cargo (?:test|add|install)|\w+ (?:install|add|i|exec|logs)|docker (?:run|build)|gh api")
+_LEAVES = re.compile(r"\w+ (?:test|install|add|i|exec|logs)|docker (?:run|build)|gh api")
 _LASTING_WORD = re.compile(r"-{0,2}[A-Za-z@][\w:@/-]{0,39}(?:=[A-Za-z][\w,-]{0,20})?|--|\.")
 _PREPARES = re.compile(r"(?:source|\.) |(?:conda|mamba|pyenv) (?:activate|shell)|(?:nvm|fnm|rvm|sdk) use|unset ")
 _HOME = re.compile(r"(?:/home|/Users|(?:\b[A-Za-z]:|/[a-z])[/\\]Users)[/\\][^/\\\s]+|/root\b")
@@ -49,7 +51,7 @@ def subject(words: Words) -> Words:
         script = rest[0].rpartition("/")[2] if rest else ""
         return (name, script) if re.fullmatch(r"[\w.-]+\.\w{1,4}", script) else (name,)
     found = [name]
-    for word in () if name in PLAIN_TOOLS else rest:
+    for word in () if name in PLAIN_TOOLS or name in _TAKE_FILES else rest:
         is_deep = len(found) > _SUBCOMMANDS.get(name, 2) and " ".join(found) not in _GROUPS
         if is_deep or _LEAVES.fullmatch(" ".join(found)) or not _SUBCOMMAND.fullmatch(word):
             break
@@ -74,7 +76,8 @@ def outline(words: Sequence[str]) -> str:
         is_lasting = (
             _LASTING_WORD.fullmatch(word) and ("/" not in word or word[0] == "@") and not re.search(r"\d{3}", word)
         )
-        if is_lasting or (INTERPRETERS.fullmatch(shown[-1]) and re.fullmatch(r"[\w./-]{1,40}", word)):
+        is_started = INTERPRETERS.fullmatch(shown[-1]) or shown[-1] in ("run", "source") or shown[1:] == ["-m"]
+        if is_lasting or (is_started and re.fullmatch(r"[\w.][\w./-]{0,40}", word)):
             shown.append(word)
         elif word.startswith("--") and "=" in word:
             shown.append(f"{word.partition('=')[0]}=…")
@@ -87,6 +90,13 @@ def located(path: str) -> str:
     """A program's path, from the project's own environment or the home folder on."""
     local = re.search(r"(?<=/)(?:\.?venv|node_modules)/.*", path)
     return local[0] if local else _HOME.sub("~", path)
+
+
+def start_of(call: Call, words: Words) -> Words:
+    """How a layer of the call is started, such as `uv run pytest` or `.venv/bin/pytest`. Nothing if by name alone."""
+    outer = next(layer for layer in call.layers if layer[0] not in _CHANGE_NOTHING or layer == words)
+    start = call.words[len(call.words) - len(outer) : len(call.words) - len(words) + 1]
+    return () if start == words[:1] else (located(start[0]), *start[1:])
 
 
 def preparations(calls: Sequence[Call], call: Call) -> list[str]:

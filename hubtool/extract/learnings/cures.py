@@ -45,19 +45,15 @@ def find_cure(diagnosis: Diagnosis, failed: Setting, beside: Sequence[Call], lat
     planned = {call.words for call in beside if call is not failed.call and call.after != "||"}
     for worked in later:
         layers = worked.call.layers
-        if (
-            not layers
-            or worked.call.words in planned
-            or not _ASKS.isdisjoint(set(worked.call.words) - set(diagnosis.words))
-        ):
+        only_asks = not _ASKS.isdisjoint(set(worked.call.words) - set(diagnosis.words))
+        if not layers or only_asks or worked.call.words in planned:
             continue
         if _INSTALLS.match(line := " ".join(word for word in layers[-1] if word[:1] != "-")):
             installs.append(f"`{line}`")
         if same := next((words for words in layers if _is_same(diagnosis, words)), None):
             if diagnosis.kind in ("dependencies", "package") and installs:
                 return f"run {' and '.join(list(dict.fromkeys(installs))[:2])} first"
-            other_way = _other_way(diagnosis, failed, worked, same)
-            return other_way or cure
+            return _other_way(diagnosis, failed, worked, same) or cure
         cure = cure or _replacement(diagnosis, failed, worked)
     return cure
 
@@ -70,6 +66,8 @@ def _is_same(diagnosis: Diagnosis, words: Words) -> bool:
             return words[0] == diagnosis.name
         case "option":
             return subject(words) == subject(failed) and has_flag(words, diagnosis.name)
+        case "path":
+            return words[0] == failed[0] or (failed[0] == "." and words[0] == "source")
         case "script" | "subcommand":
             return words[0] == failed[0] and diagnosis.name in words
         case "module":
@@ -86,12 +84,10 @@ def _other_way(diagnosis: Diagnosis, failed: Setting, worked: Setting, words: Wo
     names = {each.partition("=")[0] for each in failed.preparations}
     added = [each for each in worked.preparations if each.partition("=")[0] not in names]
     added = [each for each in added if "=…" not in each or each.partition("=")[0].split()[-1] in diagnosis.line]
-    start = worked.call.words[: len(worked.call.words) - len(words) + 1]
-    if start[0] in ("timeout", "time", "rtk") or start == failed.call.words[: len(start)]:
-        start = ()
-    if diagnosis.kind == "program" and start and "/" in start[0] and len(start) == 1:
-        return f"run `{shell.located(start[0])}`"
-    if start and (len(start) > 1 or "/" in start[0] or start[0] != diagnosis.words[0]):
+    if diagnosis.kind == "path" and words[0] in ("source", "."):
+        return f"run `source {shell.located(words[-1])}`" if words[-1] != diagnosis.name else ""
+    start = shell.start_of(worked.call, words) or words[:1]
+    if start != (shell.start_of(failed.call, diagnosis.words) or diagnosis.words[:1]):
         return f"run `{outline((*start, *(() if diagnosis.kind == 'program' else subject(words)[1:])))}`"
     if added:
         return f"run `{added[0]}` first" if " " in added[0].partition("=")[0] else f"set `{added[0]}`"
@@ -114,8 +110,8 @@ def _other_folder(failed: Setting, worked: Setting) -> str:
 def _replacement(diagnosis: Diagnosis, failed: Setting, worked: Setting) -> str:
     old, new, name = diagnosis.words, worked.call.layers[-1], diagnosis.name
     match diagnosis.kind:
-        case "program" | "path":
-            return _other_program(old, worked.call, name)
+        case "program":
+            return _other_program(old, worked.call)
         case "script":
             cure, place = _other_script(old, worked.call, name), _other_folder(failed, worked)
             return cure if cure in ("", TYPO) or not place else f"{'run it' if name in cure else cure}{place}"
@@ -127,43 +123,46 @@ def _replacement(diagnosis: Diagnosis, failed: Setting, worked: Setting) -> str:
                         return TYPO
                     return f"use `{' '.join(added)}`" if 0 < len(added) < 3 else "leave it out"
         case "subcommand":
-            if new[0] == name:
-                return f"run `{name}` directly"
-            before = old[: old.index(name, 1)]
-            if (new[: len(before)] == before or _share_arguments(old[len(before) + 1 :], new)) and len(new) > len(
-                before
-            ):
-                if _is_slip(name, new[len(before)]):
-                    return TYPO
-                rest = old[len(before) + 1 :]
-                if name in " ".join(new) or _share_arguments(rest, new):
-                    return f"run `{outline(new)}`"
+            return _other_subcommand(old, new, name)
+        case "module" if len(script := subject(old)) > 1 and script[1] in new[0] and len(worked.call.words) > 1:
+            return f"run `{outline(worked.call.words[: len(worked.call.words) - len(new) + 1])}`"
+        case "hook" | "denied" | "demand" | "other" if new[0] != old[0] and {new[0], old[0]} <= SCRIPT_RUNNERS:
+            return _other_program(old, worked.call) if new[0] not in diagnosis.line else ""
     return ""
 
 
-def _other_program(old: Words, call: Call, name: str) -> str:
-    """Another program that was given much the same arguments."""
-    new, arguments = call.layers[-1], old[1:]
-    if new[0] == name or (new[0] in PLAIN_TOOLS and name not in PLAIN_TOOLS) or old[0] in ("source", "."):
-        return ""
-    is_kin = {name, new[0]} <= SCRIPT_RUNNERS or name.rstrip("0123456789.") == new[0].rstrip("0123456789.")
-    if not is_kin and _is_slip(name, new[0]):
+def _other_subcommand(old: Words, new: Words, name: str) -> str:
+    at = old.index(name, 1)
+    if new[0] == name:
+        return f"run `{name}` directly"
+    if new[:at] == old[:at] and new[at:] and _is_slip(name, new[at]):
         return TYPO
-    if new == old[len(old) - len(new) :] or not (
-        _share_arguments(arguments, new) or (is_kin and name not in SCRIPT_RUNNERS)
-    ):
+    is_alike = (new[0].startswith(old[0]) and name in " ".join(new[: at + 1])) or _share_arguments(old[at + 1 :], new)
+    return f"run `{outline(new)}`" if is_alike and new[0] not in PLAIN_TOOLS else ""
+
+
+def _other_program(old: Words, call: Call) -> str:
+    """Another program that was given much the same arguments."""
+    name, new, arguments = old[0], call.layers[-1][0], old[1:]
+    if call.layers[0] == old[len(old) - len(call.words) :]:
+        return "leave it out"
+    if new in PLAIN_TOOLS and name not in PLAIN_TOOLS:
         return ""
-    shared = next((at for at, word in enumerate(call.words) if at and word in arguments), 1)
-    if name in symptoms().instead and shared > 3:
+    is_version = name.rstrip("0123456789.") == new.rstrip("0123456789.")
+    is_kin = {name, new} <= SCRIPT_RUNNERS
+    if not (is_version or is_kin) and _is_slip(name, new):
+        return TYPO
+    if not (is_version or _share_arguments(arguments, call.words) or (is_kin and not arguments)):
         return ""
-    return f"use `{outline(call.words[:shared])}`"
+    shared = 1 if is_version else next((at for at, word in enumerate(call.words) if at and word in arguments), 1)
+    return "" if name in symptoms().instead and shared > 3 else f"use `{outline(call.words[:shared])}`"
 
 
 def _other_script(old: Words, call: Call, name: str) -> str:
     """Another script of the same runner, unless it is plainly for something else; or a tool for the same purpose."""
     new = call.layers[-1]
     what = subject(new)
-    wanted, got = _purposes(name), _purposes(" ".join(what))
+    wanted, got = _purposes(name), _purposes(" ".join((*what, *flags(new)[:1])))
     is_script = new[0] in SCRIPT_RUNNERS and len(what) > 1 + (what[1:2] in (("run",), ("task",)))
     if is_script and _is_slip(name, what[-1]):
         return TYPO
@@ -187,9 +186,8 @@ def _purposes(name: str) -> set[str]:
 
 def _share_arguments(arguments: Words, words: Words) -> bool:
     shared = set(arguments) & set(words[1:])
-    return any(word[:1] != "-" and word not in ("list", "get", "show") for word in shared) and len(shared) * 2 >= len(
-        set(arguments)
-    )
+    is_telling = any(word[:1] != "-" and word not in ("list", "get", "show") for word in shared)
+    return is_telling and len(shared) * 2 >= len(set(arguments))
 
 
 def _is_slip(typed: str, meant: str) -> bool:

@@ -31,7 +31,7 @@ class Setback(Fact, frozen=True, kw_only=True):
     is_cured: bool = False
     machine: str = ""  # the writer, if the cause is the machine
     trigger: Words = ()
-    start: Words = ()  # what started the trigger's program, such as `uv run`
+    start: str = ""  # how the trigger's program was started, unless by its name alone
     folder: str = ""  # within the project
     tool: str = ""
     turns: tuple[str, ...] = ()
@@ -40,21 +40,19 @@ class Setback(Fact, frozen=True, kw_only=True):
 
 def find_setbacks(session: Session, writer: str) -> list[Setback]:
     diagnoses = [diagnose(command) for command in session.commands]
-    found = (_setback(session, diagnoses, at, writer) for at, diagnosis in enumerate(diagnoses) if diagnosis)
+    found = (_setback(session, diagnoses, at, writer) for at in range(len(diagnoses)))
     return [setback for setback in found if setback]
 
 
 def first_success(setback: Setback, session: Session, after: datetime) -> Command | None:
     """The first command after that time in which what failed plainly works, with no more help than it had then."""
-    needles = [word.lstrip("-").removeprefix("import ") for word in setback.trigger]
+    needles = [word if word[:2] == "--" else word.lstrip("-") for word in setback.trigger]
     for at, command in enumerate(session.commands):
         if command.failed or command.at <= after or not all(map(command.text.__contains__, needles)):
             continue
-        if command.tool != setback.tool or diagnose(command) or not _is_plainly_well(command):
-            continue
-        calls = shell.calls_of(command)
-        for call in calls:
-            if _repeats(setback, call) and _would_show_failure(call, calls, command):
+        calls = shell.calls_of(command) if command.tool == setback.tool else []
+        for call in (call for call in calls if _repeats(setback, call)):
+            if _would_show_failure(call, calls, command) and _is_plainly_well(command) and not diagnose(command):
                 earlier = session.commands[:at]
                 is_helped = shell.preparations(calls, call) or any(_PREPARED.search(each.text) for each in earlier)
                 if not is_helped and (setback.machine or _folder(session, at, calls, call) == setback.folder):
@@ -63,18 +61,19 @@ def first_success(setback: Setback, session: Session, after: datetime) -> Comman
 
 
 def _setback(session: Session, diagnoses: Sequence[Diagnosis | None], at: int, writer: str) -> Setback | None:
-    command, diagnosis = session.commands[at], diagnoses[at]
-    assert diagnosis
-    cure, start, folder, calls = "", tuple[str, ...](), "", diagnosis.calls
+    command = session.commands[at]
+    if not (diagnosis := diagnoses[at]):
+        return None
+    cure, start, folder, calls = "", "", "", diagnosis.calls
     if call := diagnosis.call:
         later = _what_worked(session, diagnoses, at)
         cure = find_cure(diagnosis, Setting.of(calls, call, session.folder), calls, later)
-        start = tuple(map(shell.located, call.words[: len(call.words) - len(diagnosis.words)]))
+        start = _start(call, diagnosis.words)
         folder = "" if diagnosis.of_machine else _folder(session, at, calls, call)
     if cure == TYPO or (diagnosis.kind == "other" and not cure):
         return None
     fact = diagnosis.fact
-    if re.search(rf"[ /]{re.escape(diagnosis.name)}(?:\.exe)?`|` first|PATH=", cure):
+    if re.search(rf"^run `(?!docker).*{re.escape(diagnosis.name)}|` first|PATH=", cure):
         fact = fact.replace("is not installed", "is not on PATH")
     elif cure.endswith("root"):
         fact = fact.replace("does not exist here", "is not found from a subfolder")
@@ -133,8 +132,7 @@ def _would_show_failure(call: Call, calls: Sequence[Call], command: Command) -> 
 def _repeats(setback: Setback, call: Call) -> bool:
     name, *rest = setback.trigger
     for words in call.layers:
-        start = call.words[: len(call.words) - len(words)]
-        if words[0] != name or start not in ((), setback.start) or ("/" in call.words[len(start)] and setback.machine):
+        if words[0] != name or _start(call, words) != setback.start:
             continue
         if setback.key.startswith(_BY_ITS_FLAGS) and not set(shell.flags(words)) <= set(rest):
             continue
@@ -147,6 +145,11 @@ def _repeats(setback: Setback, call: Call) -> bool:
         ):
             return True
     return False
+
+
+def _start(call: Call, words: Words) -> str:
+    start = shell.start_of(call, words)
+    return shell.outline(start) if start else ""
 
 
 def _folder(session: Session, at: int, calls: Sequence[Call], call: Call) -> str:

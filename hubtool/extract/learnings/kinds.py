@@ -26,12 +26,14 @@ _PERSONAL_HOOK = re.compile(r"(?:~|HOME\}?\"?|/(?:home|Users)/[^/]+)/\.(?:claude
 # Libraries that a script for the moment takes for granted.
 _LIBRARIES = frozenset(
     """yaml requests numpy pandas scipy matplotlib PIL bs4 lxml jsonschema toml tomllib tomli dotenv httpx
-    openpyxl docx pptx fitz pypdf PyPDF2 pdfplumber cv2 sklearn psycopg2 boto3 jwt markdown pip venv distutils""".split()
+    openpyxl docx pptx fitz pypdf PyPDF2 pdfplumber cv2 sklearn psycopg2 boto3 jwt markdown pip distutils""".split()
 )
 
 
 def _program(case: Case) -> Diagnosis | None:
-    name = program(case.group("name")).replace("Python", "python")
+    name = program(case.group("name"))
+    if name == "Python":  # the Windows stub does not say by which name it was called
+        name = next((words[0] for _, words in case.layers() if words[0].startswith("python")), "python")
     if not re.fullmatch(r"[A-Za-z][\w.+-]+", name):
         return None
     if re.search(rf'"[^"]{{0,2000}}`{re.escape(name)}\b', case.command.text) and case.command.tool != "PowerShell":
@@ -54,10 +56,10 @@ def _inner_program(case: Case, name: str) -> Diagnosis | None:
     busy = workers(case.calls)
     if not busy:
         return None
-    for call, words in busy:
+    for _, words in busy:
         if _ELSEWHERE.match(line := " ".join(words)) and re.search(rf"\b{re.escape(name)}\b", line):
             place = "on the remote host" if words[0] == "ssh" else "in the container"
-            return Diagnosis(f"remote {name}", f"`{name}` is not installed {place}", "cure or return", call=call)
+            return Diagnosis(f"remote {name}", f"`{name}` is not installed {place}", "return")
     call, words = next((each for each in busy if each[1][0] in SCRIPT_RUNNERS), busy[0])
     what = subject(words)
     if name in PROJECT_TOOLS:
@@ -160,7 +162,7 @@ def _module(case: Case) -> Diagnosis | None:
     call, words = next((each for each in suspects if name in " ".join(each[1])), suspects[0])
     is_bare = bool(pythons) and call.words[0] == words[0] and words[0] != "pytest"
     if is_bare and name in _LIBRARIES:
-        trigger = (words[0], f"import {name}")
+        trigger: Words = (words[0], f"import {name}")
         fact = f"`{words[0]}` has no `{name}` module"
         return Diagnosis(f"module {name}", fact, "cure or repeat", "", True, call, words, name, trigger)
     what = words[:3] if words[1:2] == ("-m",) else subject(words)
@@ -203,31 +205,33 @@ def _hook(case: Case) -> Diagnosis | None:
     ):
         return None
     said = quote(reason).replace("`", "'")
-    words = _blamed(case, reason)
+    call, words = _blamed(case, reason)
     what = " ".join(_with_named_flags(words, reason)) if words else case.command.tool
     gist = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"\S*/\S*", "", said.lower()))[:8])
-    is_named = bool(words) and subject(words)[-1] in re.findall(r"[\w-]+", reason)
+    is_named = bool(words) and bool({subject(words)[-1], words[0]} & set(re.findall(r"[\w-]+", reason)) - {"git"})
     is_plain = bool(said) and (is_named or bool(_ADVISES.search(reason))) and "execution failed" not in reason
     return Diagnosis(
         f"hook {words[0] if words else 'tool'} {gist}",
         f"A hook blocks {'`' + what + '`' if words else 'some uses of ' + what}" + (f': "{said}"' if said else ""),
-        "none" if is_plain else "return",
+        "none" if is_plain else "cure or return",
         of_machine=bool(_PERSONAL_HOOK.search(case.group("hook"))),
+        call=call,
+        words=words,
         trigger=(*subject(words), *flags(words)) if is_named else (),
         line=said,
     )
 
 
-def _blamed(case: Case, reason: str) -> Words:
+def _blamed(case: Case, reason: str) -> tuple[Call | None, Words]:
     """The call of which the reason speaks, or else the first that does anything."""
     said = re.findall(r"[\w-]+", reason.lower())
-    layers = [words for _, words in case.layers() if words[0] != "cd"]
+    layers = [(call, words) for call, words in case.layers() if words[0] != "cd"]
     busy = [words for _, words in workers(case.calls)]
 
     def fit(words: Words) -> tuple[int, bool]:
         return sum(word in said or word.lstrip("-") in said for word in (*subject(words), *flags(words))), words in busy
 
-    return max(layers, key=fit, default=())
+    return max(layers, key=lambda each: fit(each[1])) if layers else (None, ())
 
 
 def _with_named_flags(words: Words, reason: str) -> Words:

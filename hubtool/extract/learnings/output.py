@@ -17,20 +17,27 @@ _LONGEST_QUOTE = 120
 _MOST_LINES = 40
 _MARKUP = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|</?tool_use_error>|[\x00-\x08\x0b-\x1f]")
 _HINTS = (
-    *("not ", "no ", "n't", "unknown", "unrecogni", "unexpected", "invalid", "illegal", "error", "fatal", "failed"),
-    *("missing", "denied", "require", "unable", "(eval)", "bad ", "fish:", "sed:", "overwrite", "deprecated"),
-    *("找", "見つ", "encontr", "nicht", "introuvable", "찾을", "найдена"),
+    *("not found", "not rec", "not a ", "not exist", "not defined", "not be", "not sup", "not allowed", "cannot "),
+    *("no such", "no match", "no module", "no rule", "n't find", "unknown ", "unrecogni", "unexpected ", "invalid "),
+    *("illegal ", "error:", "error ", "err_", "fatal:", "failed to", "missing ", "denied", "permitted", "unable to"),
+    *("(eval)", "sh:", "sed:", "overwrite", "deprecated in", "are ignored", "is already", "provided but"),
+    *("找", "見つ", "encontr", "nicht gef", "introuvable", "찾을", "найдена"),
 )
-_OF_A_FILE = re.compile(r"(?!\(eval\)|zsh:)\S*:\d+[:-]|\d+[:\t→-]|[+#>*]|//|- |\[\d{4}-")  # or a diff, or a log
+# A line of source code, of a table, of a diff or of a log, or one with its number.
+_OF_A_FILE = re.compile(
+    r"\t| {3}|(?!\(eval\)|zsh:)\S*:\d+[:-]|\s*(?:\d+[:\t→-]|[+#>*|\"]|//|- |\[\d{4}-|[0-9a-f]{7,} )|.*[{;(]$"
+)
 
 
 def telling_lines(command: Command) -> str:
     """Of output that the client did not flag, only the lines that hint at a failure."""
-    if not command.failed and not _has_hint(command.output):
-        return ""
-    lines = [kept for line in _MARKUP.sub("", command.output).split("\n") if (kept := line.strip()[:_LONGEST_LINE])]
+    lines = command.output.split("\n")
     if not command.failed:
-        lines = [line for line in lines if _has_hint(line) and not _OF_A_FILE.match(line)]
+        lower = command.output.lower()
+        hints = [hint for hint in _HINTS if hint in lower]
+        lines = [line for line in (lines if hints else ()) if any(map(line.lower().__contains__, hints))]
+        lines = [line for line in lines if not _OF_A_FILE.match(line)]
+    lines = [kept for line in lines if (kept := _MARKUP.sub("", line).strip()[:_LONGEST_LINE])]
     return "\n".join(lines if len(lines) <= _MOST_LINES else lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :])
 
 
@@ -38,7 +45,3 @@ def quote(line: str) -> str:
     """The most that is kept of any output."""
     line = " ".join(short_paths(line).split())
     return line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE].rsplit(" ", 1)[0] + "…"
-
-
-def _has_hint(text: str) -> bool:
-    return any(map(text.lower().__contains__, _HINTS))
