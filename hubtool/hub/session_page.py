@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
 from hubtool.extract.records.record import Record
@@ -10,6 +11,7 @@ from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.frontmatter import BOM, body_start, read_frontmatter
 from hubtool.markdown.headings import heading_date, words
 from hubtool.markdown.page import BULLET, bare, is_blank
+from hubtool.markdown.respelt import unwrapped
 from hubtool.memory.ids import short_hash
 
 MARK_LENGTH = 6
@@ -64,22 +66,41 @@ def render(record: Record, record_id: str) -> list[str]:
 def parse(lines: Sequence[str]) -> Record:
     """What a note now says. Whatever the person removed is empty."""
     front = read_frontmatter(lines)
-    head, *parts = _parts(lines)
-    said = {field_of(part[0]): list(_entries(part[1:])) for part in reversed(parts)}
+    said: defaultdict[str, list[str]] = defaultdict(list)
+    for field, text in entries_of(lines):
+        said[field].append(text)
     return Record(
         front.text("session"),
         front.text("project"),
         heading_date(front.text("date"))[0] or date.min,
-        next((plain(line[2:].strip()) for line in head[body_start(head) :] if line.startswith("# ")), ""),
+        title_of(lines),
         front.text("branch"),
         front.texts("tickets"),
         front.texts("pull_requests"),
-        summary=next((plain(line.removeprefix(SUMMARY).strip()) for line in head if line.startswith(SUMMARY)), ""),
-        wanted=" ".join(said.get("wanted", [])),
-        stopped=" ".join(said.get("stopped", [])),
-        files=[name.strip("`") for line in said.get("files", []) for name in line.split(", ")],
-        **{field: said.get(field, []) for field in ("picked", "found", "chosen", "changed", "open", "commits")},
+        *(" ".join(said[field]) for field in ("summary", "wanted")),
+        *(said[field] for field in ("picked", "found", "chosen", "changed", "open")),
+        stopped=" ".join(said["stopped"]),
+        commits=said["commits"],
+        files=[name.strip("`") for line in said["files"] for name in line.split(", ")],
     )
+
+
+def title_of(lines: Sequence[str]) -> str:
+    return next((_text([line[2:]]) for line in lines[body_start(lines) :] if line.startswith("# ")), "")
+
+
+def entries_of(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each list entry and paragraph as plain text, with its field. The person's own sections have none."""
+    for part in _parts(lines[body_start(lines) :]):
+        field = field_of(part[0]) if part and part[0].startswith("## ") else ""
+        entry: list[str] = []
+        for line in [*part, ""]:
+            bullet, is_break = BULLET.match(line), is_blank(line) or line.startswith(("# ", "## ", "<!--"))
+            if entry and (bullet or is_break):
+                text = _text(entry)
+                yield ("summary", text.removeprefix(SUMMARY)) if text.startswith(SUMMARY) else (field, text)
+                entry = []
+            entry += [] if is_break else [line[bullet.end() if bullet else 0 :]]
 
 
 def field_of(heading: str) -> str:
@@ -192,15 +213,8 @@ def _parts(lines: Sequence[str]) -> list[Part]:
     return parts
 
 
-def _entries(lines: Iterable[str]) -> Iterator[str]:
-    """List entries and paragraphs as plain text, however an editor has wrapped them."""
-    entry: list[str] = []
-    for line in [*lines, ""]:
-        bullet = BULLET.match(line)
-        if entry and (bullet or is_blank(line)):
-            yield plain(" ".join(entry)).encode("utf-8", "replace").decode()
-            entry = []
-        entry += line[bullet.end() if bullet else 0 :].split()
+def _text(lines: Sequence[str]) -> str:
+    return plain(unwrapped(lines).strip()).encode("utf-8", "replace").decode()
 
 
 def _value(text: str) -> str:

@@ -1,0 +1,163 @@
+"""Ranks the index's passages for a question.
+
+A term counts by its rarity: in full where the passage has it, and in part where only its title or another passage of
+the same note does. People ask in the words of the symptom, and the cause stands a paragraph further on.
+"""
+
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from math import log
+from typing import NamedTuple
+
+from hubtool.index.words import Term, fold, query_terms, tokens
+
+PLACES = 2**20  # passages in one source
+
+_MOST_TERMS = 24  # the rarest, of a paste
+_MOST_ROWS = 1_500  # for one term; the newest
+_MOST_CANDIDATES = 300
+_IN_CONTEXT, _IN_SOURCE, _AS_PREFIX, _ADJACENT = 0.6, 0.4, 0.6, 0.3
+_BOTH = 0.2
+_MISSING = 0.5
+_SAME = 0.75  # the share of its words that makes a passage a near-duplicate
+_CROWDING = 0.88  # each further passage of one source counts this much less
+_LENGTH = 0.15
+_PARTS = {"wanted": 0.75, "files": 0.6, "stopped": 0.8, "commits": 0.9}
+_INTENT = 1.15
+# What a question asks for, and the parts and kinds that give it. These words say little of its subject.
+_ASKS = (
+    (r"decided?|decision|choose|chose|picked|pick|settled?|决定|決定", ("chosen", "picked", "decision")),
+    (r"fix|fixed|solved?|resolved?|修的|解决|解決", ("found", "changed", "learning")),
+    (r"why|caused?|made|reason|为什么|為什麼|原因", ("found",)),
+)
+_ASKING = 0.3
+
+_WHERE = """FROM words JOIN passages ON number = words.rowid WHERE words MATCH :match AND at >= :since
+    AND (:kind IN ('', kind) OR (:kind = 'pattern' AND kind != 'note' AND id LIKE 'p-%'))
+    AND (:project = '' OR instr(projects, :project))"""
+_ROWS = """SELECT number, weight, at, id, kind, text, project, day, status, file, title, session, part FROM passages
+    WHERE number IN ({}) AND (marks = '' OR NOT EXISTS (SELECT 1 FROM json_each(marks) JOIN repeats ON mark = value))"""
+
+
+class Scope(NamedTuple):
+    now: float  # POSIX times
+    since: float = float("-inf")
+    project: str = ""
+    kind: str = ""
+
+
+class Hit(NamedTuple):
+    id: str
+    kind: str
+    text: str
+    project: str
+    day: str
+    status: str
+    file: str
+    title: str
+    session: str
+    part: str
+    score: float
+    coverage: float  # the share of the question that the passage, its title and its note account for
+    evidence: float  # how unlikely by chance the words that the passage and its title have are, in nats
+    words: int  # how many those are
+    is_whole: bool  # it has every word as typed
+
+
+class _Found(NamedTuple):
+    term: Term
+    rarity: float
+    worth: float
+    rows: dict[int, float]  # the passages that have it, and how well
+
+
+def project_key(name: str) -> str:
+    return f"|{' '.join(tokens(name))}|"
+
+
+def rank(index: sqlite3.Connection, question: str, scope: Scope, limit: int = 0) -> Iterator[Hit]:
+    """The best first. Near-duplicates take one place."""
+    asked = fold(question)
+    wanted = {name for words, names in _ASKS if re.search(rf"(?<![a-z])(?:{words})(?![a-z])", asked) for name in names}
+    found = _look_up(index, query_terms(question), scope)
+    total = sum(each.worth * (1 if each.rows else _MISSING) for each in found) or 1
+    in_source = [{number // PLACES for number in each.rows} for each in found]
+    scores: defaultdict[int, float] = defaultdict(float)
+    for each in found:
+        for number, share in each.rows.items():
+            scores[number] += each.worth * (share - _IN_SOURCE)
+    of_source: defaultdict[int, float] = defaultdict(float)
+    for each, sources in zip(found, in_source, strict=True):
+        for source in sources:
+            of_source[source] += each.worth * _IN_SOURCE
+    best = sorted(scores, key=lambda number: (scores[number] + of_source[number // PLACES], number), reverse=True)
+    numbers = ",".join(map(str, best[: _MOST_CANDIDATES + 2 * limit]))
+    side_by_side = _adjacent(index, found, numbers)
+
+    hits = []
+    for number, weight, at, *row in index.execute(_ROWS.format(numbers)):
+        kind, text, part = row[1], row[2], row[-1]
+        covered = scores[number] + of_source[number // PLACES]
+        score = (covered + side_by_side[number]) * weight * _PARTS.get(part, 1) * (_INTENT if {kind, part} & wanted else 1)
+        score *= 1 - _LENGTH * abs(log(min(max(len(text), 100), 5000) / 500)) / 2
+        score *= 1 + 0.05 / (1 + max(scope.now - at, 0) / (90 * 86400))
+        own = [each for each in found if number in each.rows]
+        is_whole = all(number in each.rows for each in found if each.term.is_typed)
+        evidence = sum(each.worth * min(each.rows[number], 1) for each in own)
+        words = sum(each.term.share for each in own if each.worth > each.rarity * each.term.share / 2)
+        hits.append((number // PLACES, Hit._make([*row, score, covered / total, evidence, words, is_whole])))
+    return _distinct(hits)
+
+
+def _look_up(index: sqlite3.Connection, terms: list[Term], scope: Scope) -> list[_Found]:
+    passages = index.execute("SELECT count(*) FROM words_docsize").fetchone()[0]
+    count = "SELECT count(*) FROM words WHERE words MATCH ?"
+    counts = {term: index.execute(count, [term.match]).fetchone()[0] for term in terms[: 8 * _MOST_TERMS]}
+    kept = sorted(counts, key=lambda term: (not counts[term], counts[term]))[:_MOST_TERMS]
+    filters = scope._asdict() | {"project": scope.project and project_key(scope.project)}
+
+    def rows(match: str) -> list[int]:
+        query = f"SELECT number {_WHERE} ORDER BY words.rowid DESC LIMIT {_MOST_ROWS}"
+        return [number for (number,) in index.execute(query, filters | {"match": match})]
+
+    found = []
+    for term in (term for term in counts if term in kept):
+        last = term.phrase[-1]
+        having = dict.fromkeys(rows(f"{term.match}*"), _AS_PREFIX) if len(last) >= 4 and term.is_typed else {}
+        if counts[term]:
+            around = rows(f"context: {term.match}")
+            having |= dict.fromkeys(around, _IN_CONTEXT)
+            own = rows(f"text: {term.match}")
+            having |= dict.fromkeys(own, 1.0) | dict.fromkeys(set(own) & set(around), 1 + _BOTH)
+        rarity = log(1 + (passages + 20) / (counts[term] + 1.5))
+        is_asking = len(terms) > 2 and any(re.fullmatch(words, "".join(term.phrase)) for words, _ in _ASKS)
+        found.append(_Found(term, rarity, rarity * term.share * (_ASKING if is_asking else 1), having))
+    return found
+
+
+def _adjacent(index: sqlite3.Connection, found: list[_Found], numbers: str) -> defaultdict[int, float]:
+    """Words that stand together in the question count for more where they stand together in the passage."""
+    bonus: defaultdict[int, float] = defaultdict(float)
+    for first, second in pairwise(each for each in found if each.term.is_typed):
+        if not first.rows.keys().isdisjoint(second.rows):
+            near = f"NEAR({first.term.match} {second.term.match}, 1)"
+            for (number,) in index.execute(f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN ({numbers})", [near]):
+                bonus[number] += _ADJACENT * min(first.worth, second.worth)
+    return bonus
+
+
+def _distinct(hits: list[tuple[int, Hit]]) -> Iterator[Hit]:
+    shown: list[set[str]] = []
+    taken: Counter[int] = Counter()
+    hits.sort(key=lambda pair: (pair[1].day, pair[1].id), reverse=True)
+    while hits:
+        source, hit = best = max(hits, key=lambda pair: pair[1].score * _CROWDING ** taken[pair[0]])
+        hits.remove(best)
+        own = set(tokens(hit.text))
+        if hit.kind not in ("record", "note") or not any(len(own & other) >= _SAME * len(own) > 4 or own == other for other in shown):
+            shown.append(own)
+            taken[source] += 1
+            yield hit
