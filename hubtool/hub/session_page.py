@@ -56,6 +56,7 @@ def render(record: Record, record_id: str) -> list[str]:
     lines.append(f"# {escape(record.title).rstrip('# ')}")
     for field, heading in HEADINGS.items():
         said = getattr(record, field)
+        said = [*filter(None, [said]), *record.then] if field == "wanted" else said
         said = ", ".join(f"`{name}`" for name in said) if field == "files" else said
         if said:
             body = [escape(said)] if isinstance(said, str) else [f"- {escape(text)}" for text in said]
@@ -77,7 +78,9 @@ def parse(lines: Sequence[str]) -> Record:
         front.text("branch"),
         front.texts("tickets"),
         front.texts("pull_requests"),
-        *(" ".join(said[field]) for field in ("summary", "wanted")),
+        " ".join(said["summary"]),
+        "".join(said["wanted"][:1]),
+        said["wanted"][1:],
         *(said[field] for field in ("picked", "found", "chosen", "changed", "open")),
         stopped=" ".join(said["stopped"]),
         commits=said["commits"],

@@ -19,14 +19,13 @@ PLACES = 2**20  # passages in one source
 _MOST_TERMS = 24  # the rarest, of a paste
 _MOST_ROWS = 1_500  # for one term; the newest
 _MOST_CANDIDATES = 300
-_IN_CONTEXT, _IN_SOURCE, _AS_PREFIX, _ADJACENT = 0.6, 0.4, 0.6, 0.3
-_BOTH = 0.2
+_IN_CONTEXT, _IN_SOURCE, _ADJACENT = 0.7, 0.4, 0.4
 _MISSING = 0.5
 _SAME = 0.75  # the share of its words that makes a passage a near-duplicate
-_CROWDING = 0.88  # each further passage of one source counts this much less
-_LENGTH = 0.15
+_CROWDING = 0.93  # each further passage of one source counts this much less
+_LENGTH = 0.3
 _PARTS = {"wanted": 0.75, "files": 0.6, "stopped": 0.8, "commits": 0.9}
-_INTENT = 1.15
+_INTENT = 1.25
 # What a question asks for, and the parts and kinds that give it. These words say little of its subject.
 _ASKS = (
     (r"decided?|decision|choose|chose|picked|pick|settled?|决定|決定", ("chosen", "picked", "decision")),
@@ -126,12 +125,9 @@ def _look_up(index: sqlite3.Connection, terms: list[Term], scope: Scope) -> list
     found = []
     for term in (term for term in counts if term in kept):
         last = term.phrase[-1]
-        having = dict.fromkeys(rows(f"{term.match}*"), _AS_PREFIX) if len(last) >= 4 and term.is_typed else {}
+        having = dict.fromkeys(rows(f"{term.match}*"), _IN_CONTEXT) if len(last) >= 4 and term.is_typed else {}
         if counts[term]:
-            around = rows(f"context: {term.match}")
-            having |= dict.fromkeys(around, _IN_CONTEXT)
-            own = rows(f"text: {term.match}")
-            having |= dict.fromkeys(own, 1.0) | dict.fromkeys(set(own) & set(around), 1 + _BOTH)
+            having |= dict.fromkeys(rows(term.match), _IN_CONTEXT) | dict.fromkeys(rows(f"text: {term.match}"), 1.0)
         rarity = log(1 + (passages + 20) / (counts[term] + 1.5))
         is_asking = len(terms) > 2 and any(re.fullmatch(words, "".join(term.phrase)) for words, _ in _ASKS)
         found.append(_Found(term, rarity, rarity * term.share * (_ASKING if is_asking else 1), having))

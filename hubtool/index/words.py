@@ -22,6 +22,7 @@ _OPTIONAL = (
     "\u0951-\u0954\u093c\u09bc\u0a3c\u0abc\u0b3c\u0cbc\u200c-\u200f\u2060\u00ad\ufe00-\ufe0f\U000e0100-\U000e01ef]"
 )
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ٱ": "ا", "’": "'"})
+_GRAMMAR = "的是了什么麼怎吗嗎呢哪のはをがにで"  # these are hardly ever half of a word that tells anything
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CLITIC = re.compile(r"'(?:s|ll|ve|re|d|m)\b|(?<=n)'(?=t\b)")
 _PART = re.compile(r'"([^"]+)"|(\S+)')
@@ -78,7 +79,7 @@ def _terms(word: str) -> Iterator[Term]:
         return
     yield Term(phrase, 1.0 if len(phrase) <= 2 else 0.0)
     if len(phrase) > 2:
-        pairs = (pair for pair in pairwise(phrase) if all(re.match(_SINGLE, token) for token in pair))
+        pairs = (pair for pair in pairwise(phrase) if all(re.match(_SINGLE, c) and c not in _GRAMMAR for c in pair))
         yield from (Term(pair, 0.6, is_typed=False) for pair in pairs)
         yield from (Term((token,), is_typed=False) for token in phrase if not re.match(_SINGLE, token))
 

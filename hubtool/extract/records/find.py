@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 
 from hubtool.extract.records.cues import cues_in
-from hubtool.extract.records.passages import Part, Passage, choose_passages, plan_title
+from hubtool.extract.records.passages import KIND_OF_COMMIT, Part, Passage, choose_passages, plan_title
 from hubtool.extract.records.prose import paragraphs, passage, telling, unmarked
 from hubtool.extract.records.record import Record
 from hubtool.extract.records.tickets import tickets_in
@@ -17,7 +17,6 @@ _TRUNKS = ("main", "master", "HEAD")
 _LONGEST_TITLE, _LONGEST_REQUEST, _LONGEST_STOP = 80, 260, 300
 _MOST = 6  # of each thing that is listed
 _SUBSTANTIAL = 250  # characters of passages that earn a record though they explain nothing and nothing was changed
-_KIND_OF_COMMIT = re.compile(r"^\w{2,12}(?:\([^)]{1,40}\))?!?: +")
 _HOME = re.compile(r"(?<![\w.])(?:/Users|/home|[A-Z]:\\Users)[/\\][^/\\\s`]+(?=[/\\])")
 
 
@@ -57,9 +56,10 @@ def find_record(session: Session, purged_turns: Collection[str] = ()) -> Record 
 
     requests = fit(_requests(session, turns, passages))
     plans = [plan_title(reply) for reply in session.replies if reply.kind == "plan" and not reply.refused]
-    subjects = [_KIND_OF_COMMIT.sub("", subject) for subject in commits if "chore" not in cues_in(subject)]
+    subjects = [KIND_OF_COMMIT.sub("", subject) for subject in commits if "chore" not in cues_in(subject)]
     titles = fit([session.title, *plans[:1], *subjects[:1], *requests[:1], *commits[:1]])
     title = shorten(unmarked(titles[0]), _LONGEST_TITLE).rstrip(".") if titles else "Session"
+    title = title if " " in title else title.replace("-", " ")
     branch = next((turn.branch for turn in reversed(session.turns) if turn.branch), "")
     branch = "" if branch in _TRUNKS else branch
     mentions = [branch, f"{title} ", *(f"{turn.text[:300]} " for turn in turns[:_MOST]), *commits]
@@ -72,7 +72,8 @@ def find_record(session: Session, purged_turns: Collection[str] = ()) -> Record 
         branch,
         list(dict.fromkeys(ticket for text in mentions for ticket in tickets_in(text)))[:_MOST],
         fit(signals("pull_request"))[-_MOST:],
-        wanted=" … ".join(requests),
+        wanted="".join(requests[:1]),
+        then=requests[1:],
         picked=fit(_picks(turns))[-_MOST:],
         found=part("found"),
         chosen=part("chosen"),
@@ -90,7 +91,7 @@ def _requests(session: Session, turns: list[Turn], passages: list[Passage]) -> l
     for each in passages:
         worth[each.reply.turn] += round(each.worth * 10)
     typed = [turn for turn in turns if not turn.answers and len(terms(turn.text[:400])) > 2]
-    opening = [turn for turn in typed[:1] if turn is session.turns[0] or worth[turn.id]]
+    opening = [turn for turn in typed[:1] if worth[turn.id] or not any(each.reply.at < turn.at for each in passages)]
     later = sorted((turn for turn in typed[1:] if worth[turn.id]), key=lambda turn: -worth[turn.id])
     kept = sorted(opening + later[: 1 + len(passages) // 5], key=lambda turn: turn.at)
     return [_opening(turn.text, _LONGEST_REQUEST // (1 if turn is kept[0] else 2)) for turn in kept]

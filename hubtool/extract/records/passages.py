@@ -1,6 +1,7 @@
 """Chooses, of all that the assistant wrote in a session, the passages that would cost effort to find out again."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -19,13 +20,15 @@ _WORTH = {  # of each class of wording
 _UNDER = {"found": 1.6, "chosen": 1.2, "changed": 0.5, "open": 0.6}  # of each class of heading
 _LEAST = 1.6  # the worth below which a passage is left out even if there is room
 _SHORTEST = 45
-_REPEATED = 0.62  # the share of its terms that a passage has in common with a better one
-_BUDGET = (500, 19, 9_000)  # characters: at least; for the root of all that was written; at most
+_SAME_TEXT, _SAME_TURN = 0.1, 0.06
+_REPEATED = 0.55  # the share of its terms that a passage has in common with a better one
+_BUDGET = (300, 19, 11_000)  # characters: at least; for the root of all that was written; at most
 _FINDINGS = frozenset({"diagnosis", "reason", "choice", "remedy"})
+KIND_OF_COMMIT = re.compile(r"^\w{2,12}(?:\([^)]{1,40}\))?!?: +")
 _NAMES_A_FILE = re.compile(r"\w[./]\w")
 _BARE_HEADING = re.compile(
     r"(?:the |key |short )?(?:context|summary(?: of \w+)?|changes(?: made)?|overview|background|done|analysis|answer"
-    r"|what (?:changed|was done|i did)|errors and fixes|problem solving|plan|implementation|details?)",
+    r"|what (?:changed|was done|i did)|notes?|what|why|errors and fixes|problem solving|plan|implementation|details?)",
     re.IGNORECASE,
 )
 
@@ -48,7 +51,7 @@ def choose_passages(session: Session, is_barred: Callable[[str], bool]) -> list[
     least, factor, most = _BUDGET
     room = min(least + factor * sum(len(reply.text) for reply in replies) ** 0.5, most)
     chosen: list[tuple[Passage, frozenset[str]]] = []
-    for candidate in sorted(found, key=lambda candidate: -candidate.worth):
+    for candidate in _best_first(found):
         if room < _SHORTEST or (candidate.worth < _LEAST and (chosen or not candidate.reply.closing)):
             break
         text = _text(candidate)
@@ -65,6 +68,15 @@ def choose_passages(session: Session, is_barred: Callable[[str], bool]) -> list[
 def plan_title(plan: Reply) -> str:
     heading = next((line for line in plan.text[:2000].splitlines() if line.startswith("#")), "")
     return re.sub(r"(?i)^(?:\w+ )?plan ?[:—–-] *|[ :—–-]+(?:implementation )?plan$", "", label(heading.lstrip("# ")))
+
+
+def _best_first(found: list[Passage]) -> list[Passage]:
+    """Each further passage of one text, and of one turn, is worth less, so that a long session is covered."""
+    taken: Counter[object] = Counter()
+    for each in sorted(found, key=lambda each: -each.worth):
+        each.worth -= _SAME_TEXT * min(taken[id(each.reply)], 6) + _SAME_TURN * min(taken[each.reply.turn], 8)
+        taken.update([id(each.reply), each.reply.turn])
+    return sorted(found, key=lambda each: -each.worth)
 
 
 def _standing(replies: list[Reply]) -> list[Reply]:
@@ -86,7 +98,7 @@ def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
             continue
         since = asked_at.get(reply.turn)
         has_worked = any((since is None or since <= at) and at <= reply.at for at in edited)
-        for rank, paragraph in enumerate(paragraphs(reply.text)):
+        for rank, paragraph in enumerate(paragraphs(_titled(reply))):
             headings = paragraph.headings[reply.kind == "plan" :]
             under = [cues_in(heading, "heading") if len(heading) < 45 else set() for heading in headings]
             if any(classes == {"idle"} or (reply.kind == "summary" and "idle" in classes) for classes in under):
@@ -96,6 +108,7 @@ def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
             cues = cues_in(text)
             worth = sum(_WORTH.get(cue, 0) for cue in cues) + _UNDER.get(topic, 0) + min(text.count("`") / 10, 0.5)
             worth += _of_place(reply, rank, paragraph, topic) + (0.8 if reply.turn in questions and rank < 2 else 0)
+            worth -= 1.0 if "chore" in cues and cues.isdisjoint(_FINDINGS) and len(text) < 250 else 0
             part = _part(reply, cues, topic, has_worked)
             if part == "open":
                 worth += 1.2 if reply.turn == last_turn else -0.5
@@ -103,15 +116,20 @@ def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
             yield Passage(part, worth, place, reply, paragraph, cues)
 
 
+def _titled(reply: Reply) -> str:
+    """The first line of a commit message or a pull request is its heading."""
+    return f"# {KIND_OF_COMMIT.sub('', reply.text)}" if reply.kind in ("commit", "pull_request") else reply.text
+
+
 def _of_place(reply: Reply, rank: int, paragraph: Paragraph, topic: str) -> float:
     """A text says the gist first. A plan's steps and a summary's lists are told better by what followed."""
     early = 1.2 / (1 + rank / 2) + 0.3 * paragraph.opens_section
     if reply.kind == "plan":
         is_step = not topic and any(map(_NAMES_A_FILE.search, paragraph.headings[1:]))
-        return early + (0.5 if topic else -1.0 if is_step else -0.4)
+        return early + (0.5 if topic else -1.3 if is_step else -0.6)
     if reply.kind == "summary":
         return -1.0 if topic else -3.0
-    return early + (0.5 if reply.closing else 0.2 if reply.kind != "reply" else -1.2)
+    return early + (0.5 if reply.closing else 0.2 if reply.kind != "reply" else -1.5)
 
 
 def _part(reply: Reply, cues: set[str], topic: str, has_worked: bool) -> Part:
@@ -132,20 +150,21 @@ def _uncorrected(session: Session, found: list[Passage]) -> list[Passage]:
     ]
     turns = {turn.id: number for number, turn in enumerate(session.turns)}
     denied = {number - 1 for number, turn in enumerate(session.turns) if "denial" in cues_in(turn.text[:200])}
-    last_claim = claims[-1].reply if claims else None
-    wrong = {
-        claim.place
-        for claim in claims
-        if claim.reply is not last_claim
-        and (turns.get(claim.reply.turn, -1) in denied or ("guess" in claim.cues and not claim.reply.closing))
-    }
+    diagnoses = [claim for claim in claims if "diagnosis" in claim.cues or not claim.reply.closing] or claims
+    wrong = set()
+    for claim in claims:
+        turn = turns.get(claim.reply.turn, -1)
+        later = {turns.get(other.reply.turn, -1) for other in diagnoses if other.reply.at > claim.reply.at}
+        is_guess = "guess" in claim.cues and not claim.reply.closing
+        if (is_guess and later & {turn, turn + 1}) or (turn in denied and later & {turn + 1, turn + 2}):
+            wrong.add(claim.place)
     for retraction in (each for each in found if "retraction" in each.cues and each.reply.kind == "reply"):
         turn = turns.get(retraction.reply.turn, -1)
         earlier = [claim for claim in claims if claim.place < retraction.place and claim.reply is not retraction.reply]
         recent = [claim for claim in earlier if turn - turns.get(claim.reply.turn, -1) <= 1]
         said = terms(" ".join(retraction.paragraph.lines))
         wrong.update(claim.place for claim in recent if claim.reply is recent[-1].reply and "diagnosis" in claim.cues)
-        for claim in earlier[-8:]:
+        for claim in (claim for claim in earlier[-8:] if not claim.cues.isdisjoint(("diagnosis", "guess"))):
             own = terms(" ".join(claim.paragraph.lines))
             wrong.update([claim.place] if len(own & said) * 3 >= min(len(own), len(said)) else [])
     return [each for each in found if each.place not in wrong]
@@ -154,7 +173,8 @@ def _uncorrected(session: Session, found: list[Passage]) -> list[Passage]:
 def _text(candidate: Passage) -> str:
     """Its heading leads it, unless that says no more than the record's own."""
     headings = candidate.paragraph.headings[candidate.reply.kind == "plan" :]
-    lead = label(headings[-1]) if headings else ""
-    lead = f"{lead}: " if 0 < len(lead) <= 90 and not _BARE_HEADING.fullmatch(lead) and telling([lead]) else ""
+    leads = (lead for lead in map(label, reversed(headings)) if not _BARE_HEADING.fullmatch(lead))
+    lead = next(leads, "")
+    lead = f"{lead[:1].upper() if lead.partition(' ')[0].isalpha() else lead[:1]}{lead[1:]}: " if 0 < len(lead) <= 90 and telling([lead]) else ""
     text = passage(telling(candidate.paragraph.lines), LONGEST + 20 - len(lead))
     return text and lead + text

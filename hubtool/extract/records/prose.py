@@ -10,6 +10,7 @@ LONGEST = 580  # characters of a passage
 _SHORT = 170  # a paragraph under this is joined to the next
 _LONGEST_CODE = 140
 _LONGEST_LINE = 4_000
+_WRAPPED = (55, 105)  # the width of a line that was wrapped
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\] )?")
 _HEADING = re.compile(r"(#{1,6})\s+(.{1,200})|(?:\d{1,2}\. )?\*\*([^*]{1,100})\*\*[:：]?|\d{1,2}\. ([A-Z][\w ]{3,30}):")
@@ -17,14 +18,16 @@ _NUMBERING = re.compile(r"^(?:(?:step|phase|part|task) )?\d{1,2}[a-z]?[.):] +", 
 _RULE = re.compile(r"[-|:=*_ ─`]{3,}|`?★.*|</?\w+>")
 _MARKUP = re.compile(
     r"(`[^`\n]{1,300}`)|!?\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)|\*\*|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])"
-    r"|[\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff] ?"
+    r"| \((?:around |at )?(?:lines? |L)~?\d[-–\d, ]{0,20}\)|[\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff] ?"
 )
 _OPENER = re.compile(
-    r"(?:(?:ok|okay|great|perfect|good|excellent|done|all done|all (?:good|clean|set|green)|ah|aha|hmm|right|got it|i see"
+    r"(?:(?:ok|okay|great|perfect|good|excellent|done|all (?:done|good|clean|set|green)|ah|aha|hmm|right|got it|i see"
     r"|found it|interesting|sure|(?:good|great|nice|excellent) (?:catch|call|point|question|idea|news)"
-    r"|you're (?:absolutely |completely )?right)(?: ?[.!,:—–]+| -) *)+",
+    r"|you're (?:absolutely |completely )?right|(?:now )?i (?:see|found) (?:it|the \w+)(?: now| clearly)?)"
+    r"(?: ?[.!,:—–]+| -) *)+",
     re.IGNORECASE,
 )
+_TRAILING_NARRATION = re.compile(r"(?:[,;:]| [—–-]) (?:so |but |now )?let me\b.*")
 _NARRATION = re.compile(
     r"(?:(?:now|so|but|first|next|then|and|actually|wait)[, ]+)*(?:let me|let's|i'll|i will|i need to|i'm going to"
     r"|i should|i (?:now )?(?:have|understand|see|can see) (?:the|a|all|everything|enough|what|how)\b.{0,45}$"
@@ -83,18 +86,16 @@ def paragraphs(markdown: str) -> Iterator[Paragraph]:
 def _lines(markdown: str) -> Iterator[tuple[str, int | str]]:
     """Each line with its shape: a heading's level, "new" prose, an "entry", "code", or the "gap" of longer code."""
     code: list[str] | None = None
-    held, shape = "", "new"
+    held, shape, width, above = "", "new", 0, ""
     for raw in [*markdown.split("\n"), ""]:
         line = raw[:_LONGEST_LINE].strip()
         bullet = _BULLET.match(line)
         is_fence = line.startswith(("```", "~~~"))
-        if (
-            held
-            and line
-            and not (bullet or is_fence or line[0] in "#|*>")
-            and line[0].islower() | (held[-1] not in ".:")
-        ):
-            held = f"{held} {line}"[:_LONGEST_LINE]  # wrapped, as a commit message is
+        # A commit message or a plan may be wrapped.
+        runs_on = line[:1].islower() or (_WRAPPED[0] < width < _WRAPPED[1] and not held.endswith(_STOPS + _COLONS))
+        width, is_table, above = len(raw), above.startswith("|"), line
+        if held and line and runs_on and not (bullet or is_fence or line[0] in "#|>"):
+            held = f"{held} {line}"[:_LONGEST_LINE]
             continue
         if held:
             yield held, shape
@@ -113,7 +114,8 @@ def _lines(markdown: str) -> Iterator[tuple[str, int | str]]:
         elif heading := _HEADING.fullmatch(line):
             yield heading[2] or heading[3] or heading[4], len(heading[1] or "#######")
         elif line[0] == "|":
-            yield " — ".join(filter(None, map(str.strip, line.split("|")))), "entry"
+            if is_table:  # its first row only names the columns
+                yield " — ".join(filter(None, map(str.strip, line.split("|")))), "entry"
         else:
             held, shape = (line[bullet.end() :], "entry") if bullet else (line.lstrip("> "), "new")
 
@@ -131,7 +133,8 @@ def telling(lines: list[str]) -> list[str]:
     """The whole sentences that are neither narration, an offer, a test tally, nor the lead-in to something left out."""
     kept = []
     for line in lines:
-        for sentence in sentences(unmarked(line)):
+        for sentence in sentences(_NUMBERING.sub("", unmarked(line))):
+            sentence = _TRAILING_NARRATION.sub(".", sentence) if "let me" in sentence else sentence
             if opener := _OPENER.match(sentence):
                 sentence = sentence[opener.end() :]
                 sentence = (

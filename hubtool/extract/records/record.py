@@ -14,7 +14,8 @@ class Record(Struct, omit_defaults=True):
     tickets: list[str] = []
     pull_requests: list[str] = []
     summary: str = ""  # a model's
-    wanted: str = ""  # the person's words, or the title of the plan that they gave
+    wanted: str = ""  # the person's first request; none where a plan opened the session
+    then: list[str] = []  # those of their later requests that led to the most
     picked: list[str] = []  # the person's answers to the assistant's questions
     found: list[str] = []  # from here on, the assistant's words
     chosen: list[str] = []
@@ -28,7 +29,7 @@ class Record(Struct, omit_defaults=True):
         """One labelled line for each thing that it says."""
         parts = {
             "Title": [self.title],
-            "Wanted": [self.wanted],
+            "Wanted": [self.wanted, *self.then],
             "Picked": self.picked,
             "Found": self.found,
             "Chosen": self.chosen,

@@ -9,7 +9,7 @@ _STANDARDS = frozenset(
     "utf sha iso rfc cve cwe aes rsa ecdsa md gpt http tls ssl ipv es x pep adr cc gpl lgpl agpl bsd mit apache base "
     "crc utc gmt covid v pr phase step part round release version node python".split()
 )
-_KINDS_OF_BRANCH = frozenset("issue issues gh bug fix bugfix hotfix feat feature ticket task".split())
+_KINDS_OF_BRANCH = frozenset("issue issues gh bug fix bugfix hotfix feat feature ticket task impl implement".split())
 
 
 def tickets_in(text: str) -> list[str]:
