@@ -7,7 +7,7 @@ the same note does. People ask in the words of the symptom, and the cause stands
 import re
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
@@ -20,7 +20,7 @@ _MOST_TERMS = 24  # the rarest, of a paste
 _MOST_ROWS = 1_500  # for one term; the newest
 _MOST_CANDIDATES = 300
 _IN_CONTEXT, _IN_SOURCE, _ADJACENT = 0.7, 0.4, 0.4
-_MISSING = 0.5
+_MISSING = 0.6  # of its worth, a word that the hub lacks counts against the coverage
 _SAME = 0.75  # the share of its words that makes a passage a near-duplicate
 _CROWDING = 0.93  # each further passage of one source counts this much less
 _LENGTH = 0.3
@@ -32,7 +32,7 @@ _ASKS = (
     (r"fix|fixed|solved?|resolved?|修的|解决|解決", ("found", "changed", "learning")),
     (r"why|caused?|made|reason|为什么|為什麼|原因", ("found",)),
 )
-_ASKING = 0.3
+_SLIGHT = 0.3
 
 _WHERE = """FROM words JOIN passages ON number = words.rowid WHERE words MATCH :match AND at >= :since
     AND (:kind IN ('', kind) OR (:kind = 'pattern' AND kind != 'note' AND id LIKE 'p-%'))
@@ -61,15 +61,15 @@ class Hit(NamedTuple):
     part: str
     score: float
     coverage: float  # the share of the question that the passage, its title and its note account for
-    evidence: float  # how unlikely by chance the words that the passage and its title have are, in nats
-    words: int  # how many those are
+    evidence: float  # the worth of the words that the passage and its title have; 1 for a word found nowhere else
+    words: float  # how many of those tell the subject
     is_whole: bool  # it has every word as typed
 
 
 class _Found(NamedTuple):
     term: Term
-    rarity: float
     worth: float
+    is_slight: bool
     rows: dict[int, float]  # the passages that have it, and how well
 
 
@@ -77,11 +77,13 @@ def project_key(name: str) -> str:
     return f"|{' '.join(tokens(name))}|"
 
 
-def rank(index: sqlite3.Connection, question: str, scope: Scope, limit: int = 0) -> Iterator[Hit]:
-    """The best first. Near-duplicates take one place."""
+def rank(
+    index: sqlite3.Connection, question: str, scope: Scope, limit: int = 0, slight: Collection[str] = ()
+) -> Iterator[Hit]:
+    """The best first. Near-duplicates take one place. `slight` words say as little as those that only ask."""
     asked = fold(question)
     wanted = {name for words, names in _ASKS if re.search(rf"(?<![a-z])(?:{words})(?![a-z])", asked) for name in names}
-    found = _look_up(index, query_terms(question), scope)
+    found = _look_up(index, query_terms(question), scope, slight)
     total = sum(each.worth * (1 if each.rows else _MISSING) for each in found) or 1
     in_source = [{number // PLACES for number in each.rows} for each in found]
     scores: defaultdict[int, float] = defaultdict(float)
@@ -100,18 +102,20 @@ def rank(index: sqlite3.Connection, question: str, scope: Scope, limit: int = 0)
     for number, weight, at, *row in index.execute(_ROWS.format(numbers)):
         kind, text, part = row[1], row[2], row[-1]
         covered = scores[number] + of_source[number // PLACES]
-        score = (covered + side_by_side[number]) * weight * _PARTS.get(part, 1) * (_INTENT if {kind, part} & wanted else 1)
+        score = (
+            (covered + side_by_side[number]) * weight * _PARTS.get(part, 1) * (_INTENT if {kind, part} & wanted else 1)
+        )
         score *= 1 - _LENGTH * abs(log(min(max(len(text), 100), 5000) / 500)) / 2
         score *= 1 + 0.05 / (1 + max(scope.now - at, 0) / (90 * 86400))
         own = [each for each in found if number in each.rows]
         is_whole = all(number in each.rows for each in found if each.term.is_typed)
         evidence = sum(each.worth * min(each.rows[number], 1) for each in own)
-        words = sum(each.term.share for each in own if each.worth > each.rarity * each.term.share / 2)
+        words = sum(each.term.share for each in own if not each.is_slight)
         hits.append((number // PLACES, Hit._make([*row, score, covered / total, evidence, words, is_whole])))
     return _distinct(hits)
 
 
-def _look_up(index: sqlite3.Connection, terms: list[Term], scope: Scope) -> list[_Found]:
+def _look_up(index: sqlite3.Connection, terms: list[Term], scope: Scope, slight: Collection[str]) -> list[_Found]:
     passages = index.execute("SELECT count(*) FROM words_docsize").fetchone()[0]
     count = "SELECT count(*) FROM words WHERE words MATCH ?"
     counts = {term: index.execute(count, [term.match]).fetchone()[0] for term in terms[: 8 * _MOST_TERMS]}
@@ -128,9 +132,10 @@ def _look_up(index: sqlite3.Connection, terms: list[Term], scope: Scope) -> list
         having = dict.fromkeys(rows(f"{term.match}*"), _IN_CONTEXT) if len(last) >= 4 and term.is_typed else {}
         if counts[term]:
             having |= dict.fromkeys(rows(term.match), _IN_CONTEXT) | dict.fromkeys(rows(f"text: {term.match}"), 1.0)
-        rarity = log(1 + (passages + 20) / (counts[term] + 1.5))
-        is_asking = len(terms) > 2 and any(re.fullmatch(words, "".join(term.phrase)) for words, _ in _ASKS)
-        found.append(_Found(term, rarity, rarity * term.share * (_ASKING if is_asking else 1), having))
+        rarity = log(1 + (passages + 20) / (counts[term] + 1.5)) / log(1 + (passages + 20) / 2.5)
+        word = "".join(term.phrase)
+        is_slight = word in slight or (len(terms) > 2 and any(re.fullmatch(words, word) for words, _ in _ASKS))
+        found.append(_Found(term, rarity * term.share * (_SLIGHT if is_slight else 1), is_slight, having))
     return found
 
 
@@ -140,7 +145,9 @@ def _adjacent(index: sqlite3.Connection, found: list[_Found], numbers: str) -> d
     for first, second in pairwise(each for each in found if each.term.is_typed):
         if not first.rows.keys().isdisjoint(second.rows):
             near = f"NEAR({first.term.match} {second.term.match}, 1)"
-            for (number,) in index.execute(f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN ({numbers})", [near]):
+            for (number,) in index.execute(
+                f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN ({numbers})", [near]
+            ):
                 bonus[number] += _ADJACENT * min(first.worth, second.worth)
     return bonus
 
@@ -153,7 +160,9 @@ def _distinct(hits: list[tuple[int, Hit]]) -> Iterator[Hit]:
         source, hit = best = max(hits, key=lambda pair: pair[1].score * _CROWDING ** taken[pair[0]])
         hits.remove(best)
         own = set(tokens(hit.text))
-        if hit.kind not in ("record", "note") or not any(len(own & other) >= _SAME * len(own) > 4 or own == other for other in shown):
+        if hit.kind not in ("record", "note") or not any(
+            len(own & other) >= _SAME * len(own) > 4 or own == other for other in shown
+        ):
             shown.append(own)
             taken[source] += 1
             yield hit

@@ -12,7 +12,11 @@ def standing_rows(memory: Memory, writer: str) -> Iterator[tuple[object, ...]]:
     if memory.status != "open":
         return
     if memory.family == "learning":
-        family, key, projects = "learning", memory.remembered.key if is_told_here(memory, writer) else "", [memory.project]
+        family, key, projects = (
+            "learning",
+            memory.remembered.key if is_told_here(memory, writer) else "",
+            [memory.project],
+        )
     elif memory.kind in ("preference", "rule") or memory.pinned or memory.remembered.origin == "hand":
         family, key, projects = "rule", bans_of(memory), memory.projects or [""]
     else:

@@ -54,7 +54,15 @@ def _sources(hub: Hub, notes: dict[str, str], memories: Memories) -> Iterator[tu
     exchanges = memories.facts.of(Exchange)
     gone = []
     for memory in memories.by_id.values():
-        state = (memory.kind, memory.text, memory.status, memory.file, memory.projects, memory.pinned, memory.everywhere)
+        state = (
+            memory.kind,
+            memory.text,
+            memory.status,
+            memory.file,
+            memory.projects,
+            memory.pinned,
+            memory.everywhere,
+        )
         seen = f"{state} {len(memory.evidence)} {len(memory.history)} {memory.id in exchanges}"
         yield memory.id, str(zlib.crc32(seen.encode())), partial(_memory, hub, memory, exchanges.get(memory.id))
         gone += [memory] if memory.status == "discarded" and memory.is_gone else []

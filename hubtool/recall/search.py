@@ -1,10 +1,9 @@
 """Finds the memories, and the passages of records and notes, that answer a query."""
 
-import re
 import sqlite3
 from datetime import datetime
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import click

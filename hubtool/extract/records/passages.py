@@ -175,6 +175,10 @@ def _text(candidate: Passage) -> str:
     headings = candidate.paragraph.headings[candidate.reply.kind == "plan" :]
     leads = (lead for lead in map(label, reversed(headings)) if not _BARE_HEADING.fullmatch(lead))
     lead = next(leads, "")
-    lead = f"{lead[:1].upper() if lead.partition(' ')[0].isalpha() else lead[:1]}{lead[1:]}: " if 0 < len(lead) <= 90 and telling([lead]) else ""
+    lead = (
+        f"{lead[:1].upper() if lead.partition(' ')[0].isalpha() else lead[:1]}{lead[1:]}: "
+        if 0 < len(lead) <= 90 and telling([lead])
+        else ""
+    )
     text = passage(telling(candidate.paragraph.lines), LONGEST + 20 - len(lead))
     return text and lead + text
