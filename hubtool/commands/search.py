@@ -9,7 +9,7 @@ import click
 from hubtool.commands import options
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
-from hubtool.recall.search import LIMIT, Kind, Query, Result, search
+from hubtool.recall.search import KEYWORDS, LIMIT, Kind, Query, Result, search
 from hubtool.terminal import say, say_json
 
 
@@ -31,8 +31,9 @@ def command(
     limit: int,
     as_json: bool,
 ) -> None:
-    """Find memories, archived lines and notes, the best first.
+    """Find what answers a question, in memories, session records and notes, the best first.
 
+    QUERY may also be a ticket, a branch, a file's name or a pasted error.
     Words in double quotes are a phrase. Case, accents, English endings and other punctuation do not matter.
     """
     if len(words) > 1 and (flag := next((word for word in words if word.startswith("--")), None)):
@@ -43,11 +44,16 @@ def command(
     elif not found.results:
         say("Nothing found.")
     else:
-        lead = ["Nothing has all of those words. These have some."] if found.partial else []
+        is_missed = found.partial and len(" ".join(words).split()) <= KEYWORDS  # no question is found word for word
+        lead = ["Nothing has all of those words. These have some."] if is_missed else []
         say("\n\n".join([*lead, *map(_describe, found.results)]))
 
 
 def _describe(result: Result) -> str:
     status = "" if result.status == "open" else result.status
     facts = [result.id, result.kind, result.project, result.date, status]
-    return f"{'  '.join(filter(None, facts))}\n  {result.text}"
+    lines = ["  ".join(filter(None, facts)), f"  {result.text}"]
+    if result.kind == "record":
+        lines[0] += f"  {result.title}" + (f" ({result.part})" if result.part else "")
+        lines.append(f"  {result.file}")
+    return "\n".join(lines)

@@ -21,12 +21,12 @@ _UNTELLING = ("wanted", "stopped", "commits", "files", "agent")  # the agent has
 # The words of routine requests and of replies. They are in every session, and name no subject.
 _ROUTINE = frozenset(
     """commit commits committed push pushed pull pr prs request merge merged rebase squash branch branches main master
-    origin checkout git fetch stash diff conflict conflicts review reviews comment comments feedback address ci run rerun
-    test tests lint linter linting format build typecheck pass passing green update updated changelog readme docs doc
-    documentation md release notes add create make open new change changes changed check look see try use using start
-    continue proceed next first second last done ahead good great sounds looks lgtm right option plan implement issue
-    issues file files code everything work works current recent latest now fix errors failing wait explain give tell
-    提交 继续 繼續 推送 测试 測試 好的 更新 建议 建議""".split()
+    origin checkout git fetch stash diff conflict conflicts review reviews comment comments feedback address ci run
+    rerun test tests lint linter linting format build typecheck pass passing green update updated changelog readme docs
+    doc documentation md release notes add create make open new change changes changed check look see try use using
+    start continue proceed next first second last done ahead good great sounds looks lgtm right option plan implement
+    issue issues file files code everything work works current recent latest now fix errors failing wait explain
+    give tell 提交 继续 繼續 推送 测试 測試 好的 更新 建议 建議""".split()
 )
 _ASKS = re.compile(r"(?i)[?？]|^\W*(?:why|how|what|which|where|when|did|have we|remind)\b|什[么麼]|怎[么麼]|哪|なぜ|왜")
 _TROUBLE = re.compile(

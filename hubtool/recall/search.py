@@ -22,7 +22,7 @@ Kind = Literal[
 LIMIT = 10
 LONGEST_QUERY = 20_000  # characters
 _LONGEST_TEXT = 600
-_KEYWORDS = 3  # a query of up to this many words wants them all, if anything has them all
+KEYWORDS = 3  # a query of up to this many words wants them all, if anything has them all
 _WEAKEST = 0.25  # of the best result's score
 
 
@@ -64,7 +64,7 @@ def _find(index: sqlite3.Connection, query: Query, scope: Scope) -> Found:
     hits = list(islice(rank(index, query.text, scope, query.limit), query.limit))
     hits = [hit for hit in hits if hit.is_whole or hit.score >= _WEAKEST * hits[0].score]
     whole = [hit for hit in hits if hit.is_whole]
-    if whole and len(query.text.split()) <= _KEYWORDS and query.text.isascii():
+    if whole and len(query.text.split()) <= KEYWORDS and query.text.isascii():
         hits = whole
     return Found([_result(hit, query.text) for hit in hits], bool(hits) and not whole)
 

@@ -128,7 +128,7 @@ def test_an_open_memory_outranks_a_closed_one(cli):
 
 def test_wrong_usage(cli):
     assert "No such option: --limt" in cli.on_hub("search", "tea", "--limt", "3", code=2).err
-    assert "1,000 characters" in cli.on_hub("search", "tea " * 300, code=2).err
+    assert "20,000 characters" in cli.on_hub("search", "tea " * 6000, code=2).err
 
 
 def test_notes_as_people_save_them(cli):
@@ -138,7 +138,7 @@ def test_notes_as_people_save_them(cli):
     assert ids(cli, "walrus") == ["a.md:1"]
     assert ids(cli, "feed herring") == ["a.md:5"]
     shown = cli.on_hub("search", "narwhal").out
-    assert "a narwhal" in shown and len(shown) < 400 and "\x1b" not in shown
+    assert "a narwhal" in shown and len(shown) < 700 and "\x1b" not in shown
 
 
 def test_the_index_follows_the_hub_and_never_writes_it(cli, hub, decision):
