@@ -19,11 +19,8 @@ def spent_turns(memories: Memories) -> set[str]:
     return {memory.sources[0] for memory in memories.items if memory.evidence} | memories.erasure.turns
 
 
-def study_window(
-    memories: Memories, sessions: Sequence[Session], window: Window, advised: frozenset[str] = frozenset()
-) -> Study:
-    """A model has been through the `advised` turns, so they are not searched for items."""
-    spent, assignments = spent_turns(memories) | advised, []
+def study_window(memories: Memories, sessions: Sequence[Session], window: Window) -> Study:
+    spent, assignments = spent_turns(memories), []
     for session in sessions:
         read = frozenset(turn.id for turn in session.turns if window.takes(turn))
         assignments.append(Assignment(session, read, read - spent, _days(memories, session, window)))

@@ -1,6 +1,5 @@
 """What has been read of each log. It is stored with the results of that reading, so the two cannot part."""
 
-import os
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
@@ -75,7 +74,7 @@ class Progress(Struct, dict=True):
         return opaque_key(turn_id) in self._turn_keys
 
     def is_finished(self, file: LogFile) -> bool:
-        return file.size in self.sizes.get(opaque_key(log_name(file)), ())
+        return file.size in self.sizes.get(opaque_key(file.name), ())
 
     def unfinished(self, files: Sequence[LogFile]) -> list[LogFile]:
         return [file for file in files if file.size and not self.is_finished(file)]
@@ -83,10 +82,6 @@ class Progress(Struct, dict=True):
     def last_end(self, limit: datetime) -> datetime | None:
         """The latest moment, up to `limit`, at which a window ended."""
         return max((end for end in self.ends if end <= limit), default=None)
-
-
-def log_name(file: LogFile) -> str:
-    return os.fsencode("/".join(file.path.rsplit(os.sep, 2)[-2:])).decode("utf-8", "replace")
 
 
 def joined_keys(turn_ids: Iterable[str]) -> str:

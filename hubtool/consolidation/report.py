@@ -8,6 +8,8 @@ from msgspec import Struct, field
 from hubtool.findings import Finding
 from hubtool.terminal import counted
 
+_MOST_NAMED = 3
+
 
 class ReportedItem(Struct):
     id: str
@@ -58,6 +60,7 @@ class Report(Struct):
     findings: list[Finding] = []
     new_items: int = 0
     new_learnings: int = 0
+    new_records: int = 0
     cut_short: list[date] = []
     thresholds: list[str] = []
     stale: list[str] = []
@@ -76,14 +79,25 @@ def describe(report: Report, *, dry_run: bool = False) -> str:
     else:
         found = f"{counted(report.new_items, 'new item')}, {counted(len(report.patterns), 'pattern')} in all"
         lines = [f"Consolidated {messages} {span}: {found}."]
+    learnt = [counted(report.new_learnings, "learning")] * bool(report.new_learnings)
+    if learnt := learnt + [counted(report.new_records, "session record")] * bool(report.new_records):
+        lines.append(f"New: {' and '.join(learnt)}.")
     if report.status == "partial":
         days = f" Days cut short: {', '.join(map(str, report.cut_short))}." if report.cut_short else ""
         lines.append(f"The result is partial: what passed the token budget went to archive/.{days}")
     if report.changed:
-        lines.append(f"{'Would change' if dry_run else 'Changed'}: {', '.join(report.changed)}")
+        lines.append(f"{'Would change' if dry_run else 'Changed'}: {_listed(report.changed)}")
     elif report.status != "quiet":
         lines.append("No file changed.")
     lines += report.thresholds
     if report.stale:
         lines += ["", "## Stale Project Warnings", "", *(f"- {warning}" for warning in report.stale)]
     return "\n".join(lines)
+
+
+def _listed(names: list[str]) -> str:
+    """A backfill writes hundreds of records, which are counted and not named."""
+    records = [name for name in names if name.startswith("sessions/")]
+    if len(records) > _MOST_NAMED:
+        names = [*(name for name in names if not name.startswith("sessions/")), f"{len(records)} notes in sessions/"]
+    return ", ".join(names)

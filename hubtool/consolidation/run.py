@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hubtool.checking.audit import audit_projects
-from hubtool.consolidation.advice import Advice, Advisor
+from hubtool.consolidation.advice import Advice, Advisor, has_backlog
 from hubtool.consolidation.health import note_failure, note_success
 from hubtool.consolidation.report import Report
 from hubtool.consolidation.undo import keep_for_undo
@@ -61,7 +61,9 @@ def _consolidate(hub: Hub, request: Request) -> Consolidated:
     unread = find_unread(hub, hub_logs(hub, request.logs), request.since, request.until)
     sessions, window = unread.sessions, unread.window
     floor = unread.floor(hub.config.consolidate.min_messages if request.min_messages is None else request.min_messages)
-    advice = request.advisor(sessions, window) if request.advisor and floor.is_met and floor.messages else Advice()
+    advice = Advice()
+    if request.advisor and ((floor.is_met and floor.messages) or (window.automatic and has_backlog(hub))):
+        advice, floor = request.advisor(sessions, window), floor._replace(is_met=True)
     outcome = edit_hub(
         hub,
         lambda draft: update(draft, unread, floor, advice) if floor.is_met else update_quietly(draft, unread, floor),
@@ -73,7 +75,7 @@ def _consolidate(hub: Hub, request: Request) -> Consolidated:
     report.changed, report.findings = outcome.changed, outcome.findings + report.findings
     report.items = standing_items(outcome.memories, window)
     report.learnings = standing_learnings(outcome.memories)
-    report.records = standing_records(outcome.memories, sessions, window)
+    report.records = standing_records(outcome.memories, unread)
     report.warnings, report.model = unread.reading.warnings + advice.warnings, advice.usage
     if not request.dry_run:
         drop_old_bookmarks(hub.context.cache_dir, before=time.time() - _BOOKMARK_SECONDS)

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hubtool.consolidation.progress import LogRead, Progress, Read, joined_keys, log_name
+from hubtool.consolidation.progress import LogRead, Progress, Read, joined_keys
 from hubtool.consolidation.window import Floor, Window, measure_floor
 from hubtool.context import start_of
 from hubtool.hub.draft import Draft, read_ledger
@@ -30,6 +30,7 @@ _DAY = timedelta(hours=24)
 class Unread:
     window: Window
     sessions: list[Session]  # those that reach into the window, from their start to its end
+    unspoken: list[Session]  # the same for those in which nothing was typed
     reading: Reading  # the same logs whole, and any others that had to be opened
     progress: Progress
     _files: list[LogFile]
@@ -63,12 +64,12 @@ class Unread:
 
     def _logs_read(self, progress: Progress, start: datetime | None, *, taken: bool) -> Iterator[tuple[str, LogRead]]:
         by_log: dict[str, list[Session]] = {}
-        for session in self.reading.sessions:
+        for session in (*self.reading.sessions, *self.reading.unspoken):
             by_log.setdefault(session.log, []).append(session)
-        given, earlier = {session.log for session in self.sessions}, _Earlier(progress, self._worked, start)
+        given, earlier = {s.log for s in (*self.sessions, *self.unspoken)}, _Earlier(progress, self._worked, start)
         until = self.window.until
         for file in self._files:
-            sessions, key = by_log.get(log_name(file), []), opaque_key(log_name(file))
+            sessions, key = by_log.get(file.name, []), opaque_key(file.name)
             turns = [(s, turn) for s in sessions for turn in s.turns if not progress.has_read(turn.id)]
             read = {t.id: None for s, t in turns if (taken and self.window.takes(t)) or earlier.has_read(s, t)}
             left = [earlier.passed_over(session, turn.at) for session, turn in turns if turn.id not in read]
@@ -119,6 +120,8 @@ def find_unread(
 
     opened = [file for file in files if not progress.is_finished(file) or _may_hold(file, progress, since)]
     reading = read_sessions(hub, opened, None)
+    if any(file.changed_since(progress.last_end(now)) for file in opened):  # an old stray file fails no run
+        reading.require_any()
     if since:
         window = Window(since, max(since, end))
     else:
@@ -133,9 +136,11 @@ def find_unread(
             return True
         return _end(session) >= since if since else not earlier.passed_over(session, _end(session))
 
-    sessions = [_up_to(s, window.until) for s in reading.sessions if s.turns[0].at < window.until and reaches_window(s)]
-    understood = [file for file in opened if not any(fault.startswith(file.path) for fault in reading.unreadable)]
-    return Unread(window, sessions, reading, progress, understood, start, worked)
+    reached = [_up_to(s, window.until) for s in (*reading.sessions, *reading.unspoken) if reaches_window(s)]
+    sessions = [session for session in reached if session.turns]
+    unspoken = [session for session in reached if not session.turns and (session.replies or session.commands)]
+    understood = [file for file in opened if file.path not in reading.not_read]
+    return Unread(window, sessions, unspoken, reading, progress, understood, start, worked)
 
 
 def begin(draft: Draft) -> None:
@@ -147,9 +152,7 @@ def never_read(hub: Hub, files: Sequence[LogFile]) -> list[Turn]:
     """The turns in these logs that no run has read, those that a first run passed over too."""
     progress, worked = _recorded(hub)
     earlier = _Earlier(progress, worked, None)
-    opened = [
-        file for file in files if not progress.is_finished(file) or opaque_key(log_name(file)) in progress.passed_over
-    ]
+    opened = [file for file in files if not progress.is_finished(file) or opaque_key(file.name) in progress.passed_over]
     sessions = read_sessions(hub, opened, None).sessions
     return sorted((t for s in sessions for t in s.turns if not earlier.has_read(s, t)), key=lambda turn: turn.at)
 
@@ -158,7 +161,7 @@ def _may_hold(file: LogFile, progress: Progress, since: datetime | None) -> bool
     """Whether a finished log is opened again. Its file time decides only if all of it was read."""
     if since is None:
         return False
-    start = progress.passed_over.get(opaque_key(log_name(file)))
+    start = progress.passed_over.get(opaque_key(file.name))
     return (start is not None and since < start) or file.changed_since(start_of(since.astimezone().date()))
 
 

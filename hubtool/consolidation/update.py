@@ -1,5 +1,6 @@
 """One consolidation's changes to a draft of the hub."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
@@ -8,8 +9,11 @@ from hubtool.consolidation.advice import Advice
 from hubtool.consolidation.assignments import study_window
 from hubtool.consolidation.audit_file import write_audit
 from hubtool.consolidation.budget import show_within_budget
+from hubtool.consolidation.learn_advice import learn_advice
+from hubtool.consolidation.learn_learnings import learn_learnings
 from hubtool.consolidation.learn_items import learn_items
 from hubtool.consolidation.learn_patterns import learn_patterns, learn_verdicts
+from hubtool.consolidation.learn_records import learn_records
 from hubtool.consolidation.report import Report, ReportedItem, ReportedLearning, ReportedPattern, ReportedRecord
 from hubtool.consolidation.unread import Unread
 from hubtool.consolidation.window import Floor, Window
@@ -23,23 +27,32 @@ from hubtool.hub.show import show
 from hubtool.hub.thresholds import flag_patterns
 from hubtool.logs.records import Session
 from hubtool.markdown.escape import escape
+from hubtool.memory.events import Remembered
 from hubtool.memory.state import Memories, Memory
 
 
-def learn(draft: Draft, sessions: Sequence[Session], window: Window, advice: Advice | None = None) -> int:
-    """Record all that is found offline, and show none of it. Returns how many items are new."""
-    advice = advice or Advice()
-    found = study_window(draft.memories, sessions, window, advice.turns)
-    new_items = learn_items(draft, sessions, window, found, advice)
-    learn_patterns(draft, found.mentions, advice.recurrences)
+def learn(draft: Draft, sessions: Sequence[Session], window: Window, unspoken: Sequence[Session] = ()) -> None:
+    """Record all that is found offline, and show none of it."""
+    found = study_window(draft.memories, sessions, window)
+    learn_items(draft, sessions, window, found, Advice())
+    learn_patterns(draft, found.mentions)
     learn_verdicts(draft, sessions, window)
-    return new_items
+    _learn_from_work(draft, [*sessions, *unspoken])
+
+
+def _learn_from_work(draft: Draft, sessions: Sequence[Session]) -> None:
+    """No floor holds this back."""
+    learn_learnings(draft, sessions)
+    learn_records(draft, sessions)
 
 
 def update(draft: Draft, unread: Unread, floor: Floor, advice: Advice) -> Report:
     sessions, window = unread.sessions, unread.window
     report = Report("ok", window.since, window.until, floor.messages, floor.needed)
-    report.new_items = learn(draft, sessions, window, advice)
+    learn(draft, sessions, window, unread.unspoken)
+    learn_advice(draft, advice)
+    if advice.judgements:  # what closes or continues a model's memories must not wait for a second run
+        learn(draft, sessions, window)
 
     draft.created.update(files.THREE_FILES)
     drop_doubles(draft)
@@ -50,8 +63,6 @@ def update(draft: Draft, unread: Unread, floor: Floor, advice: Advice) -> Report
     fit = show_within_budget(draft, note_day)
     if fit.is_partial:
         report.status, report.cut_short = "partial", fit.days
-    if advice.note:
-        add_note(draft, note_day, escape(advice.note))
     audit = audit_frontmatter(
         draft.hub, {draft.path(name).name: draft.page(name).render() for name in files.THREE_FILES}
     )
@@ -59,18 +70,19 @@ def update(draft: Draft, unread: Unread, floor: Floor, advice: Advice) -> Report
     report.findings = audit.findings
 
     unread.note(draft, taken=True)
-    report.patterns = _standing_patterns(draft)
-    return report
+    return _counted(draft, report)
 
 
 def update_quietly(draft: Draft, unread: Unread, floor: Floor) -> Report:
     """Under the floor the turns wait. What a merge has brought in from another machine does not."""
     window = unread.window
     report = Report("quiet", window.since, window.until, floor.messages, floor.needed)
-    if draft.memories.runs.keys() - {draft.hub.writer}:
+    _learn_from_work(draft, [*unread.sessions, *unread.unspoken])
+    if is_shared := bool(draft.memories.runs.keys() - {draft.hub.writer}):
         drop_doubles(draft)
         learn_patterns(draft)
         report.thresholds = flag_patterns(draft)
+    if is_shared or draft.unshown:
         show(draft)
         draft.unshown.clear()
     last_end = unread.progress.last_end(window.until)
@@ -78,15 +90,22 @@ def update_quietly(draft: Draft, unread: Unread, floor: Floor) -> Report:
         drop_old_quiet_days(draft)
         note_quiet(draft, window.last_day)
     unread.note(draft, taken=False)
+    return _counted(draft, report)
+
+
+def _counted(draft: Draft, report: Report) -> Report:
+    added = (draft.memories.get(entry.event.id) for entry in draft.entries if isinstance(entry.event, Remembered))
+    new = Counter(memory.family for memory in added if memory and not memory.is_gone)
+    report.new_items, report.new_learnings, report.new_records = new["item"], new["learning"], new["record"]
     report.patterns = _standing_patterns(draft)
     return report
 
 
 def standing_items(memories: Memories, window: Window) -> list[ReportedItem]:
+    found = (memory for memory in memories.items if _is_of(window, memory) and memory.file and not memory.is_gone)
     return [
         ReportedItem(memory.id, memory.kind, memory.day, memory.project, memory.text, memory.sources, memory.status)
-        for memory in sorted(memories.items, key=lambda memory: memory.at)
-        if memory.file and not memory.is_gone and _is_of(window, memory)
+        for memory in sorted(found, key=lambda memory: memory.at)
     ]
 
 
@@ -98,8 +117,8 @@ def standing_learnings(memories: Memories) -> list[ReportedLearning]:
     ]
 
 
-def standing_records(memories: Memories, sessions: Sequence[Session], window: Window) -> list[ReportedRecord]:
-    inside = {session.id for session in sessions if window.automatic or any(map(window.takes, session.turns))}
+def standing_records(memories: Memories, unread: Unread) -> list[ReportedRecord]:
+    inside = {session.id for session in (*unread.sessions, *unread.unspoken)}
     return [
         ReportedRecord(record.id, record.evidence[0].session, record.project, record.file)
         for record in memories.records.values()

@@ -32,9 +32,6 @@ class Window(NamedTuple):
     def takes(self, turn: Turn) -> bool:
         return self.holds(turn.at) if self.unread is None else turn.id in self.unread
 
-    def reads(self, at: datetime) -> bool:
-        return self.holds(at)
-
 
 class Floor(NamedTuple):
     messages: int  # in the window

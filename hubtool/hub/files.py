@@ -25,12 +25,13 @@ OPEN_THREADS = "Open Threads"
 CONTEXT_SECTIONS = (LAST_SESSION, ACTIVE_PROJECTS, OPEN_THREADS, "Recent Decisions", "Recent Sessions")
 
 TOPICS = "Topics"
+RECORDS = "Records"
 QUOTES = "Notable quotes"
 EVIDENCE = "New evidence"
 EARLIER_SESSION = "Earlier text of Last Session"  # in the archive
 RESTING = "Patterns"  # in the archive
 ITEM_FIELDS = {"decision": "Decisions", "todo": "Action items", "preference": "Preferences"}
-DAY_FIELDS = (TOPICS, *ITEM_FIELDS.values(), QUOTES, EVIDENCE, RESTING)  # in their order in a dated section
+DAY_FIELDS = (TOPICS, *ITEM_FIELDS.values(), RECORDS, QUOTES, EVIDENCE, RESTING)  # in a dated section's order
 
 _MONTH = re.compile(rf"{ARCHIVE}/(?:patterns-)?\d{{4}}-\d\d")
 

@@ -5,10 +5,12 @@ from operator import or_
 from hubtool.hub import files
 from hubtool.hub.draft import Draft, naming, require_utf8
 from hubtool.hub.item_line import ItemLine
+from hubtool.hub.learnings import read_moved_learnings
 from hubtool.hub.locate import Spot, locate
 from hubtool.hub.pattern_entry import PatternEntry, pattern_entries
 from hubtool.hub.pins import Pins
 from hubtool.hub.resting import resting_archives
+from hubtool.hub.session_notes import follow_notes
 from hubtool.hub.vanished import read_vanished
 from hubtool.logs.redact import redact
 from hubtool.markdown.headings import words
@@ -35,6 +37,8 @@ def read_hand_edits(draft: Draft) -> None:
         elif entry := entries.get(memory.id):
             _read_pattern(draft, memory, entry)
     record_places(draft, spots)
+    read_moved_learnings(draft)
+    follow_notes(draft)
 
 
 def record_places(draft: Draft, spots: dict[str, Spot]) -> None:
@@ -64,7 +68,7 @@ def _read_item(draft: Draft, memory: Memory, spot: Spot) -> None:
 def _read_wording(draft: Draft, memory: Memory, line: ItemLine) -> None:
     """The words before a colon name a project if they are a link, or a name that the hub knows."""
     sentence = line.sentence(memory.text)
-    lead, colon, rest = sentence.partition(": ")
+    lead, colon, rest = sentence.partition(": ") if memory.is_item else (sentence, "", "")
     if rest == memory.text and lead == memory.project:
         return
     project = _project_named(draft, line.linked_project or lead, bool(line.linked_project)) if colon else ""

@@ -21,7 +21,7 @@ _NOTES: dict[str, Status] = {
     "promoted": "materialized",
     "done": "done",
 }
-_BOX = re.compile(r"\\?\[([^\[\]])\\?\][ \t]+")
+_BOX = re.compile(r"(?:\[|\\\[(?=.\\\]))([^\[\]])\\?\][ \t]+")  # a formatter may escape both brackets
 _NOTE = re.compile(rf" \(({'|'.join(_NOTES)}) \d{{4}}-\d\d-\d\d\)$")
 _OWNER = re.compile(r" \(owner: [^()]*\)$")
 _COUNT = re.compile(r" \(seen \d+ times\)$")

@@ -22,7 +22,3 @@ def hub_stamp(hub: Hub) -> int:
                         status = entry.stat()
                         seen.append((entry.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return zlib.crc32(ascii(sorted(seen)).encode())
-
-
-def logs_stamp(files: Sequence[LogFile]) -> tuple[int, int, int]:
-    return len(files), sum(file.size for file in files), sum(file.modified_ns for file in files)

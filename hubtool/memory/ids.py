@@ -26,6 +26,15 @@ def pattern_id(kind: str, key: str) -> str:
     return f"p-{short_hash(kind, key)}"
 
 
+def is_record(memory_id: str) -> bool:
+    return memory_id.startswith(f"{KINDS['record'].prefix}-")
+
+
+def name_id(file: str) -> str:
+    """What a tombstone calls a note's name, which is made of its title's words."""
+    return f"n-{short_hash(file, length=10)}"
+
+
 def line_digest(line: str) -> str:
     """The same for a line whatever its ending, and whatever number a list gives it."""
     return short_hash(_NUMBERING.sub("", line.rstrip()), length=8)

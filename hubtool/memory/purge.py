@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from hubtool.memory import events
 from hubtool.memory.events import Entry, Event
-from hubtool.memory.kinds import KINDS
+from hubtool.memory.ids import is_record, name_id
 from hubtool.memory.stored import Evidence
 
 
@@ -39,7 +39,7 @@ class Erasure:
                 return replace(event, text="", key="", owner="", files=(), evidence=self.unquoted(event.evidence))
             case events.Remembered() | events.Observed():
                 return replace(event, evidence=self.unquoted(event.evidence))
-            case events.Placed(file, (only,)) if only in self.ids and file and file.startswith(KINDS["record"].home):
+            case events.Placed(file, (only,)) if file and is_record(only) and {only, name_id(file)} & self.ids:
                 return replace(event, file="")  # a note is named after its subject
             case events.Reworded() if event.id in self.ids:
                 return replace(event, text="")

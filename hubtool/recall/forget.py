@@ -15,6 +15,7 @@ from hubtool.hub.pattern_entry import pattern_entries
 from hubtool.hub.purged_files import unapplied
 from hubtool.hub.purged_lines import redraw_days, remove_copies
 from hubtool.hub.safety import require_in_lane
+from hubtool.hub.session_forget import take_out
 from hubtool.hub.transaction import edit_hub
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET
@@ -72,6 +73,7 @@ def _forget(draft: Draft, given: str) -> _Taken:
     started = twins(draft.memories, memory, set(memory.sources)) if memory.is_item else []
     also = [other for other in started if other.is_pattern and not other.is_gone]
     _take_lines(draft, [memory, *also])
+    take_out(draft, memory)
     for leaving in (memory, *also):
         reason = FORGOTTEN if leaving is memory else forgotten_with(memory)
         draft.record(events.Marked(leaving.id, "discarded", reason, by_hand=True))
@@ -91,6 +93,7 @@ def _purge(draft: Draft, given: str, all_machines: bool) -> _Taken:
     also = [other for other in twins(draft.memories, memory, set(stone.turns)) if other.reason != PURGED]
     _take_lines(draft, [memory, *also])
     remove_copies(draft, said.are_in)
+    take_out(draft, memory, said.are_in)
     draft.record(stone)
     for other in also:
         draft.record(events.Purged(other.id, (), ()))
