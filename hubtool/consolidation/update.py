@@ -10,15 +10,15 @@ from hubtool.consolidation.assignments import study_window
 from hubtool.consolidation.audit_file import write_audit
 from hubtool.consolidation.budget import show_within_budget
 from hubtool.consolidation.learn_advice import learn_advice
-from hubtool.consolidation.learn_learnings import learn_learnings
 from hubtool.consolidation.learn_items import learn_items
+from hubtool.consolidation.learn_learnings import learn_learnings
 from hubtool.consolidation.learn_patterns import learn_patterns, learn_verdicts
 from hubtool.consolidation.learn_records import learn_records
 from hubtool.consolidation.report import Report, ReportedItem, ReportedLearning, ReportedPattern, ReportedRecord
 from hubtool.consolidation.unread import Unread
 from hubtool.consolidation.window import Floor, Window
 from hubtool.hub import files
-from hubtool.hub.conversation_log import add_note, drop_old_quiet_days, note_quiet
+from hubtool.hub.conversation_log import drop_old_quiet_days, note_quiet
 from hubtool.hub.dated import rotate
 from hubtool.hub.doubles import drop_doubles
 from hubtool.hub.draft import Draft
@@ -26,7 +26,6 @@ from hubtool.hub.known_patterns import known_patterns
 from hubtool.hub.show import show
 from hubtool.hub.thresholds import flag_patterns
 from hubtool.logs.records import Session
-from hubtool.markdown.escape import escape
 from hubtool.memory.events import Remembered
 from hubtool.memory.state import Memories, Memory
 

@@ -133,6 +133,11 @@ class Draft:
         others = files.without_copies([*learnings, *archives, *started])
         return [*files.THREE_FILES, *sorted(others, key=lambda name: (name != files.LEARNINGS, name))]
 
+    @property
+    def undoes(self) -> bool:
+        """Then `memories` still hold the run that is taken back."""
+        return any(isinstance(entry.event, events.Undone) for entry in self.entries)
+
     def still_resting(self) -> set[str]:
         """The resting archives that this draft has neither opened nor changed a memory of."""
         changes = (*(entry.event for entry in self.entries), *self.unshown)

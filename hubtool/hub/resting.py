@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from hubtool.hub import files
 from hubtool.hub.draft import Draft, store_files
-from hubtool.memory import events
 from hubtool.memory.ledger import STORE_DIRS
 from hubtool.storage import load_record, save_record
 
@@ -25,7 +24,7 @@ def resting_archives(draft: Draft) -> set[str]:
 def note_resting(draft: Draft, written: Mapping[str, bytes | None]) -> None:
     """Call it after a write. An archive comes to rest when it has been both read and brought in step."""
     resting = _archives(draft) if draft.is_shown else draft.resting - written.keys()
-    if any(isinstance(entry.event, events.Undone) for entry in draft.entries):
+    if draft.undoes:
         resting = set()
     with suppress(OSError):
         checksums = _checksums(draft, [*store_files(draft.hub), *resting], written)

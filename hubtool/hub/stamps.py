@@ -2,11 +2,9 @@
 
 import os
 import zlib
-from collections.abc import Sequence
 from contextlib import suppress
 
 from hubtool.hub.location import Hub
-from hubtool.logs.discover import LogFile
 
 _WATCHED = (".", "archive", "audit", ".hubtool", ".hubtool/ledger", ".hubtool/records")
 

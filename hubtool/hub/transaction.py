@@ -77,10 +77,12 @@ def edit_hub(
     wait: float = LOCK_WAIT,
     logs: Sequence[Path] = (),
     last_step: Callable[[Draft, list[Change]], None] | None = None,
+    index: bool = True,
 ) -> Outcome[T]:
     """Call `change` on a draft, make the markdown show the events it recorded, and write all or nothing.
 
     `change` runs again if a file is saved meanwhile, so it must have no other effect. `last_step` may add state files.
+    Hooks cannot refresh the search index, so each write does, unless it is in a hurry and passes `index=False`.
     """
     with _locked(hub, wait, needed=not dry_run):
         for _ in range(_ATTEMPTS):
@@ -100,8 +102,14 @@ def edit_hub(
                     erase_files(hub, draft.memories.erasure)
             except ChangedMeanwhile:
                 continue
-            return Outcome(value, draft.memories, changes, draft.findings)
-    raise HubtoolError(f"Files in {hub.root} kept changing while hubtool worked, so nothing was written. Run it again.")
+            break
+        else:
+            raise HubtoolError(f"Files in {hub.root} kept changing, so nothing was written. Run hubtool again.")
+    if index and not dry_run:
+        from hubtool.index.refresh import refresh_index
+
+        refresh_index(hub, None if draft.undoes else draft.memories)
+    return Outcome(value, draft.memories, changes, draft.findings)
 
 
 @contextmanager
