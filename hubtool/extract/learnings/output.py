@@ -20,12 +20,14 @@ _HINTS = (
     *("not found", "not rec", "not a ", "not exist", "not defined", "not be", "not sup", "not allowed", "cannot "),
     *("no such", "no match", "no module", "no rule", "n't find", "unknown ", "unrecogni", "unexpected ", "invalid "),
     *("illegal ", "error:", "error ", "err_", "fatal:", "failed to", "missing ", "denied", "permitted", "unable to"),
-    *("(eval)", "sh:", "sed:", "overwrite", "deprecated in", "are ignored", "is already", "provided but"),
+    *("(eval)", "sh:", "sed:", "overwrite", "are ignored", "is already", "provided but"),
+    *("sudo:", "npm err", "graphql:", "x509", "hook id", "by this hook", "could not", "is required", "not mergeable"),
+    *("not set", "not trusted", "not an ", "n't exist", "no upstream", "unsupported", "replaced by", "which: no", "✖"),
     *("找", "見つ", "encontr", "nicht gef", "introuvable", "찾을", "найдена"),
 )
 # A line of source code, of a table, of a diff or of a log, or one with its number.
 _OF_A_FILE = re.compile(
-    r"\t| {3}|(?!\(eval\)|zsh:)\S*:\d+[:-]|\s*(?:\d+[:\t→-]|[+#>*|\"]|//|- |\[\d{4}-|[0-9a-f]{7,} )|.*[{;(]$"
+    r"\t| {3}|(?!\(eval\)|zsh:)\S*:\d+[:-]|\s*(?:\d+[:\t→-]|[+#>*|\"]|//|- (?!hook id|files were)|\[\d{4}-|[0-9a-f]{7,} )|.*[{;(]$"
 )
 
 
