@@ -1,13 +1,18 @@
 """What is learnt from a session's commands, and what is not."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubtool.consolidation.learn_learnings import preview_learnings
+from hubtool.config import Config
+from hubtool.consolidation.learn_learnings import learn_learnings
+from hubtool.context import read_context
 from hubtool.extract.learnings.symptoms import symptoms
+from hubtool.hub.draft import Draft
+from hubtool.hub.location import Hub
 from hubtool.logs.records import Command, Session
 from hubtool.memory.state import Memories
 
@@ -27,9 +32,9 @@ def learnt(*sessions, tool=""):
             failed = not isinstance(step, str) and "| tail" not in text and not text.startswith("cat log")
             at = START + timedelta(days=number, minutes=place)
             session.commands.append(Command(f"c{number}-{place}", at, text, output, failed, tool=tool))
-    memories = Memories()
-    preview_learnings(memories, made, "me", START)
-    return memories.learnings
+    draft = Draft(Hub(Path.home() / "hub", Config(), read_context()), Memories())
+    learn_learnings(draft, made)
+    return draft.memories.learnings
 
 
 # A command, its output, what then worked, and the line.

@@ -119,6 +119,13 @@ def test_a_forgotten_one_never_comes_back(cli, logs, lint, flags):
     assert not flags or not any(b"check:style" in content for content in tree(cli.hub).values())
 
 
+def test_a_purged_one_of_the_machine_does_not_come_back(cli, logs):
+    work(logs, "2026-03-10T08:00", ("psql", NO_PSQL), ("psql", NO_PSQL))
+    cli.on_hub("forget", cli.consolidate()["learnings"][0]["id"], "--purge", "--yes")
+    work(logs, "2026-03-10T09:00", ("psql", NO_PSQL), ("psql", NO_PSQL))
+    assert cli.consolidate()["learnings"] == []
+
+
 def test_a_restored_one_gets_its_line_again(cli, lint):
     cli.on_hub("forget", lint)
     cli.on_hub("restore", lint)
@@ -142,7 +149,14 @@ def test_each_machine_has_its_own(cli, logs, home, tmp_path, monkeypatch):
 @pytest.mark.parametrize("seed", range(4))
 def test_many_runs_remember_what_one_does(cli, logs, tmp_path, seed):
     chance = random.Random(seed)
-    steps = [("pnpm lint", NO_LINT), ("psql", NO_PSQL), ("npm run lint", NO_LINT), "pnpm check:style", "pnpm lint", "psql"]
+    steps = [
+        ("pnpm lint", NO_LINT),
+        ("psql", NO_PSQL),
+        ("npm run lint", NO_LINT),
+        "pnpm check:style",
+        "pnpm lint",
+        "psql",
+    ]
     for hour in range(8, 13):
         work(logs, f"2026-03-10T{hour:02}:00", *chance.choices(steps, k=4), project=chance.choice(["shop", "blog"]))
     for hour in range(8, 14):
