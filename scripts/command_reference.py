@@ -22,21 +22,35 @@ OPENING = """\
 | 3 | It could not run. Standard error names the cause and the fix. |
 | 130 | Interrupted. |
 
-[Configuration](configuration.md) says where the hub and the logs are looked for.
+`--hub` and `--logs` name the hub and the logs; [Configuration](configuration.md) says where they are looked for
+otherwise. `--json` prints JSON, and `--dry-run` prints the diff and writes nothing. Options follow the command's name.
+
+| `hubtool …` | What it does, and its own options |
+|---|---|
 """
+SHARED = ("--hub", "--logs", "--json", "--dry-run")
 
 
-def sections(context: click.Context) -> Iterator[str]:
-    yield f"## {context.command_path}\n\n```text\n{context.get_help()}\n```\n"
-    if isinstance(group := context.command, click.Group):
-        for name in group.list_commands(context):
-            if command := group.get_command(context, name):
-                yield from sections(click.Context(command, context, name))
+def rows(context: click.Context) -> Iterator[str]:
+    command = context.command
+    if isinstance(command, click.Group):
+        for name in command.list_commands(context):
+            if child := command.get_command(context, name):
+                yield from rows(click.Context(child, context, name))
+        return
+    options = [record for option in command.params if (record := option.get_help_record(context))]
+    shared = [f"[{name}]" for name, _ in options if name.split()[0] in SHARED]
+    own = [f"`{name}`: {text}" for name, text in options if name.split()[0] not in SHARED]
+    usage = " ".join(
+        [context.command_path.removeprefix("hubtool "), *command.collect_usage_pieces(context)[1:], *shared]
+    )
+    cells = (f"`{usage}`", "<br>".join([" ".join((command.help or "").replace("\b", "").split()), *own]))
+    yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |\n"
 
 
 def main() -> None:
     top = click.Context(cli, info_name="hubtool", terminal_width=100, **cli.context_settings)
-    page = "\n".join([OPENING, *sections(top)])
+    page = OPENING + "".join(rows(top))
     if "--check" not in sys.argv:
         PAGE.write_text(page, encoding="utf-8", newline="\n")
     elif PAGE.read_text(encoding="utf-8") != page:

@@ -52,7 +52,9 @@ def main() -> None:
     demo.hook("An error not repeated: what the next session starts with", "session-start", source="startup")
     demo.run("A question answered", "search", "--limit", "1", "why did we lose orders on deploy")
     amend = {"command": "git add -A && git commit --amend"}
-    demo.hook(f"A rule kept: the agent is about to run `{amend['command']}`", "tool", tool_name="Bash", tool_input=amend)
+    demo.hook(
+        f"A rule kept: the agent is about to run `{amend['command']}`", "tool", tool_name="Bash", tool_input=amend
+    )
     show("The hub", str(demo.hub))
 
 
