@@ -40,6 +40,8 @@ def _fits(pattern: Sequence[str], words: Words) -> bool:
         return False
     if pattern[0] == ANY and words[0] in ("echo", "printf", "grep", "rg", "Write-Host"):
         return False
+    if pattern[0][0].isupper():  # a cmdlet, whose options are whole words in any case
+        return {word.lower() for word in pattern} <= {word.lower() for word in words}
     plain = without_global_options(words)
     arguments, options = _split(plain)
     options.update(words[1 : len(words) - len(plain) + 1])
@@ -63,8 +65,6 @@ def _split(words: Words) -> tuple[list[str], set[str]]:
         elif word.startswith("--"):
             options.update((word, word.partition("=")[0]))
             is_text = word in _TAKES_TEXT
-        elif word[:1] == "-" and word[1:2].isupper() and word[2:].islower() and len(word) > 4:
-            options.add(word.lower())  # PowerShell's
         elif word[:1] == "-" and len(word) > 1:
             letters, message, rest = word[1:].partition("m") if words[0] == "git" else (word[1:], "", "")
             options.update(f"-{letter}" for letter in letters + message)
@@ -76,6 +76,7 @@ def _split(words: Words) -> tuple[list[str], set[str]]:
 
 def _only_looks(words: Words, ban: Ban) -> bool:
     arguments, options = _split(without_global_options(words))
+    options.update({"-WhatIf"} & set(words))
     is_listing = words[0] == "git" and arguments[1:2] in (["list"], ["show"]) and arguments[1] not in ban.words
     return is_listing or bool((_ONLY_LOOKS & options) - set(ban.words))
 

@@ -111,7 +111,7 @@ def test_a_line_under_another_heading_belongs_there(cli, logs, lint):
     assert [each["project"] for each in cli.consolidate()["learnings"]] == ["blog"]
 
 
-@pytest.mark.parametrize("flags", [(), ("--purge", "--yes")])
+@pytest.mark.parametrize("flags", [(), ("--purge",)])
 def test_a_forgotten_one_never_comes_back(cli, logs, lint, flags):
     cli.on_hub("forget", lint, *flags)
     work(logs, "2026-03-10T11:00", ("pnpm lint", NO_LINT), "pnpm check:style")
@@ -121,7 +121,7 @@ def test_a_forgotten_one_never_comes_back(cli, logs, lint, flags):
 
 def test_a_purged_one_of_the_machine_does_not_come_back(cli, logs):
     work(logs, "2026-03-10T08:00", ("psql", NO_PSQL), ("psql", NO_PSQL))
-    cli.on_hub("forget", cli.consolidate()["learnings"][0]["id"], "--purge", "--yes")
+    cli.on_hub("forget", cli.consolidate()["learnings"][0]["id"], "--purge")
     work(logs, "2026-03-10T09:00", ("psql", NO_PSQL), ("psql", NO_PSQL))
     assert cli.consolidate()["learnings"] == []
 

@@ -149,6 +149,8 @@ def _bans(text: str, mention: Mention, mentions: list[Mention], asked: list[Word
         calls = [words for words in calls if words[0] == "git"]
     elif (file := _FILE.match(tail)) and calls[0] in (("git", "commit"), ("git", "add")):
         calls = [("git", "add", file[1].rstrip("/")), ("git", "commit", file[1].rstrip("/"))]
+    elif calls == [("sed",)] and _starts(r" (?:to|for) (?:edit|modif|chang|patch|mak)", tail):
+        calls = [("sed", "-i")]
     elif not is_whole and _starts(rf" (?:{_cue('without')}|before|unless|until)", tail):
         needed = next((each for each in mentions if 0 < each.start - mention.end <= len(" without the ")), None)
         if not needed or (needed.calls[0][0] != ANY and needed.calls[0][-1] not in ("run", "exec")):
@@ -191,7 +193,7 @@ def _spellings(words: Words) -> list[Words]:
     found = list(product(*(next((group for group in groups if word in group), [word]) for word in words)))[:24]
     if words[0] in ("npm", "pnpm", "yarn", "bun") and len(words) > 1 and words[1][0] != "-":
         found.append((words[0], *words[2:]) if words[1] == "run" and words[2:] else (words[0], "run", *words[1:]))
-    return found
+    return found + (_spellings(words[1:]) if words[0] in ("npx", "bunx", "uvx") and words[1:] else [])
 
 
 def _rivals(text: str, mention: Mention, asked: list[Words]) -> Iterator[Ban]:

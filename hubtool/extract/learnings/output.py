@@ -27,7 +27,8 @@ _HINTS = (
 )
 # A line of source code, of a table, of a diff or of a log, or one with its number.
 _OF_A_FILE = re.compile(
-    r"\t| {3}|(?!\(eval\)|zsh:)\S*:\d+[:-]|\s*(?:\d+[:\t→-]|[+#>*|\"]|//|- (?!hook id|files were)|\[\d{4}-|[0-9a-f]{7,} )|.*[{;(]$"
+    r"\t| {3}|(?!\(eval\)|zsh:)\S*:\d+[:-]|.*[{;(]$"
+    r"|\s*(?:\d+[:\t→-]|[+#>*|\"]|//|- (?!hook id|files were)|\[\d{4}-|[0-9a-f]{7,} )"
 )
 
 
