@@ -16,7 +16,7 @@ from hubtool.terminal import say, say_json
 @options.hub
 @options.as_json
 def command(memory_id: str, hub_path: Path | None, as_json: bool) -> None:
-    """Show the exact words behind a memory, their source and its history."""
+    """Show the exchange behind a memory, its source and its history; or a session's record."""
     found = details(find_hub(read_context(), hub_path), memory_id)
     if as_json:
         say_json(found)

@@ -42,7 +42,7 @@ def take_out(draft: Draft, memory: Memory, holds: Callable[[str], bool] | None =
 
 
 def _erase(draft: Draft, record: Memory, file: str, repeats: Callable[[str], bool]) -> None:
-    noted, lines = draft.memories.facts.of(Noted).get(record.id), editable_lines(draft, file)
+    noted, lines = draft.memories.facts.of(Noted).get(record.id), editable_lines(draft, record)
     own = {*noted.marks, noted.summary} if noted else set()
     body = (line for line in lines[body_start(lines) :] if mark(line) in own and not line.startswith("## "))
     leaving = [line for line in body if repeats(plain(line))]

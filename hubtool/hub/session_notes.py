@@ -20,6 +20,7 @@ from hubtool.markdown.frontmatter import body_start
 from hubtool.markdown.headings import words
 from hubtool.markdown.outline import split_lines
 from hubtool.markdown.page import is_blank
+from hubtool.markdown.respelt import seen_through
 from hubtool.memory import events
 from hubtool.memory.facts import Fact
 from hubtool.memory.ids import new_id
@@ -121,7 +122,7 @@ def write_note(draft: Draft, memory: Memory, record: Record, last: datetime) -> 
         draft.record(events.Placed(name, (memory.id,)), shown=True)
         if not note_lines(draft, name):  # else it is this record's, from a store that was lost
             draft.write(name, joined(fresh))
-    elif lines := editable_lines(draft, memory.file):
+    elif lines := editable_lines(draft, memory):
         earlier = draft.memories.facts.of(Noted).get(memory.id) or Noted(memory.id, last)
         after = updated(lines, fresh, earlier.marks)
         if after != lines:
@@ -132,14 +133,17 @@ def write_note(draft: Draft, memory: Memory, record: Record, last: datetime) -> 
     draft.keep(Noted(memory.id, last, record.branch, tuple(record.tickets), "".join(sorted(marks)), summary))
 
 
-def editable_lines(draft: Draft, file: str) -> list[str]:
+def editable_lines(draft: Draft, memory: Memory) -> list[str]:
     """None for a note that is read-only, not UTF-8 or in the midst of a merge: it waits, and the run goes on."""
     try:
-        require_in_lane(draft.hub, draft.path(file), ())
+        require_in_lane(draft.hub, draft.path(memory.file or ""), ())
     except HubtoolError:
         return []
-    lines = note_lines(draft, file)
-    return [] if any("\0" in line or line.startswith("<<<<<<< ") for line in lines) else lines
+    lines, noted = note_lines(draft, memory.file or ""), draft.memories.facts.of(Noted).get(memory.id)
+    if any("\0" in line or line.startswith("<<<<<<< ") for line in lines):
+        return []
+    own = {*noted.marks, noted.summary} if noted else set()
+    return seen_through(lines, lambda line: mark(line) in own)
 
 
 def has_summary(memories: Memories, memory_id: str) -> bool:
@@ -150,7 +154,7 @@ def has_summary(memories: Memories, memory_id: str) -> bool:
 def set_summary(draft: Draft, memory_id: str, text: str) -> bool:
     """Put a model's summary under the title. False if the person has edited or removed an earlier one."""
     memory, noted = draft.memories.records.get(memory_id), draft.memories.facts.of(Noted).get(memory_id)
-    if not (memory and noted and memory.file and not memory.is_gone and (lines := editable_lines(draft, memory.file))):
+    if not (memory and noted and memory.file and not memory.is_gone and (lines := editable_lines(draft, memory))):
         return False
     summary = SUMMARY + escape(text)
     if noted.summary:

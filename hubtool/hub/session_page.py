@@ -11,7 +11,7 @@ from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.frontmatter import BOM, body_start, read_frontmatter
 from hubtool.markdown.headings import heading_date, words
 from hubtool.markdown.page import BULLET, bare, is_blank
-from hubtool.markdown.respelt import unwrapped
+from hubtool.markdown.respelt import Respelt, unwrapped
 from hubtool.memory.ids import short_hash
 
 MARK_LENGTH = 6
@@ -54,12 +54,13 @@ def render(record: Record, record_id: str) -> list[str]:
     }
     lines = ["---", *(f"{key}: {value}" for key, value in fields.items() if value), "---", ""]
     lines.append(f"# {escape(record.title).rstrip('# ')}")
+    entries = {
+        "wanted": [record.wanted, *record.then],
+        "stopped": [record.stopped],
+        "files": [", ".join(f"`{name}`" for name in record.files)],
+    }
     for field, heading in HEADINGS.items():
-        said = getattr(record, field)
-        said = [*filter(None, [said]), *record.then] if field == "wanted" else said
-        said = ", ".join(f"`{name}`" for name in said) if field == "files" else said
-        if said:
-            body = [escape(said)] if isinstance(said, str) else [f"- {escape(text)}" for text in said]
+        if body := [f"- {escape(text)}" for text in entries.get(field) or getattr(record, field) if text]:
             lines += ["", f"## {heading}", "", *body]
     return lines
 
@@ -164,6 +165,7 @@ def without(lines: Sequence[str], marks: Collection[str], *, keep_noted: bool = 
 
 def joined(lines: Sequence[str]) -> bytes:
     """A line that was read keeps its ending, and a new one gets the note's."""
+    lines = [line.original if isinstance(line, Respelt) else line for line in lines]
     ending = next((line[len(bare(line)) :] for line in lines if line != bare(line)), "\n")
     return "".join(line if line != bare(line) else line + ending for line in lines).encode("utf-8", "surrogateescape")
 
@@ -195,7 +197,7 @@ def _with_new(part: Part, fresh: Sequence[str], known: set[str]) -> Part:
             while at < len(part) and _continues(part[at]):
                 at += 1
             continue
-        follows = at < len(part) and not is_blank(part[at]) and not (BULLET.match(line) and BULLET.match(part[at]))
+        follows = at < len(part) and not is_blank(part[at]) and not BULLET.match(part[at])
         part[at:at] = [line, ""] if follows else [line]
         at += 1
     return part if is_blank(part[-1]) or part[-1] != bare(part[-1]) else [*part, ""]

@@ -29,13 +29,17 @@ class Record(Struct, omit_defaults=True):
         """One labelled line for each thing that it says."""
         parts = {
             "Title": [self.title],
-            "Wanted": [self.wanted, *self.then],
-            "Picked": self.picked,
-            "Found": self.found,
-            "Chosen": self.chosen,
-            "Changed": self.changed,
-            "Open": self.open,
-            "Stopped": [self.stopped],
+            "Summary (model)": [self.summary],
+            "Branch": [self.branch],
+            "Tickets": [", ".join([*self.tickets, *self.pull_requests])],
+            "Wanted (person)": [self.wanted, *self.then],
+            "Found (assistant)": self.found,
+            "Picked (person)": self.picked,
+            "Chosen (assistant)": self.chosen,
+            "Changed (assistant)": self.changed,
+            "Open (assistant)": self.open,
+            "Stopped (assistant)": [self.stopped],
             "Commit": self.commits,
+            "Files": [", ".join(self.files)],
         }
         return "\n".join(f"{name}: {text}" for name, texts in parts.items() for text in texts if text)
