@@ -15,6 +15,7 @@ from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.safety import require_in_lane
 from hubtool.hub.session_page import MARK_LENGTH, SUMMARY, joined, mark, parse, render, updated
+from hubtool.hub.vanished import MOST_DELETED
 from hubtool.markdown.escape import escape
 from hubtool.markdown.frontmatter import body_start
 from hubtool.markdown.headings import words
@@ -117,6 +118,9 @@ def write_note(draft: Draft, memory: Memory, record: Record, last: datetime) -> 
     fresh = render(record, memory.id)
     marks = {mark(line) for line in fresh if not is_blank(line)}
     summary = ""
+    if is_lost(memory):
+        draft.record(events.Marked(memory.id, "open", "written again"))
+        draft.record(events.Placed(None, (memory.id,)), shown=True)
     if not memory.file:
         name = note_name(record, memory.id)
         draft.record(events.Placed(name, (memory.id,)), shown=True)
@@ -170,6 +174,11 @@ def set_summary(draft: Draft, memory_id: str, text: str) -> bool:
     return True
 
 
+def is_lost(memory: Memory) -> bool:
+    """Its note went with many others and their folder, which looks like an accident. It may be written again."""
+    return memory.reason == DELETED and not memory.marked_by_hand
+
+
 def follow_notes(draft: Draft) -> None:
     """Take in that notes were moved, renamed, deleted or put back."""
 
@@ -194,8 +203,14 @@ def follow_notes(draft: Draft) -> None:
     for memory in missing:
         if memory.id in moved:
             draft.record(events.Placed(moved[memory.id], (memory.id,)), shown=True)
-        else:
-            draft.record(events.Marked(memory.id, "discarded", DELETED, by_hand=True), shown=True)
+    deleted = [memory for memory in missing if memory.id not in moved]
+    lost = {memory.id for memory in deleted if not draft.path(memory.file or "").parent.is_dir()}
+    if is_accident := len(lost) > MOST_DELETED:
+        fix = "Restore it from git; `hubtool consolidate --since DATE` writes again those whose logs still exist."
+        draft.report(files.SESSIONS, f"a folder is missing, with {len(lost)} records. {fix}")
+    for memory in deleted:
+        by_hand = not (is_accident and memory.id in lost)
+        draft.record(events.Marked(memory.id, "discarded", DELETED, by_hand=by_hand), shown=True)
 
 
 def _find(draft: Draft) -> dict[str, str]:

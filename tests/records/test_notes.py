@@ -192,3 +192,20 @@ def test_said_text_stays_text(text):
         "heading"
     ] * (2 + bool(text))
     assert "\x1b" not in "".join(lines) and parse(lines).day == said.day
+
+
+def test_a_forgotten_item_leaves_its_sessions_record(cli, hub, logs):
+    log = logs.session().say("Let's use Zanzibar instead of Postgres because we have one writer.").reply(CAUSE)
+    cli.on_hub("forget", cli.consolidate()["items"][0]["id"])
+    grow(cli, log)
+    assert "Zanzibar" not in cli.read(*notes(hub)) and CAUSE in cli.read(*notes(hub))
+
+
+def test_a_folder_that_goes_missing_is_reported_and_written_again(cli, hub, logs):
+    for number in range(6):
+        logs.session(at=f"2026-03-10T0{number}:00").say(f"Why did batch {number} go missing?").reply(CAUSE)
+    cli.consolidate()
+    before = notes(hub)
+    shutil.rmtree(hub / "sessions")
+    assert "with 6 records" in str(cli.consolidate("--since", "2026-01-01")["findings"])
+    assert notes(hub) == before

@@ -2,19 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime
 
 from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.passages import KIND_OF_COMMIT, Part, Passage, choose_passages, plan_title
 from hubtool.extract.records.prose import paragraphs, passage, telling, unmarked
-from hubtool.extract.records.record import Record
+from hubtool.extract.records.record import LONGEST_STOP, Record
 from hubtool.extract.records.tickets import tickets_in
 from hubtool.logs.records import Session, Turn
+from hubtool.markdown.headings import words
 from hubtool.text.words import sentences, shorten, terms
 
 _TRUNKS = ("main", "master", "HEAD")
-_LONGEST_TITLE, _LONGEST_REQUEST, _LONGEST_STOP = 80, 260, 300
+_LONGEST_TITLE, _LONGEST_REQUEST = 80, 260
 _MOST = 6  # of each thing that is listed
 _SUBSTANTIAL = 250  # characters of passages that earn a record though they explain nothing and nothing was changed
 _HOME = re.compile(r"(?<![\w.])(?:/Users|/home|[A-Z]:\\Users)[/\\][^/\\\s`]+(?=[/\\])")
@@ -32,9 +33,22 @@ def echo_of(said: Iterable[str], share: float = 0.5) -> Callable[[str], bool]:
     return lambda text: any(len(own & terms(text)) >= share * len(own) for own in wordings)
 
 
-def find_record(session: Session, purged_turns: Collection[str] = ()) -> Record | None:
-    """None for a session that did nothing and found nothing. Nothing in it repeats a purged turn."""
-    is_barred = echo_of(turn.text for turn in session.turns if turn.id in purged_turns)
+def copy_of(said: Iterable[str]) -> Callable[[str], bool]:
+    """Tells whether a text has the very words of any of `said`."""
+    wordings = [words(text) for text in said if len(terms(text)) > 1]
+    return lambda text: any(wording in words(text) for wording in wordings)
+
+
+def find_record(
+    session: Session, purged_turns: Collection[str] = (), forgotten: Mapping[str, list[str]] | None = None
+) -> Record | None:
+    """None for a session that did and found nothing. It repeats no purged turn, nor a wording `forgotten` of it."""
+    echoes = echo_of(turn.text for turn in session.turns if turn.id in purged_turns)
+    copies = copy_of((forgotten or {}).get(session.id, ()))
+
+    def is_barred(text: str) -> bool:
+        return echoes(text) or copies(text)
+
     turns = [turn for turn in session.turns if turn.id not in purged_turns]
 
     def fit(texts: Iterable[str]) -> list[str]:
@@ -56,7 +70,9 @@ def find_record(session: Session, purged_turns: Collection[str] = ()) -> Record 
 
     requests = fit(_requests(session, turns, passages))
     plans = [plan_title(reply) for reply in session.replies if reply.kind == "plan" and not reply.refused]
-    subjects = [KIND_OF_COMMIT.sub("", subject) for subject in commits if "chore" not in cues_in(subject)]
+    subjects = [
+        KIND_OF_COMMIT.sub("", text) for text in commits if "chore" not in cues_in(text) and len(terms(text)) > 2
+    ]
     titles = fit([session.title, *plans[:1], *subjects[:1], *requests[:1], *commits[:1]])
     title = shorten(unmarked(titles[0]), _LONGEST_TITLE).rstrip(".") if titles else "Session"
     title = title if " " in title else title.replace("-", " ")
@@ -79,7 +95,7 @@ def find_record(session: Session, purged_turns: Collection[str] = ()) -> Record 
         chosen=part("chosen"),
         changed=part("changed"),
         open=part("open") + fit(shorten(task.text, 120) for task in tasks if not task.done)[:_MOST],
-        stopped="".join(fit([_stopped(session)])),
+        stopped="".join(fit([_stopped(session, " ".join(each.text for each in passages))])),
         commits=commits[-_MOST:],
         files=fit(files),
     )
@@ -123,18 +139,17 @@ def _files(session: Session, paths: list[str]) -> list[str]:
     return sorted(name for name, _ in Counter(inside).most_common(_MOST))
 
 
-def _stopped(session: Session) -> str:
-    """The last recap; else how the last reply says things stand, and what it asks."""
+def _stopped(session: Session, told: str) -> str:
+    """The last recap; else how the last reply says things stand, and what it asks, less what is `told` above."""
     last = next((reply for reply in reversed(session.replies) if reply.kind in ("reply", "recap")), None)
     if last is None or (last.kind == "reply" and not last.closing):
         return ""
     if last.kind == "recap":
-        return passage(sentences(unmarked(last.text)), _LONGEST_STOP + 100)
+        return passage(sentences(unmarked(last.text)), LONGEST_STOP + 100)
     parts = list(paragraphs(last.text))
     said = [sentence for paragraph in parts[:1] + parts[1:][-1:] for sentence in telling(paragraph.lines)]
-    standing = [sentence for sentence in said if not cues_in(sentence).isdisjoint(("state", "open"))]
+    said = [sentence for sentence in said if sentence not in told]
+    standing = [sentence for sentence in said if "state" in cues_in(sentence) and " " in sentence]
     ending = sentences(unmarked(parts[-1].lines[-1]))[-1:] if parts else []
-    question = [
-        sentence for sentence in ending if sentence.endswith(("?", "？")) and len(sentence) < _LONGEST_STOP // 2
-    ]
-    return " ".join(filter(None, [passage(standing or said[:2], _LONGEST_STOP - len("".join(question))), *question]))
+    question = [sentence for sentence in ending if sentence.endswith(("?", "？")) and len(sentence) < LONGEST_STOP // 2]
+    return " ".join(filter(None, [passage(standing or said[:2], LONGEST_STOP - len("".join(question))), *question]))

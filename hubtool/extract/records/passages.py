@@ -9,7 +9,7 @@ from typing import Literal
 from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.prose import LONGEST, Paragraph, label, paragraphs, passage, telling
 from hubtool.logs.records import Reply, Session
-from hubtool.text.words import terms
+from hubtool.text.words import sentences, terms
 
 Part = Literal["found", "chosen", "changed", "open"]
 
@@ -28,7 +28,8 @@ KIND_OF_COMMIT = re.compile(r"^\w{2,12}(?:\([^)]{1,40}\))?!?: +")
 _NAMES_A_FILE = re.compile(r"\w[./]\w")
 _BARE_HEADING = re.compile(
     r"(?:the |key |short )?(?:context|summary(?: of \w+)?|changes(?: made)?|overview|background|done|analysis|answer"
-    r"|what (?:changed|was done|i did)|notes?|what|why|errors and fixes|problem solving|plan|implementation|details?)",
+    r"|what (?:changed|was done|i did)|notes?|what|why"
+    r"|decisions?|findings?|errors and fixes|problem solving|plan|implementation|details?)",
     re.IGNORECASE,
 )
 
@@ -98,7 +99,9 @@ def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
             continue
         since = asked_at.get(reply.turn)
         has_worked = any((since is None or since <= at) and at <= reply.at for at in edited)
-        for rank, paragraph in enumerate(paragraphs(_titled(reply))):
+        for rank, paragraph in enumerate(
+            _open_apart(paragraphs(_titled(reply))) if reply.closing else paragraphs(_titled(reply))
+        ):
             headings = paragraph.headings[reply.kind == "plan" :]
             under = [cues_in(heading, "heading") if len(heading) < 45 else set() for heading in headings]
             if any(classes == {"idle"} or (reply.kind == "summary" and "idle" in classes) for classes in under):
@@ -114,6 +117,18 @@ def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
                 worth += 1.2 if reply.turn == last_turn else -0.5
             place += 1
             yield Passage(part, worth, place, reply, paragraph, cues)
+
+
+def _open_apart(found: Iterator[Paragraph]) -> Iterator[Paragraph]:
+    """A paragraph that reports on the work and then says what is left is two."""
+    for paragraph in found:
+        if "open" in cues_in(" ".join(paragraph.lines)):
+            said = [part for line in paragraph.lines for part in sentences(line)]
+            at = next((at for at, sentence in enumerate(said) if "open" in cues_in(sentence)), 0)
+            if at and not said[at - 1].rstrip("*").endswith(":") and sum(map(len, said[:at])) > _SHORTEST:
+                yield paragraph._replace(lines=said[:at])
+                paragraph = paragraph._replace(lines=said[at:], opens_section=False)
+        yield paragraph
 
 
 def _titled(reply: Reply) -> str:

@@ -54,21 +54,20 @@ class Paragraph(NamedTuple):
     headings: tuple[str, ...]  # those that it stands under, the nearest last
     lines: list[str]  # sentences of prose, list entries, table rows and short code
     opens_section: bool
-    is_list: bool
 
 
 def paragraphs(markdown: str) -> Iterator[Paragraph]:
     """A list stays with the line that introduces it, and is split between entries when it is long."""
     levels: dict[int, str] = {}
     lines: list[str] = []
-    size, opens, is_list = 0, True, False
+    size, opens = 0, True
     for line, shape in _lines(markdown):
         is_led = bool(lines) and lines[-1].rstrip("*").endswith(_COLONS)
         is_apart = shape == "new" and size >= _SHORT and not is_led
         if lines and (isinstance(shape, int) or is_apart or size + len(line) > LONGEST):
             lead = [lines.pop()] if is_led and len(lines) > 1 and not isinstance(shape, int) else []
-            yield Paragraph(tuple(levels.values()), lines, opens, is_list)
-            lines, size, opens, is_list = lead, sum(map(len, lead)), False, False
+            yield Paragraph(tuple(levels.values()), lines, opens)
+            lines, size, opens = lead, sum(map(len, lead)), False
         if isinstance(shape, int):
             levels = {level: text for level, text in levels.items() if level < shape} | {shape: line}
             opens = True
@@ -78,9 +77,9 @@ def paragraphs(markdown: str) -> Iterator[Paragraph]:
             lines += [f"{lines.pop().rstrip(':：*')}\0"] if is_led else []
         else:
             lines.append(line)
-            size, is_list = size + len(line) + 1, is_list or (shape == "entry" and len(lines) == 1)
+            size += len(line) + 1
     if lines:
-        yield Paragraph(tuple(levels.values()), lines, opens, is_list)
+        yield Paragraph(tuple(levels.values()), lines, opens)
 
 
 def _lines(markdown: str) -> Iterator[tuple[str, int | str]]:

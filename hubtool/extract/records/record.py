@@ -4,6 +4,11 @@ from datetime import date
 
 from msgspec import Struct
 
+from hubtool.extract.records.prose import passage
+from hubtool.text.words import sentences, shorten
+
+LONGEST_STOP = 300  # characters
+
 
 class Record(Struct, omit_defaults=True):
     session: str
@@ -24,6 +29,12 @@ class Record(Struct, omit_defaults=True):
     stopped: str = ""
     commits: list[str] = []
     files: list[str] = []
+
+    @property
+    def ending(self) -> str:
+        """Where it stopped. If the passages tell all that the last reply said, it is the last of them."""
+        last = (self.changed or self.chosen or self.found or [""])[-1]
+        return self.stopped or passage(sentences(last), LONGEST_STOP) or shorten(last, LONGEST_STOP)
 
     def prose(self) -> str:
         """One labelled line for each thing that it says."""
