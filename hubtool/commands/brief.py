@@ -10,7 +10,7 @@ from hubtool.errors import HubtoolError
 from hubtool.hub.location import find_hub
 from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.recall.brief import BUDGET, READER_BUDGET, SMALLEST_BUDGET, folder_project, project_brief, spelt_as_known
-from hubtool.recall.brief_branch import current_branch, feature_branch
+from hubtool.recall.brief_branch import checked_out
 from hubtool.recall.readers import brief_reader, reader_name
 from hubtool.terminal import say, say_json
 
@@ -55,8 +55,8 @@ def command(
     if name is None:
         draft = read_hub(hub)
         if branch is None and spelt_as_known(draft.memories, chosen) == here:
-            branch = current_branch(str(Path.cwd()))
-        result = project_brief(draft, chosen, budget or hub.config.brief.tokens, branch and feature_branch(branch))
+            branch = checked_out(str(Path.cwd()))
+        result = project_brief(draft, chosen, budget or hub.config.brief.tokens, branch)
     else:
         tokens = budget or READER_BUDGET
         outcome = edit_hub(hub, lambda d: brief_reader(d, name, chosen, tokens, remember=remember), dry_run=dry_run)

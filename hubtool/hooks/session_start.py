@@ -9,7 +9,7 @@ from hubtool.hooks.call import Answer, Call
 from hubtool.hooks.notice import notice, unreadable
 from hubtool.hub.location import Hub
 from hubtool.logs.discover import LogFile, NoLogs, find_logs, log_places
-from hubtool.recall.brief_branch import current_branch
+from hubtool.recall.brief_branch import checked_out
 from hubtool.recall.brief_cache import Kept, is_fresh, load_kept, save_kept, stamp_of
 from hubtool.recall.brief_text import SEARCH_LINE, Fact, fit, for_session
 from hubtool.recall.told import start_afresh
@@ -37,7 +37,7 @@ def answer(call: Call) -> Answer:
                 kept, facts = found, found.facts
             for current in worker.results(time.monotonic() + _FOR_UNREAD):
                 facts = current if isinstance(current, list) else facts
-    chosen = for_session(facts, hub.context.today, current_branch(call.folder), payload.session_id)
+    chosen = for_session(facts, hub.context.today, checked_out(call.folder), payload.session_id)
     brief = fit(call.project, chosen, max(hub.config.brief.tokens - _WRAPPING, 40), ending=SEARCH_LINE)
     keys = [fact.id for fact in brief.facts if fact.id]
     return Answer(brief.text, keys, notice=notice(hub, kept.proposals if kept else 0, kept.vanished if kept else 0))
@@ -48,8 +48,10 @@ def _catch_up(
 ) -> Iterator[Kept | str | list[Fact]]:
     """The hub as it now is, unless `kept` has that, or why it cannot be read. Then the facts with what is unread."""
     from hubtool.hub.transaction import read_hub
+    from hubtool.index.refresh import refresh_index
     from hubtool.recall.brief_unread import keep, with_unread
 
+    draft = None
     if not kept:
         stamp = stamp_of(hub)
         try:
@@ -61,6 +63,8 @@ def _catch_up(
         yield kept
     if project and (unfinished := kept.progress.unfinished(files)):
         yield with_unread(hub, kept, folder, unfinished)
+    if draft:  # a hand edit or a pull, which the other hooks would not see
+        refresh_index(hub, draft.memories)
 
 
 def _log_files(call: Call) -> list[LogFile]:

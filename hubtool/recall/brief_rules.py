@@ -7,6 +7,7 @@ from math import log, log2, sqrt
 
 from hubtool.consolidation.advice import Vetted
 from hubtool.extract.language.cues import read
+from hubtool.extract.patterns.routines import is_standing
 from hubtool.memory.state import Memories, Memory
 from hubtool.memory.stored import Evidence
 from hubtool.text.words import similarity, terms
@@ -131,10 +132,7 @@ def _says_more(item: Memory, pattern: Memory) -> bool:
 
 
 def _is_way_to_work(memory: Memory) -> bool:
-    return memory.kind == "habit" and memory.remembered.key in STANDING
-
-
-STANDING = "reply-to-review sync-branch new-branch file-ticket changelog plan docs instructions progress".split()
+    return memory.kind == "habit" and bool(is_standing(memory.remembered.key))
 
 
 def _alike(items: Sequence[Memory]) -> Iterator[tuple[Memory, Memory]]:

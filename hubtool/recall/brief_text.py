@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from hubtool.extract.records.tickets import tickets_in
+from hubtool.recall.brief_branch import feature_branch
 from hubtool.terminal import counted
-from hubtool.text.words import shorten
+from hubtool.text.words import shorten, terms
 
 FactKind = Literal["session", "todo", "decision", "preference", "learning", "closed"]
 
@@ -19,6 +20,7 @@ _BYTES_PER_TOKEN = 4
 _SHORTEST_LINE = 160  # bytes; a larger budget lets lines grow
 _MOST_DECISIONS = 3
 _MOST_TODOS = 4
+_REPEATS = 0.7  # of a todo's terms, at which the handoff has told it
 
 
 class Fact(Struct, frozen=True, omit_defaults=True):
@@ -63,17 +65,17 @@ _PARTS = {
 def for_session(facts: Sequence[Fact], today: date, branch: str | None, session: str = "") -> list[Fact]:
     """What matters today on this branch. Where that is not known, it is taken to be the last session's."""
     sessions = [fact for fact in facts if fact.kind == "session" and fact.session.partition("+")[0] != session]
-    if branch is None:
-        branch = sessions[0].branch if sessions else ""
+    branch = feature_branch(branch) if branch is not None else sessions[0].branch if sessions else ""
     tickets = set(tickets_in(branch or ""))
     handoffs = (fact for fact in sessions if fact.branch == branch or tickets.intersection(fact.tickets))
     chosen = [handoff] if (handoff := next(handoffs, None)) else []
     room = {"decision": _MOST_DECISIONS, "todo": _MOST_TODOS}
-    for fact in facts:
-        if fact.kind != "session" and fact.branch in (None, branch) and today <= (fact.until or today):
-            if fact.until and fact.kind in room:
-                room[fact.kind] -= 1
-            chosen += [fact] if not fact.until or room.get(fact.kind, 0) >= 0 else []
+    for fact in (fact for fact in facts if fact.kind != "session" and fact.branch in (None, branch)):
+        if not fact.until:
+            chosen.append(fact)
+        elif today <= fact.until and room[fact.kind] and not (handoff and _is_in(handoff, fact)):
+            chosen.append(fact)
+            room[fact.kind] -= 1
     return chosen
 
 
@@ -82,7 +84,7 @@ def fit(project: str, facts: Sequence[Fact], budget: int, *, title: str = "", en
     if not facts:
         return Brief(project)
     size, longest = budget * _BYTES_PER_TOKEN, max(_SHORTEST_LINE, budget // 2)
-    first_line = f"{shorten(project, 40)}: {title or 'what stands'}."
+    first_line = f"{shorten(project, 40)}: {title or 'remembered from earlier sessions'}."
     queues = {part: [fact for fact in facts if _part(fact) == part] for part in _PARTS}
     lines = {part: [_line(fact, longest) for fact in queue] for part, queue in queues.items()}
     taken = dict.fromkeys(_PARTS, 0)
@@ -107,6 +109,11 @@ def fit(project: str, facts: Sequence[Fact], budget: int, *, title: str = "", en
                     break
     brief = showing()
     return brief if _size(brief.text) <= size else Brief(project, _cut(brief.text, size - 3), (), brief.left_out)
+
+
+def _is_in(handoff: Fact, fact: Fact) -> bool:
+    said = terms(fact.text)
+    return any(len(said & terms(detail)) >= _REPEATS * len(said) > 0 for detail in handoff.details)
 
 
 def times_said(fact: Fact) -> str:

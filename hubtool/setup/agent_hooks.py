@@ -18,6 +18,7 @@ Handler = dict[str, Any]
 
 EVENTS = {hook.event: ("hook", name) for name, hook in HOOKS.items()} | {"Stop": ("heartbeat", "--hook")}
 
+_TOOLS = {"PreToolUse": SHELL_TOOLS, "PostToolUseFailure": (*SHELL_TOOLS, "Skill", "Task", "Agent")}
 _TIMEOUT_SECONDS = 10
 _RUNS_HUBTOOL = re.compile(r"hubtool\S* (?:hook \w|heartbeat\b.*--hook)")
 
@@ -42,7 +43,7 @@ def install(hub: Hub, logs: Sequence[Path]) -> list[Change]:
 def hook_group(event: str, command: Sequence[str]) -> dict[str, Any]:
     """With `args`, the client starts the program itself, so no shell's quoting matters."""
     handler = {"type": "command", "command": command[0], "args": list(command[1:]), "timeout": _TIMEOUT_SECONDS}
-    return ({"matcher": "|".join(SHELL_TOOLS)} if "ToolUse" in event else {}) | {"hooks": [handler]}
+    return ({"matcher": "|".join(_TOOLS[event])} if event in _TOOLS else {}) | {"hooks": [handler]}
 
 
 def remove(context: Context, only_for: Path | None = None) -> list[Change]:

@@ -1,1 +1,0 @@
-from hubtool.hooks.notice import CLIPS, OPEN_CLIP  # noqa: F401
