@@ -43,8 +43,8 @@ def newest_first(facts: Iterable[Fact]) -> list[Fact]:
 
 
 def record_fact(record: Record, session: str, last: datetime, stored_id: str = "") -> Fact:
-    details = [f"The assistant ended with: {record.stopped}"] if record.stopped else []
-    details += [f"Open: {text}" for text in record.open if text not in record.stopped][:_MOST_OPEN]
+    details = [f"The assistant ended with: {record.ending}"] if record.ending else []
+    details += [f"Open: {text}" for text in record.open if text not in record.ending][:_MOST_OPEN]
     fact = Fact("session", last, record.title, stored_id, details=tuple(details), session=session)
     return replace(fact, branch=record.branch, tickets=tuple(record.tickets))
 
