@@ -1,9 +1,11 @@
 """After a tool call failed: the learning from when it failed so before."""
 
-from hubtool.extract.learnings.diagnose import diagnose
+from hubtool.extract.learnings.diagnose import diagnoses
 from hubtool.hooks.call import Answer, Call
 from hubtool.index.reading import open_index
 from hubtool.logs.records import Command
+
+_MOST_LEARNINGS = 2
 
 
 def answer(call: Call) -> Answer | None:
@@ -13,8 +15,8 @@ def answer(call: Call) -> Answer | None:
     with open_index(call.hub.cache_dir) as index:
         learnings = index.learnings(call.project)
     failure = Command("", call.hub.context.now, payload.command, payload.error, failed=True, tool=payload.tool_name)
-    diagnosis = diagnose(failure) if learnings else None
-    known = next((learning for learning in learnings if diagnosis and learning.key == diagnosis.key), None)
-    if not known or known.id in call.said("tool-failed"):
-        return None
-    return Answer(f"This has failed before:\n- {known.day}: {known.text} ({known.id})", [known.id])
+    keys = {diagnosis.key for diagnosis in diagnoses(failure)} if learnings else set()
+    said = call.said("tool-failed") if keys else set()
+    known = [each for each in learnings if each.key in keys and each.id not in said][:_MOST_LEARNINGS]
+    lines = [f"- {each.day}: {each.text} ({each.id})" for each in known]
+    return Answer("\n".join(["This has failed before:", *lines]), [each.id for each in known]) if known else None

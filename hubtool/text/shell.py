@@ -40,6 +40,7 @@ _WRAPPERS = {
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pipx run", "bundle exec", "npm exec", "yarn dlx"), ""),
     **dict.fromkeys(("python -m", "python3 -m", "py -m", "rtk proxy"), ""),
 }
+_PACKAGE_TOOLS = frozenset("tsc eslint prettier jest vitest playwright prisma drizzle-kit next turbo wrangler".split())
 # These start what follows `--`.
 _LAUNCHERS = frozenset("mise doppler op dotenv dotenvx infisical aws-vault devbox".split())
 # Options that stand before the subcommand and take a value.
@@ -104,6 +105,8 @@ def parse(text: str, powershell: bool = False) -> list[Call]:
 def _wrapped(words: Words) -> Words:
     name = next((name for name in (" ".join(words[:2]), words[0]) if name in _WRAPPERS), "")
     if not name:
+        if words[0] in ("pnpm", "yarn", "bun") and not _PACKAGE_TOOLS.isdisjoint(words[1:2]):
+            return words[1:]
         if words[0] == "find":
             return next((words[at + 1 :] for at, word in enumerate(words) if word in ("-exec", "-execdir")), ())
         return words[words.index("--") + 1 :] if words[0] in _LAUNCHERS and "--" in words else ()

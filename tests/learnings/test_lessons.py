@@ -180,6 +180,9 @@ def test_the_same_lesson_in_other_words_is_one():
         ("pnpm lint 2>/dev/null", "open"),
         ("pnpm lint || true", "open"),
         ("echo pnpm lint", "open"),
+        ("pnpm why lint", "open"),
+        ("pnpm --filter web lint", "open"),
+        ("pnpm -r lint", "open"),
         (("pnpm lint 2>&1 | tail", NO_LINT), "open"),
     ],
 )

@@ -45,7 +45,7 @@ def find_cure(diagnosis: Diagnosis, failed: Setting, beside: Sequence[Call], lat
     planned = {call.words for call in beside if call is not failed.call and call.after != "||"}
     for worked in later:
         layers = worked.call.layers
-        only_asks = not _ASKS.isdisjoint(set(worked.call.words) - set(diagnosis.words))
+        only_asks = not _ASKS.isdisjoint(set(worked.call.words[-1:]) - set(diagnosis.words))
         if not layers or only_asks or worked.call.words in planned:
             continue
         if _INSTALLS.match(line := " ".join(word for word in layers[-1] if word[:1] != "-")):
@@ -68,7 +68,9 @@ def _is_same(diagnosis: Diagnosis, words: Words) -> bool:
             return subject(words) == subject(failed) and has_flag(words, diagnosis.name)
         case "path":
             return words[0] == failed[0] or (failed[0] == "." and words[0] == "source")
-        case "script" | "subcommand":
+        case "subcommand":
+            return without_global_options(words)[: len(diagnosis.trigger)] == diagnosis.trigger
+        case "script":
             return words[0] == failed[0] and diagnosis.name in words
         case "module":
             inner = failed[2:] if failed[1:2] == ("-m",) else failed

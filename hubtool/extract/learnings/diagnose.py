@@ -4,7 +4,7 @@ Output may be a log that the command only printed, so what it names must stand i
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from hubtool.extract.learnings.calls import INTERPRETERS, calls_of, flags, is_shell, subject
@@ -39,16 +39,21 @@ _VARIES = re.compile(r"\S*[/\d]\S*")
 
 
 def diagnose(command: Command) -> Diagnosis | None:
+    return next(diagnoses(command), None)
+
+
+def diagnoses(command: Command) -> Iterator[Diagnosis]:
+    """All that fit, the most telling first."""
     if not (text := telling_lines(command)):
-        return None
+        return
     calls = None
     for says, explain in _explanations():
         if found := says.search(text):
             calls = calls_of(command) if calls is None else calls
             if diagnosis := explain(Case(command, calls, found)):
                 line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
-                return diagnosis._replace(line=diagnosis.line or quote(line), calls=calls)
-    return _unfamiliar(command, text)
+                yield diagnosis._replace(line=diagnosis.line or quote(line), calls=calls)
+    yield from filter(None, [_unfamiliar(command, text)])
 
 
 @cache

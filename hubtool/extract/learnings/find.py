@@ -130,21 +130,24 @@ def _would_show_failure(call: Call, calls: Sequence[Call], command: Command) -> 
 
 
 def _repeats(setback: Setback, call: Call) -> bool:
+    """Whether the call has the trigger's program and subcommands, and its options or its words of a script."""
     name, *rest = setback.trigger
-    for words in call.layers:
-        if words[0] != name or _start(call, words) != setback.start:
-            continue
-        if setback.key.startswith(_BY_ITS_FLAGS) and not set(shell.flags(words)) <= set(rest):
-            continue
-        if words != without_global_options(words) and setback.key.startswith("script"):
-            continue
-        line = " ".join(words)
-        if all(
-            shell.has_flag(words, word) if word[:1] == "-" else word in words or (" " in word and word in line)
-            for word in rest
-        ):
-            return True
-    return False
+    options, phrases = shell.flags(setback.trigger), [word for word in rest if " " in word]
+    wanted = _subcommands([word for word in rest if word not in phrases])
+    words = next((words for words in call.layers if words[0] == name), None)
+    if not words or _start(call, words) != setback.start:
+        return False
+    if setback.key.startswith(_BY_ITS_FLAGS) and not set(shell.flags(words)) <= set(options):
+        return False
+    if setback.key.startswith("script") and without_global_options(words) != words:
+        return False  # it runs another package's script
+    given = _subcommands(without_global_options(words)[1:])
+    has_options = all(shell.has_flag(words, option) for option in options)
+    return has_options and given[: len(wanted)] == wanted and all(phrase in " ".join(words) for phrase in phrases)
+
+
+def _subcommands(words: Sequence[str]) -> list[str]:
+    return [word.rpartition("/")[2] for word in words if word[:1] != "-" and word != "run"]
 
 
 def _start(call: Call, words: Words) -> str:

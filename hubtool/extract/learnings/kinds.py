@@ -64,7 +64,9 @@ def _inner_program(case: Case, name: str) -> Diagnosis | None:
     what = subject(words)
     if name in PROJECT_TOOLS:
         fact = f"`{' '.join(what)}` does not find `{name}` in a fresh checkout"
-        return Diagnosis("dependencies", fact, "return", "install the dependencies first", False, call, words, name)
+        return Diagnosis(
+            "dependencies", fact, "cure or return", "install the dependencies first", False, call, words, name
+        )
     fact = f"`{name}` is not installed, and `{' '.join(what)}` needs it"
     return Diagnosis(f"program {name}", fact, "return", "", True, name=name, trigger=what)
 

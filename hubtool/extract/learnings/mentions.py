@@ -17,7 +17,8 @@ _WORD_START, _WORD_END = (
 _FLAG = r"--?[A-Za-z][A-Za-z\d-]*(?:=[\w-]+)?"
 # Any few words that are "run" or "used" may be a command. If they are none, they will never match one.
 _UNKNOWN = re.compile(
-    r"\b(?:run(?:ning)?|us(?:e|ing)) (?P<words>(?:\./)?[a-z][\w.:-]*?(?: [a-z-][\w:-]*){0,2}?)"
+    r"\b(?:run(?:ning)?|us(?:e|ing)) (?!(?:the|an?|any|my|our|this|that|it|them)\b)"
+    r"(?P<words>(?:\./)?[a-z][\w.:-]*?(?: [a-z-][\w:-]*){0,2}?)"
     r"(?=[,;!]|[.:](?: |$)|$| (?:directly|here|yourself|again|without|unless|until|because|instead|in this)\b)"
 )
 _STANDS_FOR_ANY = re.compile(r"\.\.\.|…|[<{\[$]|\*$")
