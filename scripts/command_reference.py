@@ -38,7 +38,8 @@ def rows(context: click.Context) -> Iterator[str]:
             if child := command.get_command(context, name):
                 yield from rows(click.Context(child, context, name))
         return
-    options = [record for option in command.params if (record := option.get_help_record(context))]
+    flags = (option for option in command.params if isinstance(option, click.Option))
+    options = [record for option in flags if (record := option.get_help_record(context))]
     shared = [f"[{name}]" for name, _ in options if name.split()[0] in SHARED]
     own = [f"`{name}`: {text}" for name, text in options if name.split()[0] not in SHARED]
     usage = " ".join(

@@ -75,8 +75,7 @@ def _read_wording(draft: Draft, memory: Memory, line: ItemLine) -> None:
     is_label = bool(project) and words(memory.remembered.text.partition(": ")[0]) != words(lead)
     if is_label and project != memory.project:
         draft.record(events.Moved(memory.id, project), shown=True)
-    if words(sentence) != words(memory.text):  # a release that knows no moves takes the name for wording
-        _reword(draft, memory, rest if is_label or (colon and project == memory.project != "") else sentence)
+    _reword(draft, memory, rest if is_label or (colon and project == memory.project != "") else sentence)
 
 
 def _project_named(draft: Draft, name: str, is_link: bool) -> str:

@@ -274,7 +274,10 @@ def _change(memory: Memory, entry: Entry) -> None:
             memory.status, memory.reason, memory.link = event.status, event.reason, event.link
             memory.marked_at, memory.marked_by_hand = event.when or entry.at, event.by_hand
         case events.Reworded():
-            memory.text, memory.worded_by_hand = event.text, event.by_hand
+            # The first release takes the name of the project that a line was moved to for part of its wording.
+            lead, colon, rest = event.text.partition(": ")
+            is_label = colon and lead.casefold() == (memory.moved_to or "").casefold()
+            memory.text, memory.worded_by_hand = rest if is_label else event.text, event.by_hand
         case events.Verified():
             memory.confidence, memory.last_verified, memory.stale_refs = event.confidence, entry.at, event.stale_refs
         case events.Pinned():
