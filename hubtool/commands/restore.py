@@ -34,6 +34,9 @@ def command(memory_id: str | None, hub_path: Path | None, vanished: bool, dry_ru
         say_json({"id": memory.id, "status": memory.status, "file": memory.file, "changed": outcome.changed})
     elif not outcome.value.restored:
         say(f"Nothing to restore: {memory.id} is {memory.status} and stands in {memory.file}.")
+    elif memory.family == "record":
+        say(f"{memory.id} may be written again. Its text was in its note alone: get that back from git, or run")
+        say(f"`hubtool consolidate --since {memory.day}` while the session's log exists.")
     else:
         verb = f"{outcome.diff}Would restore" if dry_run else "Restored"
         say(f"{verb} {memory.id} to {memory.file}: {memory.text}")

@@ -10,6 +10,7 @@ from hubtool.hub.locate import Spot, locate
 from hubtool.hub.pattern_entry import PatternEntry, pattern_entries
 from hubtool.hub.pins import Pins
 from hubtool.hub.resting import resting_archives
+from hubtool.hub.session_forget import take_out_deleted
 from hubtool.hub.session_notes import follow_notes
 from hubtool.hub.vanished import read_vanished
 from hubtool.logs.redact import redact
@@ -39,6 +40,7 @@ def read_hand_edits(draft: Draft) -> None:
     record_places(draft, spots)
     read_moved_learnings(draft)
     follow_notes(draft)
+    take_out_deleted(draft)
 
 
 def record_places(draft: Draft, spots: dict[str, Spot]) -> None:

@@ -35,7 +35,8 @@ def restore(draft: Draft, given: str) -> Restored:
     memory = draft.memories.find(given)
     if memory.reason == PURGED:
         raise HubtoolError(f"{memory.id} was purged, so its words are gone. `hubtool remember TEXT` adds it anew.")
-    has_line = bool(memory.file) if memory.traits.shape == "note" else memory.id in locate(draft)
+    is_note = memory.traits.shape == "note"
+    has_line = bool(memory.file and draft.path(memory.file).is_file()) if is_note else memory.id in locate(draft)
     if has_line and memory.status not in ("archived", "discarded") and not memory.is_gone:
         return Restored(memory.id, restored=False)
     twins = [other for other in draft.memories.by_id.values() if other.reason == forgotten_with(memory)]
