@@ -7,7 +7,8 @@ the same note does. People ask in the words of the symptom, and the cause stands
 import re
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from heapq import nlargest
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
@@ -17,8 +18,10 @@ from hubtool.index.words import Term, fold, query_terms, tokens
 PLACES = 2**20  # passages in one source
 
 _MOST_TERMS = 24  # the rarest, of a paste
-_MOST_ROWS = 1_500  # for one term; the newest
-_MOST_CANDIDATES = 300
+_COMMON = 600  # passages. A term that has more is sought only where the rarer ones lead.
+_RARE = 20  # passages. A word that has fewer is also taken as the beginning of others.
+_MANY = 3_000  # passages. A word that only one in this many has is as telling as a word gets.
+_MOST_CANDIDATES = 150
 _IN_CONTEXT, _IN_SOURCE, _ADJACENT = 0.7, 0.4, 0.4
 _MISSING = 0.6  # of its worth, a word that the hub lacks counts against the coverage
 _SAME = 0.75  # the share of its words that makes a passage a near-duplicate
@@ -34,16 +37,17 @@ _ASKS = (
 )
 _SLIGHT = 0.3
 
-_WHERE = """FROM words JOIN passages ON number = words.rowid WHERE words MATCH :match AND at >= :since
-    AND (:kind IN ('', kind) OR (:kind = 'pattern' AND kind != 'note' AND id LIKE 'p-%'))
-    AND (:project = '' OR instr(projects, :project))"""
-_ROWS = """SELECT number, weight, at, id, kind, text, project, day, status, file, title, session, part FROM passages
-    WHERE number IN ({}) AND (marks = '' OR NOT EXISTS (SELECT 1 FROM json_each(marks) JOIN repeats ON mark = value))"""
+_ALWAYS = float("-inf")
+_IN_SCOPE = """at >= :since AND (:project = '' OR instr(projects, :project))
+    AND (:kind IN ('', kind) OR (:kind = 'pattern' AND kind != 'note' AND id LIKE 'p-%'))"""
+_ROWS = f"""SELECT number, weight, at, id, kind, text, project, day, status, file, title, session, part FROM passages
+    WHERE number IN ({{}}) AND {_IN_SCOPE}
+    AND (marks = '' OR NOT EXISTS (SELECT 1 FROM json_each(marks) JOIN repeats ON mark = value))"""
 
 
 class Scope(NamedTuple):
     now: float  # POSIX times
-    since: float = float("-inf")
+    since: float = _ALWAYS
     project: str = ""
     kind: str = ""
 
@@ -83,27 +87,22 @@ def rank(
     """The best first. Near-duplicates take one place. `slight` words say as little as those that only ask."""
     asked = fold(question)
     wanted = {name for words, names in _ASKS if re.search(rf"(?<![a-z])(?:{words})(?![a-z])", asked) for name in names}
-    found = _look_up(index, query_terms(question), scope, slight)
+    filters = scope._asdict() | {"project": scope.project and project_key(scope.project)}
+    most = _MOST_CANDIDATES + 2 * limit
+    found = _look_up(index, query_terms(question), filters, slight, most)
     total = sum(each.worth * (1 if each.rows else _MISSING) for each in found) or 1
-    in_source = [{number // PLACES for number in each.rows} for each in found]
-    scores: defaultdict[int, float] = defaultdict(float)
-    for each in found:
-        for number, share in each.rows.items():
-            scores[number] += each.worth * (share - _IN_SOURCE)
-    of_source: defaultdict[int, float] = defaultdict(float)
-    for each, sources in zip(found, in_source, strict=True):
-        for source in sources:
-            of_source[source] += each.worth * _IN_SOURCE
-    best = sorted(scores, key=lambda number: (scores[number] + of_source[number // PLACES], number), reverse=True)
-    numbers = ",".join(map(str, best[: _MOST_CANDIDATES + 2 * limit]))
+    covered = _covered(found)
+    numbers = ",".join(map(str, nlargest(most, covered, key=lambda number: (covered[number], number))))
     side_by_side = _adjacent(index, found, numbers)
 
     hits = []
-    for number, weight, at, *row in index.execute(_ROWS.format(numbers)):
+    for number, weight, at, *row in index.execute(_ROWS.format(numbers), filters):
         kind, text, part = row[1], row[2], row[-1]
-        covered = scores[number] + of_source[number // PLACES]
         score = (
-            (covered + side_by_side[number]) * weight * _PARTS.get(part, 1) * (_INTENT if {kind, part} & wanted else 1)
+            (covered[number] + side_by_side[number])
+            * weight
+            * _PARTS.get(part, 1)
+            * (_INTENT if {kind, part} & wanted else 1)
         )
         score *= 1 - _LENGTH * abs(log(min(max(len(text), 100), 5000) / 500)) / 2
         score *= 1 + 0.05 / (1 + max(scope.now - at, 0) / (90 * 86400))
@@ -111,32 +110,60 @@ def rank(
         is_whole = all(number in each.rows for each in found if each.term.is_typed)
         evidence = sum(each.worth * min(each.rows[number], 1) for each in own)
         words = sum(each.term.share for each in own if not each.is_slight)
-        hits.append((number // PLACES, Hit._make([*row, score, covered / total, evidence, words, is_whole])))
+        hits.append((number // PLACES, Hit._make([*row, score, covered[number] / total, evidence, words, is_whole])))
     return _distinct(hits)
 
 
-def _look_up(index: sqlite3.Connection, terms: list[Term], scope: Scope, slight: Collection[str]) -> list[_Found]:
-    passages = index.execute("SELECT count(*) FROM words_docsize").fetchone()[0]
+def _look_up(
+    index: sqlite3.Connection, terms: list[Term], filters: dict[str, object], slight: Collection[str], most: int
+) -> list[_Found]:
+    """Each term's passages. The work grows with the hub only as far as SQLite has more rows to count."""
+    passages = index.execute("SELECT passages FROM hub").fetchone()[0]
     count = "SELECT count(*) FROM words WHERE words MATCH ?"
     counts = {term: index.execute(count, [term.match]).fetchone()[0] for term in terms[: 8 * _MOST_TERMS]}
-    kept = sorted(counts, key=lambda term: (not counts[term], counts[term]))[:_MOST_TERMS]
-    filters = scope._asdict() | {"project": scope.project and project_key(scope.project)}
+    rarest = sorted(counts, key=lambda term: (not counts[term], counts[term]))[:_MOST_TERMS]
 
-    def rows(match: str) -> list[int]:
-        query = f"SELECT number {_WHERE} ORDER BY words.rowid DESC LIMIT {_MOST_ROWS}"
-        return [number for (number,) in index.execute(query, filters | {"match": match})]
+    is_narrowed = filters["project"] or filters["kind"] or filters["since"] != _ALWAYS
+    tables = f"words JOIN passages ON number = words.rowid AND {_IN_SCOPE}" if is_narrowed else "words"
+    matching = f"SELECT words.rowid FROM {tables} WHERE words MATCH :match ORDER BY words.rowid DESC LIMIT {_COMMON}"
 
-    found = []
-    for term in (term for term in counts if term in kept):
-        last = term.phrase[-1]
-        having = dict.fromkeys(rows(f"{term.match}*"), _IN_CONTEXT) if len(last) >= 4 and term.is_typed else {}
-        if counts[term]:
-            having |= dict.fromkeys(rows(term.match), _IN_CONTEXT) | dict.fromkeys(rows(f"text: {term.match}"), 1.0)
-        rarity = log(1 + (passages + 20) / (counts[term] + 1.5)) / log(1 + (passages + 20) / 2.5)
+    def in_scope(match: str) -> list[int]:
+        return [number for (number,) in index.execute(matching, filters | {"match": match})]
+
+    def look_up(term: Term, rows: Callable[[str], list[int]]) -> _Found:
+        is_stub = counts[term] < _RARE and term.is_typed and len(term.phrase[-1]) >= 4
+        having = dict.fromkeys(rows(term.match + "*" * is_stub), _IN_CONTEXT)
+        having |= dict.fromkeys(rows(f"text: {term.match}") if counts[term] else (), 1.0)
+        rarity = log(1 + (passages + 20) / (counts[term] + 1.5)) / log(1 + min(passages + 20, _MANY) / 2.5)
         word = "".join(term.phrase)
         is_slight = word in slight or (len(terms) > 2 and any(re.fullmatch(words, word) for words, _ in _ASKS))
-        found.append(_Found(term, rarity * term.share * (_SLIGHT if is_slight else 1), is_slight, having))
-    return found
+        return _Found(term, rarity * term.share * (_SLIGHT if is_slight else 1), is_slight, having)
+
+    found = {term: look_up(term, in_scope) for term in rarest if counts[term] <= _COMMON}
+    if common := [term for term in rarest if term not in found]:
+        covered = _covered(list(found.values()))
+        leads = nlargest(most, covered, key=covered.__getitem__)
+        for size in dict.fromkeys((len(common), min(len(common), 3), min(len(common), 2), 1)):
+            if len(leads) < most or size > 2:
+                leads += in_scope(" AND ".join(term.match for term in common[:size]))[:most]
+        sources = ",".join(str(source) for source in {number // PLACES for number in leads})
+        query = f"SELECT rowid FROM words WHERE words MATCH ? AND rowid / {PLACES} IN ({sources})"
+        found |= {
+            term: look_up(term, lambda match: [row[0] for row in index.execute(query, [match])]) for term in common
+        }
+    return [found[term] for term in counts if term in found]
+
+
+def _covered(found: list[_Found]) -> dict[int, float]:
+    """For each passage, the worth of the terms that it, or failing that its source, has."""
+    own: defaultdict[int, float] = defaultdict(float)
+    of_source: defaultdict[int, float] = defaultdict(float)
+    for each in found:
+        for number, share in each.rows.items():
+            own[number] += each.worth * (share - _IN_SOURCE)
+        for source in {number // PLACES for number in each.rows}:
+            of_source[source] += each.worth * _IN_SOURCE
+    return {number: worth + of_source[number // PLACES] for number, worth in own.items()}
 
 
 def _adjacent(index: sqlite3.Connection, found: list[_Found], numbers: str) -> defaultdict[int, float]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 FILE = "search.db"
-VERSION = 2  # raise it when the same hub would be indexed differently
+VERSION = 3  # raise it when the same hub would be indexed differently
 
 
 class Standing(NamedTuple):

@@ -5,6 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -20,8 +21,8 @@ T = TypeVar("T")
 
 _WAIT = 60.0  # seconds, for another process that is updating the index
 _SCHEMA = (
-    "CREATE TABLE hub (stamp TEXT)",  # of all its files
-    "INSERT INTO hub VALUES ('')",
+    "CREATE TABLE hub (stamp TEXT, passages INT)",  # the stamp is of all its files
+    "INSERT INTO hub VALUES ('', 0)",
     "CREATE TABLE sources (number INTEGER PRIMARY KEY, name TEXT UNIQUE, stamp TEXT)",  # notes and memories
     # A passage's number holds its source's in the high bits, so that the passages of a source are a range.
     """CREATE TABLE passages (
@@ -37,38 +38,45 @@ _SCHEMA = (
 )
 
 
-def refresh_index(hub: Hub, memories: "Memories | None" = None) -> None:
-    """Call it after a write, with the memories as that left them. Only what changed is indexed again."""
+def refresh_index(hub: Hub, memories: "Memories | None" = None, *, wait: bool = True) -> None:
+    """Call it after a write, with the memories as that left them. Only what changed is indexed again.
+
+    Without `wait`, it leaves the work to another process that is doing it.
+    """
     with suppress(HubtoolError, OSError, sqlite3.Error):
-        _on_disk(hub, lambda _: None, memories)
+        _on_disk(hub, partial(_ask, hub, lambda _: None, memories, _WAIT if wait else 0))
 
 
 def ask_index(hub: Hub, question: Callable[[sqlite3.Connection], T]) -> T:
     """Answer from an index that is up to date: the cached one, else a new one, else one in memory."""
+    ask = partial(_ask, hub, question, None, _WAIT)
     with suppress(sqlite3.Error):
-        return _on_disk(hub, question)
+        return _on_disk(hub, ask)
     try:
-        return _ask(hub, ":memory:", question)
+        return ask(":memory:")
     except sqlite3.Error as error:
         raise HubtoolError(f"Search failed in SQLite: {error}. It needs a Python whose SQLite has FTS5.") from None
 
 
-def _on_disk(hub: Hub, question: Callable[[sqlite3.Connection], T], memories: "Memories | None" = None) -> T:
+def _on_disk(hub: Hub, ask: Callable[[Path], T]) -> T:
     path = hub.cache_dir / FILE
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with suppress(sqlite3.Error):
-        return _ask(hub, path, question, memories)
+    try:
+        return ask(path)
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+            raise
     for ending in ("", "-wal", "-shm"):
         with suppress(OSError):
             path.with_name(FILE + ending).unlink()
-    return _ask(hub, path, question, memories)
+    return ask(path)
 
 
 def _ask(
-    hub: Hub, path: Path | str, question: Callable[[sqlite3.Connection], T], memories: "Memories | None" = None
+    hub: Hub, question: Callable[[sqlite3.Connection], T], memories: "Memories | None", wait: float, path: Path | str
 ) -> T:
-    with closing(sqlite3.connect(path, timeout=_WAIT, isolation_level=None)) as index:
+    with closing(sqlite3.connect(path, timeout=wait, isolation_level=None)) as index:
         notes = _stamps(hub)
         stamp = _stamp(hub, notes)
         if _indexed(index) != stamp:
@@ -97,22 +105,22 @@ def _indexed(index: sqlite3.Connection) -> str | None:
     return str(index.execute("SELECT stamp FROM hub").fetchone()[0])
 
 
-def _stamps(hub: Hub) -> dict[str, str]:
+def _stamps(hub: Hub) -> dict[str, int]:
     """The hub's notes by their names in it, and the agent's memory files by their paths."""
     root = f"{hub.root}/"
     stamps = {name: _file_stamp(root + name) for name in hub.notes()}
     return stamps | {path: _file_stamp(path) for path in memory_files(hub)}
 
 
-def _stamp(hub: Hub, notes: dict[str, str]) -> str:
-    own = [path for pattern in ("config.toml", "*/*.jsonl") for path in sorted((hub.root / ".hubtool").glob(pattern))]
-    listing = "\n".join([*notes, *notes.values(), *(f"{path} {_file_stamp(str(path))}" for path in own)])
-    return f"{len(listing)} {zlib.crc32(os.fsencode(listing))}"
+def _stamp(hub: Hub, notes: dict[str, int]) -> str:
+    own = [str(path) for pattern in ("config.toml", "*/*.jsonl") for path in (hub.root / ".hubtool").glob(pattern)]
+    names = zlib.crc32(os.fsencode("\n".join([*notes, *sorted(own)])))
+    return f"{names} {sum(notes.values()) + sum(map(_file_stamp, own))}"
 
 
-def _file_stamp(path: str) -> str:
+def _file_stamp(path: str) -> int:
     try:
         status = os.stat(path)  # noqa: PTH116 (a Path for each of 5,000 notes is slow)
     except OSError:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return 0
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))  # the same in every process, for numbers

@@ -25,7 +25,7 @@ class _Content(NamedTuple):
     standing: Iterable[tuple[object, ...]] = ()
 
 
-def update(index: sqlite3.Connection, hub: Hub, notes: dict[str, str], memories: Memories | None) -> None:
+def update(index: sqlite3.Connection, hub: Hub, notes: dict[str, int], memories: Memories | None) -> None:
     memories = memories or read_hub(hub).memories
     stale = {name: (number, stamp) for number, name, stamp in index.execute("SELECT number, name, stamp FROM sources")}
     was_purged = stale.get("purged", (0, ""))[1]
@@ -36,14 +36,16 @@ def update(index: sqlite3.Connection, hub: Hub, notes: dict[str, str], memories:
             _add(index, name, stamp, content())
     for number, _ in stale.values():
         _remove(index, number)
+    index.execute("UPDATE hub SET passages = (SELECT count(*) FROM words_docsize)")
     if was_purged and was_purged != str(len(memories.erasure.ids)):
         index.execute("INSERT INTO words (words) VALUES ('optimize')")  # until then, FTS5 keeps deleted words
 
 
-def _sources(hub: Hub, notes: dict[str, str], memories: Memories) -> Iterator[tuple[str, str, Callable[[], _Content]]]:
+def _sources(hub: Hub, notes: dict[str, int], memories: Memories) -> Iterator[tuple[str, str, Callable[[], _Content]]]:
     """Each source's name, what changes when it does, and how to read it."""
     records = {record.file: record for record in memories.records.values()}
-    for name, stamp in notes.items():
+    for name, changed in notes.items():
+        stamp = str(changed)
         if not name.isascii() and name.encode("utf-8", "ignore").decode() != name:
             continue  # SQLite cannot hold a name that is not text
         if record := records.get(name):
