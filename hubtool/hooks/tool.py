@@ -1,10 +1,10 @@
 """Before a shell command runs: the rules that forbid it. It never allows anything."""
 
 import json
-from pathlib import Path
 
 from hubtool.hooks.call import SHELL_TOOLS, Answer, Call
 from hubtool.index.reading import Standing, open_index
+from hubtool.recall.brief_branch import checked_out
 from hubtool.text.shell import parse
 from hubtool.text.shell_bans import Ban, is_broken
 
@@ -17,7 +17,7 @@ def answer(call: Call) -> Answer | None:
     calls = parse(call.payload.command, call.payload.tool_name == "PowerShell")
 
     def forbids(rule: Standing) -> bool:
-        return is_broken([Ban(*ban) for ban in json.loads(rule.key)[0]], calls, lambda: _branch(Path(call.folder)))
+        return is_broken([Ban(*ban) for ban in json.loads(rule.key)[0]], calls, lambda: checked_out(call.folder) or "")
 
     with open_index(call.hub.cache_dir) as index:
         broken = [rule for rule in index.rules(call.project) if forbids(rule)]
@@ -33,14 +33,3 @@ def answer(call: Call) -> Answer | None:
 def _with_reason(rule: Standing) -> str:
     reason = json.loads(rule.key)[1]
     return f'{rule.text} ("{reason}")' if reason else rule.text
-
-
-def _branch(folder: Path) -> str:
-    """The branch that is checked out, read from the files: starting git would take longer than the whole hook."""
-    try:
-        git = next(place / ".git" for place in (folder, *folder.parents) if (place / ".git").exists())
-        if git.is_file():
-            git = git.parent / git.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
-        return (git / "HEAD").read_text(encoding="utf-8").removeprefix("ref: refs/heads/").strip()
-    except (StopIteration, OSError, ValueError):
-        return ""

@@ -77,6 +77,8 @@ CURED = [
      "; run `source .venv/bin/activate`."),
     ("make seed", "Error: SHOP_DB is not set", "SHOP_DB=postgres://x make seed", "to be set; set `SHOP_DB=…`."),
     ("npm ci", HOOK + "npm is not allowed", "pnpm ci", '"npm is not allowed"; use `pnpm`.'),
+    ("npm test", "sh: 1: jest: not found", "pnpm test", "`npm test` does not find `jest`; use `pnpm`."),
+    ("npm install", "error: npm is blocked here, use pnpm instead", "pnpm install", "; use `pnpm`."),
     ("shipit deploy", "error: the --stage option is required", "shipit deploy --stage qa", "; pass `--stage`."),
 ]  # fmt: skip
 
@@ -104,6 +106,8 @@ KNOWN = [
     ("Get-ChildItem", "/usr/bin/bash: line 1: Get-ChildItem: command not found", "not PowerShell"),
     ("cd C:\\src\\shop", "bash: line 1: cd: C:srcshop: No such file or directory", "forward slashes"),
     ("taskkill /F /IM a.exe", "ERROR: Invalid argument/option - 'F:/'.", "double the slash"),
+    ("git commit -m x", "Direct commits to main are not allowed.", "make a branch first"),
+    ("git commit -m x", "commit-msg hook: the subject must start with a ticket id", "must start with a ticket id"),
     ("npm i", "ERROR This project is configured to use pnpm", "`pnpm`"),
     ("git push origin main", "remote: error: GH006: Protected branch update failed", "pull request"),
     ("cd a && npm install", HOOK + "Use pnpm instead of npm.", 'A hook blocks `npm install`: "Use pnpm instead'),

@@ -49,10 +49,10 @@ def find_cure(diagnosis: Diagnosis, failed: Setting, beside: Sequence[Call], lat
         if not layers or only_asks or worked.call.words in planned:
             continue
         if _INSTALLS.match(line := " ".join(word for word in layers[-1] if word[:1] != "-")):
-            installs.append(f"`{line}`")
+            installs += [] if _is_same(diagnosis, layers[-1]) else [f"`{line}`"]
         if same := next((words for words in layers if _is_same(diagnosis, words)), None):
             if diagnosis.kind in ("dependencies", "package") and installs:
-                return f"run {' and '.join(list(dict.fromkeys(installs))[:2])} first"
+                return f"in a fresh checkout, run {' and '.join(list(dict.fromkeys(installs))[:2])} first"
             return _other_way(diagnosis, failed, worked, same) or cure
         cure = cure or _replacement(diagnosis, failed, worked)
     return cure
@@ -89,6 +89,8 @@ def _other_way(diagnosis: Diagnosis, failed: Setting, worked: Setting, words: Wo
     if diagnosis.kind == "path" and words[0] in ("source", "."):
         return f"run `source {shell.located(words[-1])}`" if words[-1] != diagnosis.name else ""
     start = shell.start_of(worked.call, words) or words[:1]
+    if start[0][:1] == "$" and not start[0].startswith("$HOME"):
+        return ""
     if start != (shell.start_of(failed.call, diagnosis.words) or diagnosis.words[:1]):
         return f"run `{outline((*start, *(() if diagnosis.kind == 'program' else subject(words)[1:])))}`"
     if added:
@@ -123,13 +125,16 @@ def _replacement(diagnosis: Diagnosis, failed: Setting, worked: Setting) -> str:
                     added = [flag for flag in flags(words) if flag not in flags(old)]
                     if any(_is_slip(name, flag) for flag in added):
                         return TYPO
-                    return f"use `{' '.join(added)}`" if 0 < len(added) < 3 else "leave it out"
+                    is_swap = len(added) == 1 and len(set(words) - set(old)) <= 2
+                    return f"use `{added[0]}`" if is_swap else "leave it out"
         case "subcommand":
             return _other_subcommand(old, new, name)
         case "module" if len(script := subject(old)) > 1 and script[1] in new[0] and len(worked.call.words) > 1:
             return f"run `{outline(worked.call.words[: len(worked.call.words) - len(new) + 1])}`"
-        case "hook" | "denied" | "demand" | "other" if new[0] != old[0] and {new[0], old[0]} <= SCRIPT_RUNNERS:
-            return _other_program(old, worked.call) if new[0] not in diagnosis.line else ""
+        case "hook" | "denied" | "demand" | "dependencies" | "other" if (
+            new[0] != old[0] and {new[0], old[0]} <= SCRIPT_RUNNERS
+        ):
+            return _other_program(old, worked.call) if diagnosis.kind != "hook" or new[0] not in diagnosis.line else ""
     return ""
 
 

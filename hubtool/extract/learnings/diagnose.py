@@ -17,7 +17,8 @@ from hubtool.text.shell import without_global_options
 
 _LASTING = re.compile(
     r"(?i)not (?:installed|supported|allowed|permitted|authenticated|logged in|configured|set|enabled)\b|no longer"
-    r"|\brequire[sd]\b|\bmust (?:be|specify|provide|set|run)\b|unsupported|has been (?:removed|renamed)"
+    r"|\brequire[sd]\b|\bmust (?:be|specify|provide|set|run|start|match|include|follow|use)\b"
+    r"|forbidden|prohibited|\bblocked\b|\buse \S+ instead|unsupported|has been (?:removed|renamed)"
     r"|missing (?:required|env|(?-i:[A-Z]+_[A-Z]))|(?:can|could) ?not (?:be used|be run|find main module|find .Cargo)"
     r"|no (?:makefile|configuration file|.?package\.json|.?pyproject\.toml)|ENOENT.*package\.json|NO_\w+_MANIFEST"
     r"|environment variable\b"
@@ -106,13 +107,16 @@ def _unfamiliar(command: Command, text: str) -> Diagnosis | None:
     key, fact = f"{'demand' if lasting else 'other'} {what[0]} {gist}", f'`{" ".join(what)}` fails with "{said}"'
     if lasting and _UNSET.search(line) and (variable := _VARIABLE.search(line)):
         key, fact = f"variable {variable[0]}", f"`{' '.join(what)}` needs `{variable[0]}` to be set"
+    # A commit or a push that then works has met the demand, which still holds.
+    is_checked = what in (("git", "commit"), ("git", "push"))
+    is_forbidden = is_checked and re.search(r"(?i)\bhook|commit message|husky", text)
     return Diagnosis(
         key,
         fact,
-        "cure or return" if lasting else "return",
+        "return" if not lasting else "none" if is_forbidden else "cure or return",
         call=call,
         words=words,
-        trigger=(*what, *flags(words)),
+        trigger=() if is_checked else (*what, *flags(words)),
         line=said,
         calls=calls,
     )

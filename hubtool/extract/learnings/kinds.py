@@ -16,6 +16,8 @@ from hubtool.extract.learnings.output import RED, quote
 from hubtool.extract.learnings.symptoms import symptoms
 from hubtool.text.shell import Call, Words, program, without_global_options
 
+_INSTALL = "in a fresh checkout, install the dependencies first"
+
 _ELSEWHERE = re.compile(r"(?:docker|podman|kubectl)(?:-compose)? (?:\S+ ){0,6}(?:exec|run) |ssh ")
 _FORBIDS = re.compile(
     r"(?i)block|forbid|denied|prohibit|not (?:allowed|permitted)|disallow|instead|never|do not|don't|must|\buse\b|禁止"
@@ -63,10 +65,8 @@ def _inner_program(case: Case, name: str) -> Diagnosis | None:
     call, words = next((each for each in busy if each[1][0] in SCRIPT_RUNNERS), busy[0])
     what = subject(words)
     if name in PROJECT_TOOLS:
-        fact = f"`{' '.join(what)}` does not find `{name}` in a fresh checkout"
-        return Diagnosis(
-            "dependencies", fact, "cure or return", "install the dependencies first", False, call, words, name
-        )
+        fact = f"`{' '.join(what)}` does not find `{name}`"
+        return Diagnosis("dependencies", fact, "cure or return", _INSTALL, False, call, words, name)
     fact = f"`{name}` is not installed, and `{' '.join(what)}` needs it"
     return Diagnosis(f"program {name}", fact, "return", "", True, name=name, trigger=what)
 
@@ -179,7 +179,7 @@ def _package(case: Case) -> Diagnosis | None:
         return None
     call, words = busy[-1]
     fact = f"`{' '.join(subject(words))}` does not find the package `{name}`"
-    return Diagnosis(f"package {name}", fact, "return", "", False, call, words, name)
+    return Diagnosis(f"package {name}", fact, "return", _INSTALL, False, call, words, name)
 
 
 def _path(case: Case) -> Diagnosis | None:
@@ -197,6 +197,8 @@ def _path(case: Case) -> Diagnosis | None:
 def _hook(case: Case) -> Diagnosis | None:
     rest = case.found.string[case.found.end() :]
     reason = case.group("reason").strip() or rest.strip().partition("\n")[0]
+    if reason.startswith("[") and "]" not in reason:  # the hook's own script, cut short
+        return None
     reason = re.sub(r"^\W*(?:\[.{0,500}?\]: )?\W*(?:(?i:blocked|denied|error):\s*)?", "", reason)
     is_own_output = case.found.string.startswith("Exit code")
     if (

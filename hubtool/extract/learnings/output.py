@@ -12,7 +12,7 @@ RED = re.compile(
 )
 ERROR = re.compile(r"(?i)error|fatal|cannot|could not|unable|invalid|failed|denied|not found")
 
-_LONGEST_LINE = 400
+_LINE_END = 200  # characters read at each end of a long line
 _LONGEST_QUOTE = 120
 _MOST_LINES = 40
 _MARKUP = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|</?tool_use_error>|[\x00-\x08\x0b-\x1f]")
@@ -40,7 +40,8 @@ def telling_lines(command: Command) -> str:
         hints = [hint for hint in _HINTS if hint in lower]
         lines = [line for line in (lines if hints else ()) if any(map(line.lower().__contains__, hints))]
         lines = [line for line in lines if not _OF_A_FILE.match(line)]
-    lines = [kept for line in lines if (kept := _MARKUP.sub("", line).strip()[:_LONGEST_LINE])]
+    lines = [kept for line in lines if (kept := _MARKUP.sub("", line).strip())]
+    lines = [line if len(line) <= 2 * _LINE_END else line[:_LINE_END] + line[-_LINE_END:] for line in lines]
     return "\n".join(lines if len(lines) <= _MOST_LINES else lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :])
 
 
