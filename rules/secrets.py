@@ -1,8 +1,9 @@
 """No token, key or password is about to be committed.
 
 This looks in every text file, code blocks included, for what hubtool redacts from logs: the tokens of well-known
-services, private keys, passwords in URLs, and literal values given to names such as `password` or `api_key`. The
-message never repeats the secret. Files that git ignores are not read.
+services, private keys, and passwords in variables, flags, connection strings and prose. That includes what an earlier
+release let into the hub, which `hubtool forget --purge --secrets` erases. The message never repeats the secret. Files
+that git ignores are not read.
 
 To keep a made-up example, put `hubtool: allow-secret` on its line, in a comment if you like.
 """
@@ -10,18 +11,20 @@ To keep a made-up example, put `hubtool: allow-secret` on its line, in a comment
 import re
 from collections.abc import Iterator
 
-from hubtool.logs.redact import find_secrets
+from hubtool.hub.files import is_own
+from hubtool.logs.redact import find_secrets, strings_of
 from hubtool.markdown.escape import PUNCTUATION
+from hubtool.memory.ledger import LEDGER_DIR, STORE_DIRS
 from hubtool.rules import Problem, Scope
 
 SEVERITY = "error"
 FILES = ("**",)
 ALLOWED = "hubtool: allow-secret"
 
+_PURGE_ALL = "`hubtool forget --purge --secrets`"
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".pdf", ".mp3", ".m4a", ".mp4", ".mov", ".zip", ".gz")
 _MARKDOWN_ESCAPE = re.compile(rf"\\({PUNCTUATION})")
-_JSON_STRING = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?')
-_JSON_ESCAPE = re.compile(r'\\(?:(["\\/])|u....|.)')
+_MEMORY = re.compile(r'(?:\^|"(?:id|memory)":")([a-z]-[a-z0-9]{6})\b')
 
 
 def check(scope: Scope, options: object) -> Iterator[Problem]:
@@ -29,34 +32,34 @@ def check(scope: Scope, options: object) -> Iterator[Problem]:
         if name.lower().endswith(_MEDIA):
             continue
         try:
-            text = _as_said(name, scope.read(name))
+            content = scope.read(name)
         except OSError as error:
             yield Problem(name, 1, f"cannot be read: {error.strerror}. Mend that, or exclude the file.")
             continue
-        secrets = list(find_secrets(text, sure=True))
+        text = "" if b"\0" in content else content.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+        said = _as_said(name, text)
+        # All that the ledger holds went through redaction, so there a doubtful value is one that was missed.
+        secrets = list(find_secrets(said, sure=not name.startswith(LEDGER_DIR)))
         lines = text.split("\n") if secrets else []
         line = position = 0
         for secret in secrets:
-            line, position = line + text.count("\n", position, secret.start), secret.start
+            line, position = line + said.count("\n", position, secret.start), secret.start
             if ALLOWED not in lines[line]:
-                yield Problem(name, line + 1, f"holds a secret ({secret.kind}). {_fix(name)}")
+                fix = f"{_removal(name, lines[line])}, and revoke it if it was ever pushed."
+                yield Problem(name, line + 1, f"holds a secret ({secret.kind}). {fix}")
 
 
-def _as_said(name: str, content: bytes) -> str:
+def _as_said(name: str, text: str) -> str:
     """The text without the escapes that storing it added, which could hide a secret or make one up."""
-    if b"\0" in content:
-        return ""
-    text = content.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-    if _is_ledger(name):
-        strings = "\n".join(" ; ".join(_JSON_STRING.findall(line)) for line in text.split("\n"))
-        text = _JSON_ESCAPE.sub(lambda found: found[1] or " ", strings)
+    if name.startswith(STORE_DIRS):
+        return strings_of(text)
     return _MARKDOWN_ESCAPE.sub(r"\1", text) if name.lower().endswith(".md") else text
 
 
-def _is_ledger(name: str) -> bool:
-    return name.startswith(".hubtool/ledger/")
-
-
-def _fix(name: str) -> str:
-    removal = "Run `hubtool forget --purge` on that memory" if _is_ledger(name) else "Remove it"
-    return f"{removal}, and revoke it if it was ever pushed."
+def _removal(name: str, line: str) -> str:
+    is_stored = name.startswith(STORE_DIRS)
+    if (is_stored or is_own(name)) and (memory := _MEMORY.search(line)):
+        return f"Run `hubtool forget {memory[1]} --purge`, or for every such line {_PURGE_ALL}"
+    if is_stored:
+        return f"Run {_PURGE_ALL}"
+    return f"Remove it, or run {_PURGE_ALL} if hubtool wrote it" if is_own(name) else "Remove it"

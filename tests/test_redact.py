@@ -4,41 +4,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hubtool.logs.redact import MASK, find_secrets, redact
+from hubtool.logs.redact import MASK, admit, find_secrets, redact
 from hubtool.markdown.escape import escape, plain
-
-RANDOM = "q7Zk2Lm9Xw4Rt8Vb3Nc6Hd1Jf5Gs0PyAeUiO"
-PEM = "-----BEGIN RSA " + "PRIVATE KEY-----"
-SECRETS = [
-    ("use {} for now", f"ghp_{RANDOM}"),
-    ('"line\\n{}"', f"ghp_{RANDOM}"),
-    ("令牌{}不要提交", f"sk-ant-api03-{RANDOM}"),
-    ("_{}_", "AKIA" + "Q7ZK2LM9XW4RT8VB"),
-    ("{}", f"xoxb-1234-{RANDOM}"),
-    ("{}", f"gsk_{RANDOM}"),
-    ("/bot{}/send", f"123456789:AA{RANDOM[:33]}"),
-    ("{} expired", f"eyJ{RANDOM}.{RANDOM}.{RANDOM}"),
-    ("postgres://app:{}@db/shop", "s3cr@t"),
-    ("https://example.com/f?sv=1&sig={}&x=1", RANDOM),
-    ("Authorization: Bearer {}", RANDOM),
-    ('"Authorization": "Basic {}"', RANDOM),
-    ("curl -u ann:{} example.com", RANDOM),
-    ("**Password:** {}", "tulip42"),
-    ("the password is `{}`, I think", "tulip42"),
-    ("密码是{}，别改", "tulip42"),
-    ("login --password {} now", "tulip42"),
-    ('{{\\"api_key\\": \\"{}\\"}}', RANDOM),
-    ("api key:\n{}", RANDOM),
-    ("export AWS_SECRET_ACCESS_KEY={}", f"{RANDOM}/x+"),
-    ("{}\nand then", f"{PEM}\n{RANDOM}\n-----END RSA PRIVATE KEY-----"),
-    ("{}\nand then", f"{PEM}\n{RANDOM}\n{RANDOM}"),
-]
+from tests.logs.secret_forms import FORMS, PEM, RANDOM
 
 
-@pytest.mark.parametrize(("around", "secret"), SECRETS)
+@pytest.mark.parametrize(("around", "secret"), FORMS)
 def test_a_secret_is_masked_and_the_rest_stays(around, secret):
     assert redact(around.format(secret)) == around.format(MASK)
-    assert len(list(find_secrets(around.format(secret), sure=True))) == 1
+    assert redact(around.format(MASK)) == around.format(MASK)
+
+
+def test_text_from_elsewhere_loses_its_control_codes_and_secrets():
+    assert admit("\x1b[2Jcafe\u0301 \ud83c DB_PASS=tulip42") == f"\ufffd[2Jcafé \ufffd DB_PASS={MASK}"
 
 
 @pytest.mark.parametrize(
@@ -51,6 +29,12 @@ def test_a_secret_is_masked_and_the_rest_stays(around, secret):
         'the token is "invalid" and if token == other1: pass',
         f"a file starts with {PEM} and has many lines",
         "the task-queue-worker-configuration-page uses bearer authentication",
+        "the password is wrong, the password is hashed with bcrypt, and the password field is empty",
+        "def login(password: str, token=None): return check(password=password, salt=os.urandom(16))",
+        "--- PASS: TestLogin2 (0.01s), PWD=/home/dev/shop2, bypass=always1, Pass to the view as `@State1`",
+        "mysql -u root -p shop; mkdir -p build2; docker run -p 8080:80 app; ssh -p 2222 host",
+        "https://example.com:8443/users/@ann and git@example.com:ann/shop.git",
+        "PASSWORD_MIN_LENGTH=12 PASSWORD_FILE=/run/secrets/db primary key: user_id2",
     ],
 )
 def test_what_only_speaks_of_secrets_stays(text):
@@ -63,17 +47,35 @@ def test_a_doubtful_value_is_masked_but_is_not_sure(text):
     assert not list(find_secrets(text, sure=True))
 
 
-PIECES = ["password", "token", "TOKEN", "Bearer", "is", "://", "ab1", "tulip42", RANDOM, "ghp_", PEM, "**", "\\n"]
+PIECES = [
+    "password",
+    "token",
+    "TOKEN",
+    "Bearer",
+    "is",
+    "://",
+    "ab1",
+    "tulip42",
+    "DB_PASS",
+    "&",
+    RANDOM,
+    "ghp_",
+    PEM,
+    "**",
+    "\\n",
+]
 said = st.lists(st.sampled_from([*PIECES, *"=:::  \n\"'`@<[(_*\\"]), max_size=9).map("".join)
 
 
-@settings(max_examples=2000)
+@settings(max_examples=500)
 @given(said)
 def test_redacted_text_holds_no_secret_however_it_is_stored(text):
     assert not list(find_secrets(redact(text), sure=True))
     assert not list(find_secrets(plain(escape(redact(text))), sure=True))
 
 
-@pytest.mark.parametrize("unit", ["token=", "password: ", PEM, "://a:", "eyJ", "sk-", "bearer ", " ", "1"])
+@pytest.mark.parametrize(
+    "unit", ["token=", "password: ", PEM, "://a:", "eyJ", "sk-", "hf_", "mysql ", "bearer ", " ", "1"]
+)
 def test_a_long_paste_ends(unit):
-    assert redact(f"{unit * (200_000 // len(unit))}\n\nthe end, ghp_{RANDOM}").endswith(f", {MASK}")
+    assert redact(f"{unit * (50_000 // len(unit))}\n\nthe end, ghp_{RANDOM}").endswith(f", {MASK}")

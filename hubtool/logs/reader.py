@@ -1,6 +1,7 @@
 """What every agent's reader shares. A reader is a record, so reading can stop and resume as its log grows."""
 
 import hashlib
+import re
 import unicodedata
 from datetime import UTC, datetime
 from typing import Any, ClassVar
@@ -21,6 +22,7 @@ LONGEST_SIGNAL = 600
 LONGEST_REPLY = 30_000
 _SHORTEST_REPLY = 80  # bytes; less is a passing remark
 _MARGIN = 400  # text is cut with this much to spare, redacted, and cut again, so that no secret is halved
+_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
 class ShellCall(Struct, omit_defaults=True, gc=False):
@@ -117,7 +119,7 @@ class Reader(Struct):
     ) -> None:
         if not (at := parse_time(timestamp)):
             return
-        output = clipped(without_injected(output), 600, 400)
+        output = clipped(_COLOUR.sub("", without_injected(output)), 600, 400)
         self.session.commands.append(
             Command(call_id, at, call.text, output, failed, self.lines, self.last_turn, tool, self.copying)
         )

@@ -19,7 +19,7 @@ from hubtool.storage import load_record, save_record
 LONGEST_LINE = 32 * 2**20  # bytes; a longer line is skipped and counted as damaged
 PURGED_TURNS = "purged-turns.json"  # in the cache folder; a log with one of these gets no bookmark
 _WORTH_A_BOOKMARK = 2 * 2**20
-_BOOKMARK_VERSION = 3  # raise it when a reader would read the same bytes differently
+_BOOKMARK_VERSION = 4  # raise it when a reader would read the same bytes differently
 _BUFFER = 2**18
 _SAMPLES, _SAMPLE_SIZE = 16, 4096
 

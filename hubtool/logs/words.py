@@ -12,6 +12,7 @@ _COMMAND = ("<command-name>", "<command-message>")
 _NOTICES = (
     *(*_PLAN_HANDOFFS, INTERRUPTION, "Operation stopped by hook:", "Stop hook feedback:"),
     *("Unknown skill:", "Unknown slash command:", "<user-prompt-submit-hook>", "<hook_prompt"),
+    "Resume the paused workflow by calling: Workflow(",
     *("<task-notification>", "<agent-notification>", "<bash-notification>", "<subagent_notification>"),
     *("<teammate-message", "<agent-message", "<cross-session-message", "<codex_delegation>"),
     *("<scheduled-task ", "<scheduled-task>", "<heartbeat>", "<github-webhook-activity>", "<codex_internal_context"),
