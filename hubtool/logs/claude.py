@@ -62,6 +62,10 @@ class ClaudeReader(Reader):
     def owns(name: str) -> bool:
         return name.endswith(".jsonl") and not name.startswith(("agent-", ".")) and name != "history.jsonl"
 
+    def pause(self) -> None:
+        super().pause()
+        self.where = (None, None)  # it is not redacted
+
     def take(self, row: Row) -> None:
         if row.type == "progress":  # a third of all rows
             return

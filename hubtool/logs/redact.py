@@ -35,7 +35,8 @@ def find_secrets(text: str, *, sure: bool = False) -> Iterator[Value]:
     """
     # One pass finds each word that a secret can go with. The lowered text must keep every character's place.
     lowered = text if text.isascii() else text.replace("İ", "I").encode("utf-8", "replace").decode()
-    least, found, reached = Certainty.SURE if sure else Certainty.DOUBTFUL, [], 0
+    least, reached = Certainty.SURE if sure else Certainty.DOUBTFUL, 0
+    found: list[Value] = []
     for number, at, end in _find_hints(lowered.lower(), True):
         if end <= reached and found[-1].start <= at:
             continue

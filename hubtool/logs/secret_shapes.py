@@ -112,6 +112,11 @@ SHAPES = (
     _flag("curl|wget", r"""(?:-u ?|--user[ =]|--proxy-user )["']?[\w.@+-]{1,80}:"""),
     _flag("http |https ", r"""(?:-a|--auth) ["']?[\w.@+-]{1,80}:"""),
     _flag("smbclient|rpcclient", r"""-U ["']?[\w.@\\/-]{1,80}%"""),
+    _flag("xfreerdp", "/p:"),
+    _value("password", " -u ", rf" -u [\w.@-]{{1,80}} -p (?![\d.:]+\b)(?=\S{{0,40}}\d){_ARGUMENT}"),
+    _value("password", "add_user |change_password ", rf"\w+ [\w.@-]{{1,80}} (?=\S{{0,40}}\d){_ARGUMENT}"),
+    _value("password", "auth=(|basicauth(", r"""\w+=?\(["'][^"'\n]{1,80}["'], ?["']([^"'\n]{1,200})["']"""),
+    _value("password", ":5432:", r":5432:[\w*-]{1,60}:[\w*.@-]{1,60}:(\S{1,200})"),  # a line of .pgpass
     _value("password", "sshpass", rf"sshpass\s+-p ?{_ARGUMENT}"),
     _value(
         "password",

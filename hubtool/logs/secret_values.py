@@ -26,7 +26,7 @@ _SIGN = (
     rf"{_CLOSE}(?:: ?\w{{1,9}} (?==))?(?:\s{{0,80}}(?::=|=>|->|[=:：](?![=:]))(?:\*\*(?!\*))?"
     r"""|>(?=[^<\n]{1,200}</)|,?\s{1,20}["']?value["']?[:=])\s{0,80}"""
 )
-_LINK = r"is|was|to|be|as|are|now|é|es|est|ist|lautet|è|это|[-–—=]"
+_LINK = r"is|was|to|be|as|with|are|now|é|es|est|ist|lautet|è|это|[-–—=]"
 _ASIDE = r"(?: (?:for|of|on|in|to|at|do|da|de|del|für|от|для)(?: [\w.@'-]{1,30}){1,4}?)?"
 _PROSE = (
     rf"{_CLOSE}(?:{_ASIDE}(?:(?: (?:should|will|has|been|set|changed|reset|still)){{0,3}}\s{{1,80}}(?:{_LINK})"
@@ -119,7 +119,8 @@ def named_value(text: str, at: int) -> Value | None:
     prefix = head[0][::-1] if head else ""
     if prefix[-1:].isalpha() and text[at].islower() and not compiled(_JOINED).search(prefix + name[0]):
         return None  # bypass, monkey, oauth
-    is_password = name["password"] or (name["short"] and (prefix.strip("-") or name["short"].lower() in ("pw", "psk")))
+    is_verb = name[0][:4].lower() == "pass" and not (name["prose"] or "").endswith(" is ")
+    is_password = name["password"] or (name["short"] and (prefix.strip("-") or not is_verb))
     judge = _as_password if is_password else _as_key
     certainty = min(certainty, judge(value, prefix, name, given))
     if certainty and end - start == 100 and (rest := compiled(f"{_BARE}+").match(text, end)):
@@ -141,7 +142,7 @@ def _as_password(value: str, prefix: str, name: re.Match[str], given: re.Match[s
         return Certainty.NONE
     if is_variable or is_flag:
         return Certainty.DOUBTFUL if name["space"] else Certainty.SURE
-    if _is_phrase(value):
+    if _is_phrase(value) or (value.isdigit() and len(value) > 5):
         return Certainty.SURE if sign or name["prose"] else Certainty.DOUBTFUL
     if name["call"] or (name["space"] and not (is_quoted and name[0].isupper())):
         return Certainty.NONE

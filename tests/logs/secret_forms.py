@@ -81,7 +81,10 @@ FORMS = [
     ("ssh-keygen -t ed25519 -N '{}' -f id", WORDS),
     ("net user ann {} /add", MIXED),
     ('<add key="SmtpPassword" value="{}" />', MIXED),
+    ("twine upload -u ann -p {} dist/*", MIXED),
+    ("requests.get(url, auth=('ann', '{}'))", MIXED),
     # Prose
+    ("the db pass is {}", MIXED),
     ("pw is {}", MIXED),
     ("the card's PIN is {}.", "839201"),
     ("sign in as ann@example.com / {}", MIXED),
