@@ -160,6 +160,7 @@ def test_red_tests_typos_and_passing_faults_teach_nothing_however_often(steps):
         [("jq . a", "bash: jq: command not found"), "brew install jq", "jq . a"],
         [("pnpm lint", NO_LINT), "pnpm test", "pnpm install"],
         [("pnpm lint", NO_LINT), "pnpm lint"],
+        [("python3 -m", "No module named pytest"), "ls"],
     ],
 )
 def test_one_failure_with_no_cure_is_not_a_lesson_yet(steps):

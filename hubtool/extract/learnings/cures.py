@@ -73,7 +73,7 @@ def _is_same(diagnosis: Diagnosis, words: Words) -> bool:
         case "script":
             return words[0] == failed[0] and diagnosis.name in words
         case "module":
-            inner = failed[2:] if failed[1:2] == ("-m",) else failed
+            inner = failed[2:] if failed[1:2] == ("-m",) and failed[2:] else failed
             is_moment = len(subject(inner)) == 1 and shell.INTERPRETERS.fullmatch(inner[0])
             is_alike = subject(words)[1:] == subject(inner)[1:] and words[0][:6] == inner[0][:6]
             return is_alike and (not is_moment or diagnosis.name in " ".join(words))
