@@ -1,7 +1,7 @@
 """What stands in one project, and for how long each thing matters."""
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import date, timedelta
 
 from msgspec.structs import replace
 
@@ -15,7 +15,8 @@ from hubtool.recall.brief_text import Fact, FactKind
 
 _TODO_DAYS = 21
 _REASONED_DAYS = 30  # for a decision that gives its reason, or what it turns down
-_DECISION_DAYS = 3  # for any other, on its own branch
+_SETTLED_DAYS = 7  # for one that is worded as a choice, on its own branch
+_LONGEST_DECISION = 200  # characters
 _SURE_ENOUGH = 0.5
 
 
@@ -75,18 +76,26 @@ def _passing_fact(memories: Memories, memory: Memory, branches: dict[str, str]) 
     if fact.pinned or fact.by_hand or memory.everywhere:
         return fact
     branch = branches.get(memory.evidence[0].session, "") if memory.evidence else ""
-    if sureness(memories, memory) < _SURE_ENOUGH:
-        return replace(fact, until=memory.day - timedelta(days=1))
+    is_one_off = memory.kind == "decision" and not (_is_reasoned(memory) or _is_settled(memory))
+    if is_one_off or sureness(memories, memory) < _SURE_ENOUGH:
+        return replace(fact, until=date.min)
     if memory.kind == "todo":
         only_on = branch if memory.remembered.owner == ASSISTANT else None
         return replace(fact, until=memory.day + timedelta(days=_TODO_DAYS), branch=only_on)
     if _is_reasoned(memory):
         return replace(fact, until=memory.day + timedelta(days=_REASONED_DAYS))
-    return replace(fact, until=memory.day + timedelta(days=_DECISION_DAYS), branch=branch)
+    return replace(fact, until=memory.day + timedelta(days=_SETTLED_DAYS), branch=branch)
 
 
 def _is_reasoned(memory: Memory) -> bool:
-    return memory.kind == "decision" and not read(memory.text).classes.isdisjoint(("reason", "contrast"))
+    """A long one is mostly a report of trouble, whose reason is the trouble's."""
+    is_short_decision = memory.kind == "decision" and len(memory.text) <= _LONGEST_DECISION
+    return is_short_decision and not read(memory.text).classes.isdisjoint(("reason", "contrast"))
+
+
+def _is_settled(memory: Memory) -> bool:
+    said = read(memory.evidence[0].quote if memory.evidence else memory.text).classes
+    return memory.worded_by_hand or {"lets", "choose"} <= said or not said.isdisjoint(("settled", "decided", "settling"))
 
 
 def _distinct(facts: Iterable[Fact]) -> list[Fact]:

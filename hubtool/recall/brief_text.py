@@ -54,7 +54,7 @@ _PARTS = {
     "pinned": _Part("Pinned", 1),
     "by hand": _Part("Added by hand", 0.5),
     "preference": _Part("Standing preferences", 0.45),
-    "learning": _Part("Learnt from failed commands", 0.2),
+    "learning": _Part("Learnt from failed commands", 0.25),
     "session": _Part("", 0.2),
     "todo": _Part("Open todos", 0.06),
     "decision": _Part("Recent decisions", 0.06),
@@ -136,7 +136,7 @@ def _line(fact: Fact, longest: int) -> str:
         where = f", on {shorten(fact.branch, 60)}" if fact.branch else ""
         record = f" (`hubtool why {fact.id}`)" if fact.id else ""
         head = f"Last session, {fact.at:%Y-%m-%d}{where}: {_cut(fact.text, longest // 2)}{record}"
-        return "\n".join([head, *(f"- {_cut(detail, longest * 2 // 3)}" for detail in fact.details)])
+        return "\n".join([head, *(f"- {_cut(detail, longest * 4 // 5)}" for detail in fact.details)])
     whole = 2 if fact.pinned or fact.by_hand else 1
     todo = "To do: " if fact.pinned and fact.kind == "todo" else ""
     return f"- {fact.at:%Y-%m-%d}: {todo}{_cut(fact.text, longest * whole)}{times_said(fact)}"
