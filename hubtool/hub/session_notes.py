@@ -30,9 +30,7 @@ from hubtool.text.letters import folded
 
 _LONGEST_SLUG = 40
 _OWN_ID = re.compile(rb"""^id: *["']?(s-[0-9a-z]{6})""", re.MULTILINE)
-_UNFIT_FOR_A_FOLDER = re.compile(
-    r'[<>:"/\\|?*#^\[\]`\x00-\x1f]|^[. ]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)\b)', re.I
-)
+_UNFIT_FOR_A_FOLDER = re.compile(r"[^\w .+-]|^[. ]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))", re.IGNORECASE)
 
 
 class Noted(Fact, frozen=True):

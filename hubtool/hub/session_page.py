@@ -31,6 +31,7 @@ HEADINGS = {  # by the record's field, in their order. A heading is known by its
 _PLAIN_VALUE = re.compile(r"[^\W\d_][\w ./()'+-]*(?<! )|[0-9a-f]{8}-[0-9a-f-]{27}")
 _NOT_TEXT = frozenset("true false yes no on off null y n".split())
 _UNFIT_FOR_YAML = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff\ud800-\udfff]")
+_MARKUP = re.compile(r"[<\[\]^`]")  # not every reader knows frontmatter from markdown
 _KEY = re.compile(r"[\w-]+:|# ")
 
 Part = list[str]  # the frontmatter and title, or a heading and all up to the next
@@ -225,7 +226,8 @@ def _text(lines: Sequence[str]) -> str:
 def _value(text: str) -> str:
     if _PLAIN_VALUE.fullmatch(text) and text.lower() not in _NOT_TEXT:
         return text
-    return json.dumps(_UNFIT_FOR_YAML.sub("", text), ensure_ascii=False).replace("[[", "[\\x5b")
+    quoted = json.dumps(_UNFIT_FOR_YAML.sub("", text), ensure_ascii=False)
+    return _MARKUP.sub(lambda found: f"\\x{ord(found[0]):02x}", quoted)
 
 
 def _values(texts: Sequence[str]) -> str:

@@ -20,7 +20,7 @@ LONGEST_BEFORE = 2_500
 LONGEST_AFTER = 600
 LONGEST_SIGNAL = 600
 LONGEST_REPLY = 30_000
-_SHORTEST_REPLY = 80  # bytes; less is a passing remark
+_SHORTEST_REPLY = 30  # bytes; less is a passing remark
 _MARGIN = 400  # text is cut with this much to spare, redacted, and cut again, so that no secret is halved
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 

@@ -106,7 +106,7 @@ def _requests(session: Session, turns: list[Turn], passages: list[Passage]) -> l
     worth: Counter[str] = Counter()
     for each in passages:
         worth[each.reply.turn] += round(each.worth * 10)
-    typed = [turn for turn in turns if not turn.answers and len(terms(turn.text[:400])) > 2]
+    typed = [turn for turn in turns if not turn.answers and len(terms(turn.text[:400])) > 1]
     opening = [turn for turn in typed[:1] if worth[turn.id] or not any(each.reply.at < turn.at for each in passages)]
     later = sorted((turn for turn in typed[1:] if worth[turn.id]), key=lambda turn: -worth[turn.id])
     kept = sorted(opening + later[: 1 + len(passages) // 5], key=lambda turn: turn.at)

@@ -19,12 +19,13 @@ _WORTH = {  # of each class of wording
 }
 _UNDER = {"found": 1.6, "chosen": 1.2, "changed": 0.5, "open": 0.6}  # of each class of heading
 _LEAST = 1.6  # the worth below which a passage is left out even if there is room
-_SHORTEST = 45
+_SHORTEST = 30
 _SAME_TEXT, _SAME_TURN = 0.1, 0.06
 _REPEATED = 0.55  # the share of its terms that a passage has in common with a better one
 _BUDGET = (300, 19, 11_000)  # characters: at least; for the root of all that was written; at most
 _FINDINGS = frozenset({"diagnosis", "reason", "choice", "remedy"})
 KIND_OF_COMMIT = re.compile(r"^\w{2,12}(?:\([^)]{1,40}\))?!?: +")
+_OPTION = re.compile(r"\**(?:[A-D][.)]|Option [A-D1-4]\b|方案 ?[A-D1-4])")
 _NAMES_A_FILE = re.compile(r"\w[./]\w")
 _BARE_HEADING = re.compile(
     r"(?:the |key |short )?(?:context|summary(?: of \w+)?|changes(?: made)?|overview|background|done|analysis|answer"
@@ -57,7 +58,7 @@ def choose_passages(session: Session, is_barred: Callable[[str], bool]) -> list[
             break
         text = _text(candidate)
         own = terms(text)
-        if len(text.encode()) < _SHORTEST or len(own) < 4 or is_barred(text):
+        if len(text.encode()) < _SHORTEST or len(own) < (3 if candidate.cues & _FINDINGS else 5) or is_barred(text):
             continue
         if not any(len(own & other) > _REPEATED * len(own) for _, other in chosen):
             candidate.text = text
@@ -89,6 +90,7 @@ def _standing(replies: list[Reply]) -> list[Reply]:
 
 def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
     questions = {turn.id for turn in session.turns if "?" in turn.text[:600] or "？" in turn.text[:600]}
+    whys = {turn.id for turn in session.turns if "why" in cues_in(turn.text[:200])}
     last_turn = replies[-1].turn if replies else ""
     edited = [signal.at for signal in session.signals if signal.kind == "edit"]
     asked_at = {turn.id: turn.at for turn in session.turns}
@@ -109,6 +111,10 @@ def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
             topic = next((name for classes in under[-1:] for name in _UNDER if name in classes), "")
             text = " ".join(paragraph.lines)
             cues = cues_in(text)
+            if reply.turn in whys and reply.closing and not rank and not has_worked:
+                cues.add("reason")
+            if reply.closing and "recommend" not in text.lower() and _OPTION.match(headings[-1] if headings else text):
+                continue  # it was offered, and the log alone does not tell whether it was taken
             worth = sum(_WORTH.get(cue, 0) for cue in cues) + _UNDER.get(topic, 0) + min(text.count("`") / 10, 0.5)
             worth += _of_place(reply, rank, paragraph, topic) + (0.8 if reply.turn in questions and rank < 2 else 0)
             worth -= 1.0 if "chore" in cues and cues.isdisjoint(_FINDINGS) and len(text) < 250 else 0
@@ -164,7 +170,7 @@ def _uncorrected(session: Session, found: list[Passage]) -> list[Passage]:
         each for each in found if each.part == "found" and not each.cues.isdisjoint(("diagnosis", "guess", "reason"))
     ]
     turns = {turn.id: number for number, turn in enumerate(session.turns)}
-    denied = {number - 1 for number, turn in enumerate(session.turns) if "denial" in cues_in(turn.text[:200])}
+    denied = {number - 1 for number, turn in enumerate(session.turns) if _denies(turn.text[:200])}
     diagnoses = [claim for claim in claims if "diagnosis" in claim.cues or not claim.reply.closing] or claims
     wrong = set()
     for claim in claims:
@@ -173,16 +179,30 @@ def _uncorrected(session: Session, found: list[Passage]) -> list[Passage]:
         is_guess = "guess" in claim.cues and not claim.reply.closing
         if (is_guess and later & {turn, turn + 1}) or (turn in denied and later & {turn + 1, turn + 2}):
             wrong.add(claim.place)
-    for retraction in (each for each in found if "retraction" in each.cues and each.reply.kind == "reply"):
-        turn = turns.get(retraction.reply.turn, -1)
-        earlier = [claim for claim in claims if claim.place < retraction.place and claim.reply is not retraction.reply]
-        recent = [claim for claim in earlier if turn - turns.get(claim.reply.turn, -1) <= 1]
-        said = terms(" ".join(retraction.paragraph.lines))
-        wrong.update(claim.place for claim in recent if claim.reply is recent[-1].reply and "diagnosis" in claim.cues)
-        for claim in (claim for claim in earlier[-8:] if not claim.cues.isdisjoint(("diagnosis", "guess"))):
-            own = terms(" ".join(claim.paragraph.lines))
-            wrong.update([claim.place] if len(own & said) * 3 >= min(len(own), len(said)) else [])
+    for doubt in (each for each in found if each.reply.kind == "reply" and each.cues & {"retraction", "contrast"}):
+        wrong.update(_taken_back(doubt, claims, turns))
     return [each for each in found if each.place not in wrong]
+
+
+def _denies(said: str) -> bool:
+    return "denial" in cues_in(said) or said.lower().startswith(("no,", "no.", "no ", "wrong"))
+
+
+def _taken_back(doubt: Passage, claims: list[Passage], turns: dict[str, int]) -> Iterator[int]:
+    """A retraction takes back the last claim, and any like it. A mere "actually" needs a cause of its own."""
+    is_outright = "retraction" in doubt.cues
+    if not (is_outright or any(claim.reply is doubt.reply and "diagnosis" in claim.cues for claim in claims)):
+        return
+    earlier = [
+        c for c in claims if c.place < doubt.place and c.reply is not doubt.reply and c.cues & {"diagnosis", "guess"}
+    ]
+    said = terms(" ".join(doubt.paragraph.lines))
+    for claim in earlier[-8 if is_outright else -2 :]:
+        own = terms(" ".join(claim.paragraph.lines))
+        age = turns.get(doubt.reply.turn, -1) - turns.get(claim.reply.turn, -1)
+        is_last = claim.reply is earlier[-1].reply and age <= is_outright
+        if is_last or ((is_outright or age <= 1) and len(own & said) * 4 >= min(len(own), len(said))):
+            yield claim.place
 
 
 def _text(candidate: Passage) -> str:

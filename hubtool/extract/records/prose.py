@@ -24,7 +24,9 @@ _OPENER = re.compile(
     r"(?:(?:ok|okay|great|perfect|good|excellent|done|all (?:done|good|clean|set|green)|ah|aha|hmm|right|got it|i see"
     r"|found it|interesting|sure|(?:good|great|nice|excellent) (?:catch|call|point|question|idea|news)"
     r"|you're (?:absolutely |completely )?right|(?:now )?i (?:see|found) (?:it|the \w+)(?: now| clearly)?)"
-    r"(?: ?[.!,:—–]+| -) *)+",
+    r"(?: ?[.!,:—–]+| -) *|(?:actually|wait|sorry|correction|scratch that)[,:.—– ]+"
+    r"|(?:i was wrong|my mistake|that was wrong|my (?:earlier|previous|first|initial) [^:;—]{1,80} was wrong)"
+    r"[^:;—]{0,100}(?:[:;—] *|$))+",
     re.IGNORECASE,
 )
 _TRAILING_NARRATION = re.compile(r"(?:[,;:]| [—–-]) (?:so |but |now )?let me\b.*")
