@@ -41,7 +41,14 @@ class Log:
             for _ in range(chance.choice((0, 1, 1, 2, 3))):
                 nested = {"type": "user", "message": {"role": "user", "content": self._output(700)}}
                 self._row("progress", data={"type": "agent_progress", "message": nested})
-        self._assistant({"type": "text", "text": wording.prose(chance, chance.randint(3, 20))})
+        if chance.random() < 0.06:
+            self._call("ExitPlanMode", {"plan": wording.plan(chance)})
+        if chance.random() < 0.03:
+            program = chance.choice(("psql", "rg", "yarn", "python", "jq"))
+            self._call(
+                "Bash", {"command": f"{program} --version"}, f"Exit code 127\nbash: {program}: command not found"
+            )
+        self._assistant({"type": "text", "text": wording.finding(chance)})
         self._row("attachment", attachment={"type": "todo_reminder", "content": self._output(600)})
         self._row("system", subtype="turn_duration", durationMs=chance.randint(1, 90_000))
         self.lines.append(json.dumps({"type": "file-history-snapshot", "snapshot": {"files": self._output(400)}}))
@@ -64,12 +71,12 @@ class Log:
             return "TodoWrite", {"todos": [{"content": wording.task(self.chance), "status": s} for s in states]}
         if draw < 0.27:
             return "Edit", {"file_path": path, "old_string": self._output(300), "new_string": self._output(400)}
-        return ("Bash", {"command": "make test 2>&1 | tail -40"}) if draw < 0.6 else ("Read", {"file_path": path})
+        return ("Bash", {"command": wording.command(self.chance)}) if draw < 0.6 else ("Read", {"file_path": path})
 
-    def _call(self, name: str, arguments: dict[str, object]) -> None:
-        call, output = self._uuid(), self._output(1_750)
+    def _call(self, name: str, arguments: dict[str, object], error: str = "") -> None:
+        call, output = self._uuid(), error or self._output(1_750)
         self._assistant({"type": "tool_use", "id": call, "name": name, "input": arguments})
-        result = {"type": "tool_result", "tool_use_id": call, "content": output}
+        result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": bool(error)}
         self._row("user", message={"role": "user", "content": [result]}, toolUseResult={"stdout": output, "stderr": ""})
 
     def _assistant(self, block: dict[str, object]) -> None:

@@ -4,18 +4,24 @@ import os
 import statistics
 import subprocess
 import sys
-import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from bench.generate import NOW
+from hubtool.logs.discover import find_logs
+
+HUBTOOL = Path(sys.executable).with_name("hubtool")
 
 _JSON_LOOP = """
-import json, pathlib, sys
-for path in pathlib.Path(sys.argv[1]).glob("*/*.jsonl"):
-    with path.open("rb") as file:
+import json, sys
+for path in sys.stdin.read().splitlines():
+    with open(path, "rb") as file:
         for line in file:
-            json.loads(line)
+            try:
+                json.loads(line)
+            except ValueError:
+                pass
 """
 # A child's peak memory starts at its parent's, so a small process stands between the benchmark and the command.
 _METER = """
@@ -39,6 +45,7 @@ class Machine:
         self.hub, self.logs = home / "hub", logs
         self.hub.mkdir(parents=True)
         self.env = {"PATH": os.environ["PATH"], "HOME": str(home), "TZ": "UTC", "HUBTOOL_NOW": NOW.isoformat()}
+        self.env |= {"PYTHONPATH": os.environ.get("PYTHONPATH", "")}
         self.env |= {"JARVIS_HUB": str(self.hub), "JARVIS_CONSOLIDATION_SCOPE": str(logs)}
 
     def run(self, *command: str | Path, stdin: str = "") -> Cost:
@@ -49,14 +56,18 @@ class Machine:
         return Cost(*map(float, done.stdout.split()))
 
     def hubtool(self, *arguments: str, stdin: str = "") -> Cost:
-        return self.run(Path(sys.executable).with_name("hubtool"), *arguments, stdin=stdin)
+        return self.run(HUBTOOL, *arguments, stdin=stdin)
 
     def json_loop(self) -> Cost:
-        return self.run(sys.executable, "-c", _JSON_LOOP, self.logs)
+        paths = "\n".join(file.path for file in find_logs([str(self.logs)]))
+        return self.run(sys.executable, "-c", _JSON_LOOP, stdin=paths)
 
-    def against_bare_python(self, *command: str | Path, stdin: str = "") -> float:
-        """The median ratio of alternating runs, after one that warms the caches."""
-        self.run(*command, stdin=stdin)
-        time.sleep(0.1)
-        pairs = [(self.run(*command, stdin=stdin), self.run(sys.executable, "-c", "pass")) for _ in range(9)]
-        return statistics.median(cost.seconds for cost, _ in pairs) / statistics.median(b.seconds for _, b in pairs)
+    def against_bare_python(self, *command: str | Path, stdin: Callable[[], str] = str) -> float:
+        return ratio(lambda: self.run(*command, stdin=stdin()), lambda: self.run(sys.executable, "-c", "pass"))
+
+
+def ratio(work: Callable[[], Cost], baseline: Callable[[], Cost], runs: int = 7) -> float:
+    """Of the median times of alternating runs, after a pair that warms the caches."""
+    pairs = [(work().seconds, baseline().seconds) for _ in range(runs + 1)][1:]
+    measured, base = map(statistics.median, zip(*pairs, strict=True))
+    return float(measured / base)

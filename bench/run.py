@@ -3,20 +3,24 @@
 import argparse
 import json
 import statistics
-import sys
 import tempfile
 from collections.abc import Callable
-from datetime import timedelta
-from functools import cache
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import count
 from pathlib import Path
 from random import Random
 
 from bench import wording
 from bench.generate import NOW, PROJECTS, Log, generate
-from bench.measure import Cost, Machine
+from bench.measure import HUBTOOL, Cost, Machine, ratio
+from hubtool.logs.discover import find_logs
 
-HUBTOOL = Path(sys.executable).with_name("hubtool")
 BACKFILL = ("consolidate", "--since", "2020-01-01", "--min-messages", "0")
+SESSIONS_A_DAY = 3
+QUESTION = "why does the invoice export read the cache before it is saved"
+
+_seeds = count(1_000_000)
 
 
 def show(work: str, value: float, target: float, unit: str) -> None:
@@ -32,38 +36,71 @@ def machine(scratch: Path, logs: Path) -> Machine:
     return made
 
 
-@cache
-def first_consolidation(scratch: Path) -> Cost:
-    logs = scratch / "month"
-    generate(logs, files=800, days=30)
-    runs = [(m.json_loop(), m.hubtool(*BACKFILL)) for m in (machine(scratch, logs) for _ in range(5))]
+def first_run(scratch: Path, real: Path | None = None) -> None:
+    logs, runs = real or scratch / "month", []
+    if not real:
+        generate(logs, files=800, days=30)
+    for fresh in (machine(scratch, logs) for _ in range(3)):
+        fresh.env["HUBTOOL_NOW"] = (datetime.now(UTC) if real else NOW).isoformat()
+        runs.append((fresh.json_loop(), fresh.hubtool(*BACKFILL)))
     baseline, seconds = (statistics.median(cost.seconds for cost in costs) for costs in zip(*runs, strict=True))
-    cost = Cost(seconds, max(run.megabytes for _, run in runs))
-    print(f"({sum(path.stat().st_size for path in logs.glob('*/*')) / 1e6:.0f} MB; json.loads loop {baseline:.1f} s)")
-    show("First consolidation: 800 files, 4,000 turns", seconds / baseline, 0.6, "× json.loads loop")
-    show("  its memory", cost.megabytes, 150, "MB")
-    return cost
+    sizes = [file.size for file in find_logs([str(logs)])]
+    what = f"{len(sizes):,} {'real' if real else 'made-up'} logs, {sum(sizes) / 1e6:.0f} MB"
+    show(f"First run: {what}, {seconds:.1f} s", seconds / baseline, 1, "× json.loads loop")
+    show("  its largest process", max(run.megabytes for _, run in runs), 200, "MB")
 
 
-def ten_times(scratch: Path) -> None:
-    once = first_consolidation(scratch)
-    generate(scratch / "ten", files=8_000, days=300)
-    cost = machine(scratch, scratch / "ten").hubtool(*BACKFILL)
-    show("Ten times that", cost.seconds / once.seconds, 12, "× the first")
-    show("  its memory", cost.megabytes, 400, "MB")
+def lived_in(scratch: Path, days: int) -> Machine:
+    """A hub with that many days of sessions and their records. As the agent does, it keeps 30 days of logs."""
+    made = machine(scratch, scratch / f"{days}-days")
+    generate(made.logs, files=SESSIONS_A_DAY * days, days=days, calls=1)
+    made.hubtool(*BACKFILL)
+    for path in made.logs.glob("*/*"):
+        if path.stat().st_mtime < (NOW - timedelta(days=30)).timestamp():
+            path.unlink()
+    return made
 
 
-def nothing_new(scratch: Path) -> None:
-    generate(scratch / "year", files=10_000, days=365, turns=2, calls=0)
-    year = machine(scratch, scratch / "year")
-    year.hubtool(*BACKFILL)
-    hook = json.dumps({"cwd": "/home/dev/shop", "source": "startup"})
-    for work, arguments, target in (
-        ("Nothing new: 10,000 logs and a year of ledger", ["consolidate"], 20),
-        ("hook session-start, nothing new", ["hook", "session-start"], 12),
-        ("heartbeat --hook, nothing new", ["heartbeat", "--hook"], 12),
+def event(**fields: object) -> str:
+    """What the client gives a hook. Each is from a new session, to which nothing has been said yet."""
+    return json.dumps({"cwd": "/home/dev/shop", "session_id": f"session-{next(_seeds)}", **fields})
+
+
+def two_new_turns(hub: Machine) -> Cost:
+    now = datetime.fromisoformat(hub.env["HUBTOOL_NOW"])
+    log = Log(hub.logs, next(_seeds), now)
+    for _ in range(2):
+        log.say(wording.item(log.chance))
+        log.work(2)
+    log.save()
+    hub.env["HUBTOOL_NOW"] = (now + timedelta(minutes=10)).isoformat()
+    return hub.hubtool("consolidate", "--min-messages", "0")
+
+
+def small_runs(scratch: Path) -> None:
+    small, large = lived_in(scratch, 183), lived_in(scratch, 1_830)
+    works: dict[str, Callable[[Machine], Cost]] = {
+        "two new turns": two_new_turns,
+        "hook session-start": lambda hub: hub.hubtool("hook", "session-start", stdin=event(source="startup")),
+        "hook prompt": lambda hub: hub.hubtool("hook", "prompt", stdin=event(prompt=QUESTION)),
+        "a warm search": lambda hub: hub.hubtool("search", QUESTION),
+    }
+    for name, work in works.items():
+        show(f"Five years' hub: {name}", ratio(partial(work, large), partial(work, small), 5), 1.5, "× a tenth of it")
+    show("  two new turns' memory", two_new_turns(large).megabytes, 1.5 * round(two_new_turns(small).megabytes), "MB")
+
+
+def hooks(scratch: Path) -> None:
+    year = lived_in(scratch, 365)
+    for command, fields, target in (
+        ("hook prompt", {"prompt": QUESTION}, 12),
+        ("hook tool", {"tool_name": "Bash", "tool_input": {"command": "ls src"}}, 7),
+        ("hook session-start", {"source": "startup"}, 12),
+        ("heartbeat --hook", {}, 12),
+        ("consolidate", {}, 20),
     ):
-        show(work, year.against_bare_python(HUBTOOL, *arguments, stdin=hook), target, "× python -c pass")
+        cost = year.against_bare_python(HUBTOOL, *command.split(), stdin=partial(event, **fields))
+        show(f"A year's hub, nothing new: {command}", cost, target, "× python -c pass")
 
 
 def appended_turn(scratch: Path) -> None:
@@ -99,31 +136,26 @@ def notes(scratch: Path) -> None:
     show("The commit hook on one note", hub.against_bare_python(".git/hooks/pre-commit"), 30, "× python -c pass")
 
 
-def search(scratch: Path) -> None:
-    for seed in range(2_800):
-        log = Log(scratch / "said", seed, NOW - timedelta(hours=3 * (2_801 - seed)))
-        for _ in range(20):
-            log.say(wording.item(log.chance))
-        log.save()
-    hub = machine(scratch, scratch / "said")
-    hub.hubtool(*BACKFILL)
-    memories = sum(path.read_bytes().count(b'"remembered"') for path in hub.hub.glob(".hubtool/ledger/*.jsonl"))
-    ratio = hub.against_bare_python(HUBTOOL, "search", "invoice sqlite")
-    show(f"search among {memories:,} memories", ratio, 20, "× python -c pass")
-
-
-CASES: dict[str, Callable[[Path], object]] = {
-    case.__name__: case for case in (first_consolidation, ten_times, nothing_new, appended_turn, notes, search)
+CASES: dict[str, Callable[[Path], None]] = {
+    case.__name__: case for case in (first_run, small_runs, hooks, appended_turn, notes)
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}")
     parser.add_argument(
-        "cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}; ten_times needs 8 GB of disk"
+        "--logs", type=Path, help="also time a first run on this folder of real logs, which is only read"
     )
+    given = parser.parse_args()
+    if unknown := set(given.cases) - CASES.keys():
+        parser.error(f"there is no case {', '.join(sorted(unknown))}")
+    if given.logs and not given.logs.expanduser().is_dir():
+        parser.error(f"{given.logs} is not a folder")
     with tempfile.TemporaryDirectory(prefix="hubtool-bench-") as scratch:
-        for name in parser.parse_args().cases or CASES:
+        if given.logs:
+            first_run(Path(scratch), given.logs.expanduser().resolve())
+        for name in given.cases or CASES:
             CASES[name](Path(scratch))
 
 

@@ -16,8 +16,12 @@ _HABITS = (
 )
 
 
+def word(chance: Random) -> str:
+    return "".join(chance.choices(_SYLLABLES, k=chance.randint(2, 3)))
+
+
 def thing(chance: Random) -> str:
-    return f"{''.join(chance.choices(_SYLLABLES, k=chance.randint(2, 3)))} {chance.choice(_THINGS)}"
+    return f"{word(chance)} {chance.choice(_THINGS)}"
 
 
 def task(chance: Random) -> str:
@@ -28,6 +32,30 @@ def prose(chance: Random, sentences: int) -> str:
     return " ".join(
         f"I will {task(chance)}, so that the {thing(chance)} no longer waits for the {thing(chance)}."
         for _ in range(sentences)
+    )
+
+
+def finding(chance: Random) -> str:
+    """A closing reply, which names a cause about one time in eight."""
+    cause = f"The root cause is that the {thing(chance)} reads the {thing(chance)} before it is saved. "
+    changes = "".join(f"- `src/{word(chance)}.py`: {task(chance)}\n" for _ in range(chance.randint(1, 6)))
+    return f"{cause * (chance.random() < 0.125)}{prose(chance, chance.randint(2, 12))}\n\n{changes}"
+
+
+def plan(chance: Random) -> str:
+    steps = "".join(f"\n### {number}. {task(chance)}\n\n{prose(chance, 6)}\n" for number in range(1, 7))
+    return f"# {task(chance).capitalize()}\n\n## Context\n\n{prose(chance, 5)}\n\n## Steps\n{steps}"
+
+
+def command(chance: Random) -> str:
+    name = word(chance)
+    return chance.choice(
+        (
+            f"make test TESTS=tests/test_{name}.py 2>&1 | tail -40",
+            f"cd src && grep -rn '{thing(chance)}' {name}/ | head -20",
+            f"git diff --stat -- src/{name}.py && git status --short",
+            f"python -m pytest -q tests/{name} -k {word(chance)}",
+        )
     )
 
 
