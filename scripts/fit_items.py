@@ -1,51 +1,67 @@
-"""Rebuild the item scorer's weights from labelled homes, and print leave-one-home-out figures.
+"""Fit the item model to labelled homes, and print its figures on homes that it has not seen.
 
-    python scripts/fit_items.py HOMES LABELS [--write]
+    python scripts/fit_items.py HOMES LABELS [--check NAME ...] [--write]
 
 HOMES holds `<name>/projects/` for each person. LABELS holds `<name>.json`, whose "labels" are objects with "turn",
-"kind", "grade" ("must" or "may") and "gist". It needs scikit-learn: `pip install -e '.[fit]'`.
+"kind", "grade" ("must" or "may"), "gist" and perhaps "anchor". It needs scikit-learn: `pip install -e '.[fit]'`.
 """
 
 import argparse
 import json
-from collections import Counter, defaultdict
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from hubtool.config import Projects
-from hubtool.extract.found import Candidate
-from hubtool.extract.items import scorer
+from hubtool.extract.items.candidates.replies import statements_of
+from hubtool.extract.items.candidates.statements import Statement
 from hubtool.extract.items.find import find_items
-from hubtool.extract.items.forms import form_of
-from hubtool.extract.items.replies import statements_of
-from hubtool.extract.items.unfinished import unfinished_items
+from hubtool.extract.items.scores.features import statement_features, turn_features
+from hubtool.extract.items.scores.model import Weights
 from hubtool.logs.discover import find_logs
 from hubtool.logs.projects import ProjectNamer
 from hubtool.logs.reading import read_logs
 from hubtool.logs.records import Session, Turn
 from hubtool.text.words import terms
 
-WEIGHTS = Path(__file__).resolve().parents[1] / "hubtool" / "extract" / "data" / "items" / "weights.tsv"
-HEADER = "# Log odds that a statement is worth remembering. Written by scripts/fit_items.py.\n"
-WORD_FEATURES = ("word:", "verb:")
+WEIGHTS = Path(__file__).resolve().parents[1] / "hubtool" / "extract" / "data" / "item_weights.tsv"
+HEADER = "# Written by scripts/fit_items.py. items/scores/model.py explains the columns.\n"
+SAYINGS = Path(__file__).with_name("item_examples.toml")
+
+KINDS = ("", "preference", "todo")  # the model's columns; the first is any kind
+THRESHOLDS = (0.5, -0.3, -1.5)  # of the summed log odds, chosen by cross-validation
+TURN_SHARES = (1.2, 0.8, 0.8)
+REGULARISATION = 0.3
+SCALES = {"word": 0.4, "verb": 0.3, "reply": 0.25, "reply has": 0.3, "with": 0.4, "pair": 0.5, "has": 0.6}
+WORDS = ("word", "verb", "reply")
 FEWEST_HOMES = 3  # that must use a word for it to be a feature
-REGULARISATION = 0.1
+MOST_FEATURES = 700
 MUST_WEIGHT = 2.0
-SMALLEST_WEIGHT = 0.02
+SAYING_WEIGHT = 0.7
+BESIDE_WEIGHT = 0.4  # of an unlabelled statement in a labelled turn
+FOLDS = 5
 
 
 class Label(NamedTuple):
     kind: str
     must: bool
-    gist: str
+    gist: str = ""
+    anchor: str = ""
 
 
 class Example(NamedTuple):
-    features: list[str]
-    worth_keeping: bool
+    """A turn's features and its statements', with the labels that each statement earns."""
+
+    turn: set[str]
+    statements: list[set[str]]
+    labels: list[list[Label]]
     weight: float
 
 
@@ -56,105 +72,158 @@ class Home(NamedTuple):
     examples: list[Example]
 
 
+def is_judged(turn: Turn) -> bool:
+    return not turn.id.startswith("queue-")
+
+
+def exchanges(sessions: list[Session]) -> Iterator[tuple[Turn | None, Turn]]:
+    for session in sessions:
+        yield from (pair for pair in zip([None, *session.turns], session.turns, strict=False) if is_judged(pair[1]))
+
+
 def load_home(folder: Path, label_file: Path) -> Home:
     sessions = read_logs(find_logs([folder / "projects"]), ProjectNamer(Projects(), folder)).sessions
+    return home_of(folder.name, sessions, json.loads(label_file.read_text(encoding="utf-8"))["labels"])
+
+
+def home_of(name: str, sessions: list[Session], listed: list[dict[str, str]]) -> Home:
     labels: dict[str, list[Label]] = {}
-    for label in json.loads(label_file.read_text(encoding="utf-8"))["labels"]:
-        if label["kind"] != "machine":
-            labels.setdefault(label["turn"], []).append(Label(label["kind"], label["grade"] == "must", label["gist"]))
-    examples = []
-    for session in sessions:
-        for previous, turn in zip([None, *session.turns], session.turns, strict=False):
-            if is_judged(turn.id):
-                examples += examples_of(turn, previous, labels.get(turn.id, []))
-    return Home(folder.name, sessions, labels, examples)
+    for each in listed:
+        if each["kind"] != "machine":
+            label = Label(each["kind"], each["grade"] == "must", each["gist"], each.get("anchor", ""))
+            labels.setdefault(each["turn"], []).append(label)
+    examples = [example_of(turn, previous, labels.get(turn.id, [])) for previous, turn in exchanges(sessions)]
+    return Home(name, sessions, labels, [each for each in examples if each])
 
 
-def is_judged(turn_id: str) -> bool:
-    return not turn_id.startswith("queue-")
+def example_of(turn: Turn, previous: Turn | None, labels: list[Label], weight: float = 1) -> Example | None:
+    """Labels belong to turns. Within one, the statements closest to a label's anchor and gist earn it."""
+    if not (statements := statements_of(turn, previous)):
+        return None
+    earned: list[list[Label]] = [[] for _ in statements]
+    for label in labels:
+        closeness = [closeness_of(label, statement) for statement in statements]
+        for own, value in zip(earned, closeness, strict=True):
+            own += [label] * (value >= 0.8 * max(closeness))
+    features = [statement_features(statement, turn) for statement in statements]
+    return Example(turn_features(turn, statements, previous), features, earned, weight)
 
 
-def examples_of(turn: Turn, previous: Turn | None, labels: list[Label]) -> list[Example]:
-    """Labels belong to turns. Within a turn, the statements closest to the labels' gists count as meant."""
-    statements = statements_of(turn, previous)
-    shared = scorer.turn_features(turn, statements, previous)
-    candidates = [each for each in statements if form_of(each, turn)]
-    features = [shared + scorer.statement_features(each, form_of(each, turn)) for each in candidates]
-    if not labels:
-        return [Example(each, False, len(features) ** -0.5) for each in features]
-    gist = terms(" ".join(label.gist for label in labels))
-    overlaps = [len(gist & terms(each.content or each.quote)) for each in candidates]
-    best = max(overlaps, default=0)
-    weight = (MUST_WEIGHT if any(label.must for label in labels) else 1) / max(overlaps.count(best), 1)
-    meant = [Example(each, True, weight) for each, overlap in zip(features, overlaps, strict=True) if overlap == best]
-    beside = [Example(each, False, 0.3) for each, overlap in zip(features, overlaps, strict=True) if overlap == 0]
-    return meant + (beside if best > 1 else [])
+def closeness_of(label: Label, statement: Statement) -> float:
+    said, anchor, gist = terms(f"{statement.quote} {statement.content}"), terms(label.anchor), terms(label.gist)
+    is_quoted = bool(label.anchor) and (label.anchor in statement.quote or statement.quote in label.anchor)
+    shares = 3 * len(anchor & said) / max(len(anchor), 1) + 2 * len(gist & said) / max(len(gist), 1)
+    return shares + 3 * is_quoted + 0.2 * bool(statement.content) + 0.1 * (not statement.asks)
 
 
-def scale(feature: str) -> float:
-    """A smaller value holds a feature's weight closer to zero."""
-    return 0.3 if feature.startswith(WORD_FEATURES) else 0.5 if feature.startswith("turn has:") else 1
+def invented(homes: Sequence[Home]) -> list[Example]:
+    """Each saying by itself, in the place of a real turn, and after one that has no label."""
+    chance, found = Random(0), []
+    real = [(*pair, pair[1].id in home.labels) for home in homes for pair in exchanges(home.sessions)]
+    idle = [turn for _, turn, is_labelled in real if turn.channel == "prompt" and not is_labelled]
+    idle = [turn for turn in idle if len(turn.text) < 200 and turn.text.endswith((".", "?"))]
+    for kind, sayings in tomllib.loads(SAYINGS.read_text(encoding="utf-8")).items():
+        for saying in sayings.strip().splitlines():
+            labels = [] if kind == "nothing" else [Label(kind, True, anchor=saying)]
+            before, _, saying = saying.replace(" / ", "\n").rpartition(" => ")
+            first, second = chance.sample(idle, 2)
+            bare = Turn("", first.at, "prompt", saying, before=before)
+            turns = [(bare, first if before else None), (replace(first, text=saying, before=before or first.before), first)]
+            turns += [] if before else [(replace(second, text=f"{second.text} {saying}"), second)]
+            if kind == "preference" and chance.random() < 0.3:  # a memory note is one, whatever it says
+                turns += [(replace(bare, channel="memory", text=first.text), None)]
+            found += [example_of(turn, previous, labels, SAYING_WEIGHT) for turn, previous in turns]
+    return [each for each in found if each]
 
 
-def fit(homes: list[Home]) -> dict[str, float]:
-    users = Counter(feature for home in homes for feature in {f for each in home.examples for f in each.features})
-    kept = {
-        feature for feature, count in users.items() if count >= FEWEST_HOMES or not feature.startswith(WORD_FEATURES)
-    }
-    examples = [each for home in homes for each in home.examples]
-    vectorizer = DictVectorizer()
-    rows = vectorizer.fit_transform({f: scale(f) for f in each.features if f in kept} for each in examples)
-    model = LogisticRegression(C=REGULARISATION, max_iter=1_000)
-    model.fit(rows, [each.worth_keeping for each in examples], sample_weight=[each.weight for each in examples])
-    weights = {f: float(weight) * scale(f) for f, weight in zip(vectorizer.feature_names_, model.coef_[0], strict=True)}
-    weights["bias"] += float(model.intercept_[0])
-    return {feature: round(weight, 2) for feature, weight in weights.items() if abs(weight) >= SMALLEST_WEIGHT}
+def fit(homes: Sequence[Home]) -> Weights:
+    """Fits twice: the second time on the features that mattered most."""
+    users = Counter(name for home in homes for name in set().union(*map(features_of, home.examples)))
+    examples = [each for home in homes for each in home.examples] + invented(homes)
+    counts = Counter(name for each in examples for name in features_of(each))
+    allowed = {name for name in counts if users[name] >= FEWEST_HOMES or name.partition(":")[0] not in WORDS}
+    weights = fit_columns(examples, allowed)
+    ranked = sorted(weights, key=lambda name: (-max(map(abs, weights[name])) * counts[name] ** 0.25, name))
+    return fit_columns(examples, {"bias", *ranked[:MOST_FEATURES]})
 
 
-def items_of(home: Home, weights: scorer.Weights) -> list[Candidate]:
-    def judged(turn: Turn) -> bool:
-        return is_judged(turn.id)
+def features_of(example: Example) -> set[str]:
+    return example.turn.union(*example.statements)
 
-    return [
-        item for each in home.sessions for item in find_items(each, judged, weights) + unfinished_items(each, judged)
+
+def fit_columns(examples: list[Example], allowed: set[str]) -> Weights:
+    """One logistic regression for each kind over statements, and one over turns."""
+    scales = {name: SCALES.get(name.partition(":")[0], 1) for name in allowed}
+    by_statement = [
+        (each.turn | features, labels, each.weight * (BESIDE_WEIGHT if any(each.labels) and not labels else 1))
+        for each in examples
+        for features, labels in zip(each.statements, each.labels, strict=True)
     ]
+    by_turn = [(features_of(each), [label for own in each.labels for label in own], each.weight) for each in examples]
+    vectorizer, columns = DictVectorizer().fit([scales]), []
+    for rows, shares, thresholds in ((by_statement, (1, 1, 1), (0, 0, 0)), (by_turn, TURN_SHARES, THRESHOLDS)):
+        matrix = vectorizer.transform({name: scales[name] for name in row[0] & allowed} for row in rows)
+        matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
+        for kind, share, threshold in zip(KINDS, shares, thresholds, strict=True):
+            earned = [[label for label in row[1] if kind in ("", label.kind)] for row in rows]
+            weights = [row[2] * (MUST_WEIGHT if any(label.must for label in own) else 1) for row, own in zip(rows, earned, strict=True)]
+            model = LogisticRegression(C=REGULARISATION, solver="liblinear", intercept_scaling=5, random_state=0)
+            model.fit(matrix, list(map(bool, earned)), sample_weight=weights)
+            column = dict(zip(vectorizer.feature_names_, model.coef_[0] * share, strict=True))
+            column["bias"] += model.intercept_[0] * share - threshold
+            columns.append(column)
+    return {name: tuple(round(100 * column[name] * scales[name]) for column in columns) for name in allowed}
 
 
-def tally(home: Home, items: list[Candidate], kind: str = "") -> Counter[str]:
-    """An item is right if its turn has a label. A turn with a `must` label is found if an item cites it."""
-    items = [item for item in items if kind in ("", item.kind)]
-    labels = [(turn, label) for turn, each in home.labels.items() for label in each if kind in ("", label.kind)]
-    allowed, needed = {turn for turn, _ in labels}, {turn for turn, label in labels if label.must}
-    cited = {source.turn for item in items for source in item.evidence[:3]}
-    right = sum(item.evidence[0].turn in allowed for item in items)
-    return Counter(said=len(items), right=right, needed=len(needed), found=len(needed & cited))
+def report(scored: Sequence[tuple[Home, Weights]]) -> None:
+    """An item is right if its turn has a label. A turn with a `must` label is found if it gives an item."""
+    totals: dict[str, Counter[str]] = {}
+    for home, weights in scored:
+        items = [item for session in home.sessions for item in find_items(session, is_judged, weights)]
+        for kind in ("", "decision", "preference", "todo"):
+            turns = [item.evidence[0].turn for item in items if kind in ("", item.kind)]
+            labels = [(turn, label) for turn, own in home.labels.items() for label in own if kind in ("", label.kind)]
+            needed, allowed = {turn for turn, label in labels if label.must}, dict(labels)
+            right, found = sum(turn in allowed for turn in turns), len(needed.intersection(turns))
+            for row in [kind] if kind else ["all", f"home {home.name}"]:
+                totals.setdefault(row, Counter()).update(said=len(turns), right=right, needed=len(needed), found=found)
+    for row, counts in sorted(totals.items(), key=lambda pair: " " not in pair[0]):
+        precision, recall = counts["right"] / max(counts["said"], 1), counts["found"] / max(counts["needed"], 1)
+        print(f"{row:<20} precision {precision:.2f} of {counts['said']:<4} recall {recall:.2f} of {counts['needed']}")
 
 
-def report(name: str, counts: Counter[str]) -> None:
-    precision, recall = counts["right"] / max(counts["said"], 1), counts["found"] / max(counts["needed"], 1)
-    print(f"{name:<16} precision {precision:.3f} of {counts['said']:<4} recall {recall:.3f} of {counts['needed']}")
+def cross_fitted(homes: Sequence[Home]) -> list[tuple[Home, Weights]]:
+    """Each home, with weights that were fitted without it."""
+    by_size = sorted(homes, key=lambda home: len(home.examples))
+    fitted = [fit([home for at, home in enumerate(by_size) if at % FOLDS != fold]) for fold in range(FOLDS)]
+    return [(home, fitted[at % FOLDS]) for at, home in enumerate(by_size)]
+
+
+def write(weights: Weights) -> None:
+    rows = (f"{name}\t{' '.join(map(str, numbers))}\n" for name, numbers in sorted(weights.items()))
+    WEIGHTS.write_text(HEADER + "".join(rows), encoding="utf-8", newline="\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("homes", type=Path)
     parser.add_argument("labels", type=Path)
-    parser.add_argument("--write", action="store_true", help="replace the weights in the package")
+    parser.add_argument("--check", nargs="+", default=[], metavar="NAME", help="score these, fitted on the others")
+    parser.add_argument("--write", action="store_true", help="replace the package's weights, fitted on every home")
     arguments = parser.parse_args()
     homes = [load_home(arguments.homes / path.stem, path) for path in sorted(arguments.labels.glob("*.json"))]
-    if len(homes) <= FEWEST_HOMES:
-        parser.error(f"{arguments.labels} must hold the labels of more than {FEWEST_HOMES} homes")
-    totals: dict[str, Counter[str]] = defaultdict(Counter)
-    for home in homes:
-        items = items_of(home, fit([other for other in homes if other is not home]))
-        report(home.name, tally(home, items))
-        for kind in ("decision", "preference", "todo", ""):
-            totals[kind].update(tally(home, items, kind))
-    for kind, counts in totals.items():
-        report(kind or "all", counts)
+    if unknown := set(arguments.check) - {home.name for home in homes}:
+        parser.error(f"{arguments.labels} has no labels for {min(unknown)}")
+    others = [home for home in homes if home.name not in arguments.check]
+    if len(others) < FOLDS:
+        parser.error(f"fitting needs the labels of {FOLDS} homes or more")
     if arguments.write:
-        rows = (f"{weight:+.2f}\t{feature}\n" for feature, weight in sorted(fit(homes).items()))
-        WEIGHTS.write_text(HEADER + "".join(rows), encoding="utf-8", newline="\n")
+        write(fit(homes))
+    elif arguments.check:
+        weights = fit(others)
+        report([(home, weights) for home in homes if home.name in arguments.check])
+    else:
+        report(cross_fitted(homes))
 
 
 if __name__ == "__main__":

@@ -1,68 +1,82 @@
 """Records a window's items, what closed older ones, and what each session did."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 
-from msgspec.structs import replace
-
-from hubtool.consolidation.advice import Advice
-from hubtool.consolidation.assignments import spent_turns
 from hubtool.consolidation.window import Window
-from hubtool.extract.found import Candidate, Known
-from hubtool.extract.items.changes import find_changes
+from hubtool.extract.found import Candidate, Change, Known
+from hubtool.extract.items.changes import find_changes, reports_of_work
 from hubtool.extract.study import Study
 from hubtool.hub.draft import Draft
 from hubtool.logs.records import Session
 from hubtool.memory import events
 from hubtool.memory.ids import item_id
 from hubtool.memory.kinds import ITEM_KINDS
-from hubtool.memory.stored import Activity, Evidence
+from hubtool.memory.stored import Activity
 
 _NEXT_PLACE = 1_000  # where two turns' ids collide, the later one's place moves on by this
 
 
-def learn_items(draft: Draft, sessions: Sequence[Session], window: Window, found: Study, advice: Advice) -> int:
-    """Returns how many items are new."""
-    known = len(draft.memories.by_id)
-    _add(draft, found.items, advice.items)
-    _close(draft, sessions, found.reports, window)
-    _note_work(draft, found.activities, advice)
-    return len(draft.memories.by_id) - known
+def learn_items(
+    draft: Draft, sessions: Sequence[Session], window: Window, found: Study, _advice: object = None
+) -> None:
+    new = _with_ids(draft, found.items)
+    known = [Known(id, item.kind, item.text, evidence=item.evidence, owner=item.owner) for id, item in new.items()]
+    changes = find_changes(_open_items(draft, known), new, sessions, found.reports)
+    repeats = {change.id: change.by for change in changes if change.status == "repeated"}
+    for id, item in new.items():
+        if id in repeats:
+            draft.record(events.Observed(repeats[id], item.evidence))
+        else:
+            draft.record(
+                events.Remembered(
+                    id, item.kind, item.text, item.evidence, "logs", item.strength, item.owner, item.files
+                )
+            )
+    _mark(draft, changes, window)
+    _note_work(draft, found.activities)
 
 
-def _add(draft: Draft, offline: Sequence[Candidate], advised: Sequence[Candidate]) -> None:
-    spent = spent_turns(draft.memories) if advised else set()
-    every = [(item, False) for item in offline] + [(i, True) for i in advised if i.evidence[0].turn not in spent]
-    for item, is_advised in sorted(every, key=lambda pair: (pair[0].evidence[0].at, pair[0].place)):
-        new = events.Remembered(_free_id(draft, item), item.kind, item.text, item.evidence)
-        details = {"strength": round(item.strength, 2), "owner": item.owner, "files": item.files}
-        draft.record(replace(new, origin="model" if is_advised else "logs", **details))
+def close_items(draft: Draft, sessions: Sequence[Session], window: Window, fresh: Collection[str]) -> None:
+    """For items that were added after `learn_items`, whose ids are `fresh`."""
+    reports = [report for session in sessions for report in reports_of_work(session)]
+    _mark(draft, find_changes(_open_items(draft), fresh, sessions, reports), window)
 
 
-def _close(draft: Draft, sessions: Sequence[Session], reports: Sequence[Evidence], window: Window) -> None:
+def _with_ids(draft: Draft, items: Sequence[Candidate]) -> dict[str, Candidate]:
+    """Oldest first. A turn that is already a source, if only as a repeat, gives nothing more."""
+    cited = {source.turn for memory in draft.memories.items for source in memory.evidence} if items else set()
+    once = {(item.evidence[0].turn, item.place): item for item in reversed(items) if item.evidence[0].turn not in cited}
+    new: dict[str, Candidate] = {}
+    for (turn, place), item in sorted(once.items(), key=lambda pair: (pair[1].evidence[0].at, pair[1].place)):
+        while any((id := item_id(kind, turn, place)) in draft.memories.by_id or id in new for kind in ITEM_KINDS):
+            place += _NEXT_PLACE
+        new[item_id(item.kind, turn, place)] = item
+    return new
+
+
+def _open_items(draft: Draft, new: Sequence[Known] = ()) -> list[Known]:
+    standing = (
+        each for each in draft.memories.items if each.status == "open" and each.evidence and not each.is_vanished
+    )
+    return sorted([*map(Known.of, standing), *new], key=lambda item: item.evidence[0].at)
+
+
+def _mark(draft: Draft, changes: Sequence[Change], window: Window) -> None:
     """Tick todos that the logs show done, and strike choices that were reversed. The person's own marks stand."""
-    standing = (memory for memory in draft.memories.items if memory.status == "open" and memory.evidence)
-    oldest_first = [Known.of(memory) for memory in sorted(standing, key=lambda memory: memory.at)]
-    for change in find_changes(oldest_first, sessions, reports):
-        memory = draft.memories.by_id[change.id]
-        if memory.status == "open" and not memory.marked_by_hand and change.at < window.until:
+    for change in changes:
+        memory = draft.memories.by_id.get(change.id)
+        if change.status != "repeated" and memory and not memory.marked_by_hand and change.at < window.until:
             draft.record(events.Marked(change.id, change.status, change.reason, change.by, when=change.at))
 
 
-def _note_work(draft: Draft, activities: Sequence[Activity], advice: Advice) -> None:
+def _note_work(draft: Draft, activities: Sequence[Activity]) -> None:
     described: dict[tuple[str, date], Activity] = {}
     for activity in activities:
         key = (activity.session, activity.day)
         if key not in described or activity.messages > described[key].messages:  # a session can have two logs
-            described[key] = replace(activity, topics=advice.topics.get(key, activity.topics))
+            described[key] = activity
     for key, activity in described.items():
         worked = draft.memories.erasure.erase_event(events.Worked(activity))
         if isinstance(worked, events.Worked) and worked.activity != draft.memories.activities.get(key):
             draft.record(worked)
-
-
-def _free_id(draft: Draft, item: Candidate) -> str:
-    place = item.place
-    while any(item_id(kind, item.evidence[0].turn, place) in draft.memories.by_id for kind in ITEM_KINDS):
-        place += _NEXT_PLACE
-    return item_id(item.kind, item.evidence[0].turn, place)

@@ -61,13 +61,13 @@ class Recurrence(Struct, frozen=True):
 
 
 class Change(Struct, frozen=True):
-    """Something in the logs that closes an item."""
+    """Something in the logs that closes an item, or shows a new one to repeat another."""
 
     id: str
-    status: Literal["done", "superseded"]
+    status: Literal["done", "superseded", "repeated"]
     at: datetime
     reason: str  # what showed it, such as a commit's subject
-    by: str = ""  # the id of the item that supersedes it
+    by: str = ""  # the id of the item that supersedes it, or that it repeats
 
 
 class Verdict(Struct, frozen=True):

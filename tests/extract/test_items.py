@@ -197,12 +197,9 @@ def texts(logs):
 
 
 @pytest.mark.parametrize(("kind", "said"), [(kind, said) for kind in PLAIN for said in PLAIN[kind]])
-def test_a_plain_statement_is_kept_whatever_the_scorer_thinks(logs, kind, said):
+def test_a_plain_statement_is_kept_with_its_kind(logs, kind, said):
     logs.session().say(said)
-    (session,) = sessions_in(logs)
-    for weights in (None, {"bias": -20.0}):
-        found = find_items(session, everything, weights)
-        assert [(item.kind, item.text) for item in found] == [(kind, PLAIN[kind][said])]
+    assert [(item.kind, item.text) for item in items_in(logs)] == [(kind, PLAIN[kind][said])]
 
 
 @pytest.mark.parametrize("said", NOTHING + PASTES)

@@ -1,18 +1,21 @@
-"""Finds decisions and preferences that a later one reverses."""
+"""Finds decisions and preferences that a later one reverses, and items that are said again."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from hubtool.extract.found import Change, Known
-from hubtool.extract.items.picks import picked_labels
-from hubtool.extract.items.substance import core, key_terms
+from hubtool.extract.items.candidates.picks import picked_labels
+from hubtool.extract.items.wording.substance import core, key_terms
 from hubtool.extract.language.cues import Reading, read
+from hubtool.text.letters import folded
 from hubtool.text.words import shorten, similarity, terms
 
 SECOND_THOUGHTS = timedelta(minutes=30)
+RESENT_WITHIN = timedelta(minutes=5)
 MOST_COMPARED = 20  # earlier items for each term, newest first
 
 _ADOPTING = frozenset({"use", "go", "switch", "stick", "stay", "pick", "choose", "adopt", "migrate", "prefer"})
@@ -29,25 +32,60 @@ class Stance(NamedTuple):
     adopts: bool  # it picks one thing among others
 
 
-def reversals(items: list[Known], fresh_sessions: set[str]) -> Iterator[Change]:
-    """Compares each item of the fresh sessions with the earlier ones that name what it is for or against."""
-    index: dict[tuple[str, str], list[int]] = defaultdict(list)
+def reversals(items: list[Known], fresh: Collection[str]) -> Iterator[Change]:
+    """Compares each fresh item of one project with the earlier ones that name what it is for or against."""
+    stored = [(place, folded(item.text)) for place, item in enumerate(items) if item.id not in fresh]
+
+    @cache
+    def naming(term: str) -> list[int]:
+        """Only stored items that hold the term's letters are read as words. Fresh ones are added as they come."""
+        places = (place for place, text in reversed(stored) if term in text and term in terms(items[place].text))
+        return list(islice(places, MOST_COMPARED))[::-1]
+
     latest: dict[str, Known] = {}  # by session
     for place, item in enumerate(items):
         said = item.evidence[0]
-        project = item.project or said.project
-        if said.session in fresh_sessions:
-            new = stance(item.text)
-            sharing = (index[project, term][-MOST_COMPARED:] for term in new.favours | new.rejects | new.purpose)
-            near = (items[other] for other in sorted(set().union(*sharing)))
-            undone = [each for each in near if _contradicts(item, each) and _is_earlier(each, item)]
-            last = latest.get(said.session)
-            if not undone and last and _is_earlier(last, item) and _is_second_thought(item, last):
-                undone = [last]
+        if item.id in fresh:
+            named = key_terms(core(item.text), _EMPHASIS) or terms(item.text)
+            sharing = set().union(*(naming(term)[-MOST_COMPARED:] for term in named))
+            near = [items[other] for other in sorted(sharing) if other < place]
+            yield from (Change(item.id, "repeated", said.at, "", each.id) for each in near if _is_same(item, each))
+            undone = _undone(item, near, latest.get(said.session))
             yield from (Change(each.id, "superseded", said.at, shorten(item.text, 120), item.id) for each in undone)
-        for term in terms(item.text):
-            index[project, term].append(place)
+            for term in terms(item.text):
+                naming(term).append(place)
         latest[said.session] = item
+
+
+def _undone(item: Known, near: list[Known], last: Known | None) -> list[Known]:
+    """`last` is the item before it in its session."""
+    if item.kind == "todo":
+        return []
+    choices = [each for each in near if each.kind != "todo" and _is_earlier(each, item)]
+    undone = [each for each in choices if _contradicts(item, each) or _is_resent_with_more(item, each)]
+    is_reconsidered = last and last.kind != "todo" and _is_earlier(last, item) and _is_second_thought(item, last)
+    return [last] if last and is_reconsidered and not undone else undone
+
+
+def _is_same(later: Known, earlier: Known) -> bool:
+    """For and against the same things, whatever the reason given. A thin one must be about the same work too."""
+    if (later.kind == "todo") != (earlier.kind == "todo") or later.owner != earlier.owner:
+        return False
+    if later.text == earlier.text:
+        return True
+    new, old = stance(later.text), stance(earlier.text)
+    if (new.favours, new.purpose) != (old.favours, old.purpose) or later.kind == "todo":
+        return False
+    first, second = (each.text.partition(" (re: ")[2] for each in (later, earlier))
+    if new.favours:
+        return first == second and (new.rejects == old.rejects or not new.rejects)
+    return first == second and _terms(core(later.text)) == _terms(core(earlier.text)) != frozenset()
+
+
+def _is_resent_with_more(later: Known, earlier: Known) -> bool:
+    said, before = later.evidence[0], earlier.evidence[0]
+    is_soon = said.session == before.session and said.at - before.at <= RESENT_WITHIN
+    return is_soon and said.quote.startswith(before.quote.rstrip(".")) and terms(earlier.text) < terms(later.text)
 
 
 def _is_earlier(first: Known, second: Known) -> bool:
@@ -103,7 +141,7 @@ def _is_second_thought(later: Known, earlier: Known) -> bool:
 def stance(text: str) -> Stance:
     said = core(text)
     question, colon, answer = said.partition(": ")
-    if colon and question.count(" ") > 1 and not read(question).head & {"choose", "cut", "standing"}:
+    if colon and not read(question).head & {"choose", "cut", "standing"}:
         return Stance(_terms(answer), frozenset(), _terms(question), True)
     reading = read(said)
     kept, rejected = _split_at_contrast(reading)

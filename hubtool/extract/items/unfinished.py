@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from hubtool.extract.evidence import evidence
 from hubtool.extract.found import Candidate
-from hubtool.extract.items import wording
-from hubtool.extract.items.phrasing import with_topic
+from hubtool.extract.items.wording.lines import with_topic
+from hubtool.extract.items.wording.tidy import files_in, finished, tidy
 from hubtool.logs.records import Session, Signal, Turn
 from hubtool.text.words import terms
 
@@ -40,9 +40,9 @@ def unfinished_items(session: Session, wanted: Callable[[Turn], bool]) -> list[C
     if not 0 < len(tasks) <= MOST_TASKS or not earlier or not wanted(turn := earlier[-1]):
         return []
     source = (evidence(session, turn, turn.text),)
-    texts = {number: wording.finished(with_topic(wording.tidy(text), session, turn)) for number, text in tasks.items()}
+    texts = {number: finished(with_topic(tidy(text), session, turn)) for number, text in tasks.items()}
     return [
-        Candidate("todo", text, source, FIRST_PLACE + number, STRENGTH, ASSISTANT, wording.files_in(text))
+        Candidate("todo", text, source, FIRST_PLACE + number, STRENGTH, ASSISTANT, files_in(text))
         for number, text in texts.items()
     ]
 

@@ -16,6 +16,7 @@ PAUSE = ":"  # the word that stands for any punctuation inside a sentence
 QUOTED = "`"  # the word that stands for code, a quotation or an address
 
 _UNREAD = re.compile(r"`[^`]{1,200}`|\"[^\"]{1,300}\"|“[^”]{1,300}”|「[^」]{1,300}」|[(（+&]")
+_PREFIXES = frozenset("-+./\\~@$#*_<>=!^%&'[{:")
 _JOINERS = frozenset({PAUSE, "and", "but", "so", "then", "und", "aber", "y", "pero", "et", "mais", "e", "mas"})
 _LEADING = LEAD_INS | FRAMES
 _NONE: frozenset[str] = frozenset()
@@ -42,8 +43,13 @@ class Reading(NamedTuple):
     head: frozenset[str]  # of the cue at `body`
 
     def offset(self, word: int) -> int:
-        """Where the word of this number starts in the text."""
-        return self.starts[word] if word < len(self.starts) else len(self.text)
+        """Where the word of this number starts, with the marks that belong to it, as in `--force` and `./run`."""
+        if word >= len(self.starts):
+            return len(self.text)
+        start = self.starts[word]
+        while start and self.text[start - 1] in _PREFIXES:
+            start -= 1
+        return start if not start or self.text[start - 1].isspace() else self.starts[word]
 
 
 @lru_cache(maxsize=32768)
@@ -51,10 +57,6 @@ def _word(token: str) -> str:
     if token == MASK or "://" in token:
         return QUOTED
     return folded(token).replace("-", "") if token[0].isalnum() or token[0] == "_" else PAUSE
-
-
-def words_of(text: str) -> list[str]:
-    return read(text).words
 
 
 def _masked(found: re.Match[str]) -> str:
@@ -75,7 +77,10 @@ def read(text: str) -> Reading:
         if cue.start != body:
             break
         is_determiner = (
-            words[body] == "no" and cue.end < len(words) and words[cue.end] != PAUSE and not _leads_on(cues, cue.end)
+            words[body] in ("no", "wait")
+            and cue.end < len(words)
+            and words[cue.end] != PAUSE
+            and not _leads_on(cues, cue.end)
         )
         if not cue.opens or cue.rewrite or is_determiner or cue.classes.isdisjoint(_LEADING):
             head = cue.classes

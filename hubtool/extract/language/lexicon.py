@@ -1,12 +1,10 @@
 """Reads a sentence as tagged words, whatever its language. The tags are data, in data/cues."""
 
 import re
-import tomllib
 from collections.abc import Callable
 from functools import cache
-from importlib.resources import files
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hubtool.extract.language.tokens import cue_tables, has_unspaced, languages_of, tokens
 from hubtool.text.letters import folded
@@ -14,7 +12,6 @@ from hubtool.text.words import stem, stopwords
 
 Span = tuple[int, int]
 
-is_unspaced = has_unspaced
 
 _HASH = re.compile("[0-9a-f]{7,40}")
 _ADDRESS_TAGS = {"/pull/": "pr", "/merge_requests/": "pr", "/actions/": "ci", "/issue": "ticket", "/browse/": "ticket"}
@@ -140,13 +137,6 @@ class Lexicon:
 def _scrambled(word: str) -> str:
     """The same for a word whose letters were swapped or wrongly doubled."""
     return word[0] + "".join(sorted([letter for before, letter in pairwise(word) if letter != before]))
-
-
-@cache
-def data(name: str) -> dict[str, Any]:
-    if name != "routines":
-        return cue_tables(name)
-    return tomllib.loads((files("hubtool.extract") / "data" / "patterns" / f"{name}.toml").read_text("utf-8"))
 
 
 _lexicon = cache(Lexicon)

@@ -3,13 +3,15 @@
 import re
 from functools import lru_cache
 
-from hubtool.extract.language.cues import read
+from hubtool.extract.language.cues import PROPOSING, Reading, read
 from hubtool.text.words import sentences
 
 LONGEST_LINE = 1_500
 _EDGE = 4_000  # of a longer turn, only this much of each end can be the person's
 
-_FENCE = re.compile(r"^[ \t]*(```|~~~).*?(?:\1|\Z)|```.*?```|<([a-z][\w-]{2,30})>\n.*?</\2>", re.DOTALL | re.MULTILINE)
+_FENCE = re.compile(
+    r"^[ \t]*(```|~~~).*?(?:\1|\Z)|```.*?```|\"{3}.*?\"{3}|<([a-z][\w-]{2,30})(?: [^<>\n]{1,300})?>\n.*?</\2>", re.DOTALL | re.MULTILINE
+)
 _MACHINE = re.compile(
     r"[>|$❯⏺⎿│├└╰{}<+•✓✗⨯@]\s|[{}]|[=─-]{3}|//|\[[^\]]{1,40}\](?<!\[ \])|\S+@\S+:|\S+:\d+\b"
     r"|\d\d:\d\d|\d{4}-\d\d-\d\d[T ]\d|\w+ = |create mode |\w{3} +\d+ \d\d:|at \S+ \(|File \"|Traceback"
@@ -24,12 +26,20 @@ _REVIEW = re.compile(
     r"|^In \S+ (?:around|at) lines? \d",
     re.MULTILINE,
 )
+# What hubtool writes: a memory's id, the headings of its files, and its brief.
+_HUBS_OWN = re.compile(
+    r"(?:\^|\(|\[|^\W{0,4})[dftpl]-[0-9a-z]{6}(?:[)\]]|  |\r?$)|^\W{0,4}\[\[[^\]\n]{1,60}\]\]: |^More: `?hubtool search"
+    r"|^\W{0,4}(?:Decisions|Action items|Notable quotes|Preferences):\*\*|^#* ?(?:Observed Patterns|Standing rules)\b"
+    r"|^[^\n]{0,60}\bhubtool\b[^\n]{0,120}\n(?:[^\n]{0,60}\n){0,3}- ",
+    re.MULTILINE,
+)
 _CODE_NAME = re.compile(r"[a-z][A-Z]|\w\(\)|\w_\w|\.\w{1,4}:\d")
 _COLON = re.compile(r":(?= |$)|：")
 _OUTPUT_STARTS = re.compile(r"❯ |⏺ |--- FAIL|time=\d| │ |\b(?:error|fatal|panic): ")
 _ATTACHMENT = re.compile(r"\[(?:Image|Pasted text) #\d+[^\]\n]{0,30}\]|'/[^'\n]{1,300}\.(?:png|jpe?g)'")
 _OWN_OPENINGS = frozenset({"lets", "wish", "can_we", "can_you", "remind", "promise", "yes", "no", "hedge", "reversal"})
 _OWN_CONTENT = frozenset({"lets", "remind", "rule", "standing", "modal", "decided", "prefer", "choose", "build"})
+_EDITS = frozenset({"summarize", "summarise", "translate", "proofread", "rephrase", "reword", "polish", "reply"})
 _OWN_CUES = frozenset({"about_paste", "prefer", "decided"})
 
 MOST_SENTENCES = 60
@@ -51,6 +61,8 @@ def own_lines(text: str) -> list[str]:
         head, tail = text[:_EDGE].rpartition("\n")[0], text[-_EDGE:].partition("\n")[2]
         return _around_paste(_paragraphs(head)[:1] + _paragraphs(tail.rpartition("```")[2])[-1:])
     paragraphs = _paragraphs(text)
+    if (around := _around_prose(text, paragraphs)) is not None:
+        return around
     for number, paragraph in enumerate(paragraphs[:3]):
         for row, line in enumerate(paragraph[:3]):
             if introduction := _introduction(line, more=row + 1 < len(paragraph) or number + 1 < len(paragraphs)):
@@ -63,8 +75,73 @@ def own_lines(text: str) -> list[str]:
     return _typed([paragraph for paragraph in paragraphs if not _is_formal(paragraph)])
 
 
+def _around_prose(text: str, paragraphs: list[list[str]]) -> list[str] | None:
+    """The lines beside a letter, a prompt for another bot, a text to edit or a hub's page. None if there is none.
+
+    Such prose sounds just like the person, so what follows it is theirs only if it is plainly a remark.
+    """
+    lines = [line.strip() for paragraph in paragraphs for line in paragraph]
+    if not lines:
+        return None
+    readings = [read(line[:200]) for line in lines[:MOST_SENTENCES]]
+    signed = next((row for row, each in enumerate(readings) if row and _signs_off(each)), None)
+    opens = next((row for row, each in enumerate(readings) if _opens_a_letter(each, signed is not None)), None)
+    if handed := next(
+        ((row, end) for row, line in enumerate(lines[:3]) if (end := _hands_over(line, lines[row + 1 :]))), None
+    ):
+        above = [*lines[: handed[0]], lines[handed[0]][: handed[1]]]
+    elif opens is not None or signed is not None or _HUBS_OWN.search(text):
+        above = [line for line in lines[: 1 if opens is None else opens] if _is_remark(line)]
+    elif len(lines) > 1 and _asks_for_edit(read(lines[-1][:200])):
+        return lines[-1:]
+    else:
+        return None
+    last = [line.strip() for line in paragraphs[-1]] if len(paragraphs) > 1 + (len(paragraphs[0]) == 1) else []
+    is_own = last and (
+        _is_remark(last[0]) or (signed is not None and signed + 2 < len(lines) and _is_personal(last[0]))
+    )
+    return _typed([above, last if is_own else []])
+
+
+def _hands_over(line: str, below: list[str]) -> int:
+    """Where the line has said that someone else's prose follows: "summarize this", "my draft for the bot:"."""
+    first = next(iter(sentences(line[:200])), "")
+    colon = _COLON.search(first)
+    words = first[: colon.end()] if colon else first
+    reading = read(words)
+    if not (below or line[len(words) :].strip()) or reading.classes & {"standing", "rule", "remind", "decided"}:
+        return 0
+    is_announced = "prose" in reading.classes and bool(
+        reading.classes & {"announces", "about_paste", "edits_text"} or (colon and not reading.lead & PROPOSING)
+    )
+    is_scope = "if" in reading.head  # "for the e-mail text: use lower case" is the person's own
+    return line.index(words) + len(words) if not is_scope and (is_announced or _asks_for_edit(reading)) else 0
+
+
+def _asks_for_edit(reading: Reading) -> bool:
+    is_edit = "edits_text" in reading.classes or (
+        "about_paste" in reading.head and reading.words[reading.body] in _EDITS
+    )
+    return is_edit and len(reading.words) < 16 and not reading.classes & {"vcs", "standing", "rule"}
+
+
+def _opens_a_letter(reading: Reading, is_signed: bool) -> bool:
+    return bool(reading.head & {"greeting", "persona"}) or (is_signed and reading.words[:1] in (["hi"], ["hello"]))
+
+
+def _signs_off(reading: Reading) -> bool:
+    return "sign_off" in reading.head and len(reading.words) < 6 and reading.words != ["cheers"]
+
+
+def _is_remark(line: str) -> bool:
+    """Typed in haste, or about the text beside it."""
+    first = line.split(maxsplit=1)[0].rstrip(",")
+    is_hasty = first.islower() and first.isalpha() and first != "hubtool"
+    return not _HUBS_OWN.search(line) and (is_hasty or "about_paste" in read(line[:200]).classes)
+
+
 def _paragraphs(text: str) -> list[list[str]]:
-    if "```" in text or "~~~" in text or "</" in text:
+    if "```" in text or '"""' in text or "~~~" in text or "</" in text:
         text = _FENCE.sub("\n\n> \n\n", text)
     if " #" in text or "g'" in text:
         text = _ATTACHMENT.sub("\n", text)

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from hubtool.extract.items import offers, wording
-from hubtool.extract.items.offers import Menu, Option
-from hubtool.extract.items.statements import Source, Statement
-from hubtool.extract.items.substance import key_terms, stands_alone, substance
-from hubtool.extract.language.cues import PAUSE, Reading, read, words_of
+from hubtool.extract.items.candidates import offers
+from hubtool.extract.items.candidates.offers import Menu, Option
+from hubtool.extract.items.candidates.statements import Source, Statement
+from hubtool.extract.items.wording.choices import ALTERNATIVE, chosen, topic_of
+from hubtool.extract.items.wording.substance import key_terms, stands_alone, substance
+from hubtool.extract.items.wording.tidy import body, lowered, tidy
+from hubtool.extract.language.cues import PAUSE, Reading, read
 from hubtool.text.letters import is_unspaced
 from hubtool.text.words import terms
-
-ALTERNATIVE = re.compile(r",? (?:or|oder|ou|o) |还是|還是")
 
 _LABELS = frozenset("123456789abcde")
 _ORDINALS = {"first": "1a", "second": "2b", "third": "3c"}
@@ -29,7 +29,7 @@ def picked_labels(reading: Reading) -> tuple[list[str], int]:
             covered += 1
         if cue.start > covered or words[cue.start] in _LABELS:
             break
-        if cue.classes & _NOT_A_PICK and not cue.classes & {"option", "filler", "settling"}:
+        if cue.classes & _NOT_A_PICK and not cue.classes & {"option", "filler", "choose"}:
             return [], 0
         if ordinal := cue.classes & _ORDINALS.keys():
             return [_ORDINALS[min(ordinal)]], cue.end
@@ -58,7 +58,7 @@ def pick_by_label(statement: Statement, before: str) -> bool:
     labels, end = picked_labels(reading)
     if not labels and not statement.asks and not reading.classes & {"negation"}:
         lettered = _LETTERED.search(reading.text)
-        labels, end = ([lettered[1].lower()], len(words_of(reading.text[: lettered.end()]))) if lettered else ([], 0)
+        labels, end = ([lettered[1].lower()], len(read(reading.text[: lettered.end()]).words)) if lettered else ([], 0)
     menu = offers.menu(before, labels[0]) if labels else None
     if not menu or not (option := _option(menu, labels)) or _is_own_list(statement, option):
         return False
@@ -84,12 +84,12 @@ def _option(menu: Menu, labels: list[str]) -> Option | None:
         return None
     if len(options) == 1:
         title, detail, _ = options[0]
-        if not substance(title) and stands_alone(wording.tidy(detail)):  # "Just do it — move to v6?"
+        if not substance(title) and stands_alone(tidy(detail)):  # "Just do it — move to v6?"
             return Option(detail)
         return options[0]._replace(detail="") if offers.is_question(detail) else options[0]
     if any(substance(option.title) < 2 or " " not in option.title for option in options):
         return None
-    return Option(" and ".join(wording.lowered(option.title) for option in options))
+    return Option(" and ".join(lowered(option.title) for option in options))
 
 
 def pick_by_name(statement: Statement, before: str) -> None:
@@ -99,15 +99,15 @@ def pick_by_name(statement: Statement, before: str) -> None:
         return
     if reading.head & _NOT_A_PICK or "no" in reading.lead or not (question := offers.last_question(before)):
         return
-    named, either = key_terms(wording.body(reading)), offers.either_or(before)
+    named, either = key_terms(body(reading)), offers.either_or(before)
     if either and (ordinal := reading.head & {"first", "second"}):
         _choose(statement, "named", Menu({}, [question]), either["second" in ordinal])
     elif not named:
         return
     elif (menu := offers.menu(before) or offers.bullets(before)) and (option := _only(menu.options.values(), named)):
         _choose(statement, "named", menu, option)
-    elif ALTERNATIVE.search(question) and named <= terms(question) and wording.subject_of(question):
-        _choose(statement, "named", Menu({}, [question]), Option(wording.body(reading)))
+    elif ALTERNATIVE.search(question) and named <= terms(question) and topic_of(question):
+        _choose(statement, "named", Menu({}, [question]), Option(body(reading)))
     elif (option := _only(either, named)) and stands_alone(option.title) and "chore" not in read(option.title).head:
         _choose(statement, "named", Menu({}, []), option)
 
@@ -118,6 +118,6 @@ def _only(options: Iterable[Option], named: frozenset[str]) -> Option | None:
 
 
 def _choose(statement: Statement, source: Source, menu: Menu, option: Option) -> None:
-    subject = next(filter(None, map(wording.subject_of, filter(None, menu.questions))), "")
-    statement.source, statement.content = source, wording.chosen(subject, option)
-    statement.heading = read(subject) if subject else None
+    topic = next(filter(None, map(topic_of, filter(None, menu.questions))), "")
+    statement.source, statement.content = source, chosen(topic, option.title, option.detail)
+    statement.heading = read(menu.questions[0]) if menu.questions else None

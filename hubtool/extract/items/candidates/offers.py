@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from hubtool.extract.items.wording.tidy import body, unemphasised
 from hubtool.extract.language.cues import Reading, read
 from hubtool.text.words import sentences
 
@@ -18,10 +19,11 @@ _LABEL = re.compile(
 _FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,400}\)")
 _MARKS = re.compile(
-    r"\*\*|^ *(?:[#>*-]+ +)*|(?<!\S)\*(?=\w)|(?<=\w)\*(?![\w.])"
+    r"^ *(?:[#>*-]+ +)*|^\*\*(?=[^*]*$)|(?<=[\w`):.?])\*\*(?=$|[ :：])"  # bold that a label or a line end has cut
     r"| [✅⭐] ?\**[A-Z ]{3,20}\**$| ?[(（](?i:recommended|my recommendation|推薦|推荐|推奨)[^)）]{0,20}[)）]"
 )
 _TITLE_END = re.compile(r"(?: [—–|-] |: |：|——)(?=[^`]*(?:`[^`]*`[^`]*)*$)")  # outside code
+_EDGES = re.compile(r"^(?:[ |—–]|\*\* ?(?![/*.])|- )+|(?:[ |—–。,;:；]|(?<=[\w`)])\.| -){1,9}$")
 _CHOOSING = re.compile(
     r"(?i)[?？]|option|approach|alternativ|choice|\bways\b"
     r"|\bor\b|could|recommend|want|prefer|\btwo\b|\bthree\b|opci|opç|möglich|方案|选|選|案"
@@ -50,7 +52,7 @@ class Menu(NamedTuple):
 
 def plain(markdown: str) -> str:
     """One line without its markup, apart from code spans."""
-    return _MARKS.sub("", _LINK.sub(r"\1", markdown) if "](" in markdown else markdown).strip()
+    return _MARKS.sub("", unemphasised(_LINK.sub(r"\1", markdown))).strip()
 
 
 @lru_cache(maxsize=16)
@@ -146,7 +148,7 @@ def _option(text: str) -> Option:
 
 
 def _trimmed(text: str) -> str:
-    text = re.sub(r",? (?:or|oder|ou|o)$", "", text.lstrip(" |*—–").removeprefix("- ").rstrip(" |*—–-.。,;:；"))
+    text = re.sub(r",? (?:or|oder|ou|o)$", "", _EDGES.sub("", text))
     return text.rstrip(")") if text.endswith(")") and "(" not in text else text
 
 
@@ -180,7 +182,10 @@ def _as_instruction(proposal: str) -> str:
 
 def intent(after: str) -> str:
     """What the assistant then said it would do."""
-    reading = read(next(iter(prose(after[:300])), ""))
-    if "promise" in reading.lead:
-        return reading.text[reading.offset(reading.body) :]
-    return after_cue(reading, "intent") if "intent" in reading.head else ""
+    for reading in map(read, prose(after[:400])[:3]):
+        if "promise" in reading.lead or "intent" in reading.head:
+            return after_cue(reading, "intent") if "intent" in reading.head else body(reading)
+        doing = reading.text[:1].lower() + reading.text[1:]  # "Moving the check into the hook."
+        if (action := _as_instruction(doing)) != doing:
+            return action
+    return ""

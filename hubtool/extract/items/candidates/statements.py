@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hubtool.extract.items.offers import is_question
-from hubtool.extract.items.wording import unbulleted
+from hubtool.extract.items.candidates.offers import is_question
+from hubtool.extract.items.wording.tidy import unbulleted
 from hubtool.extract.language.cues import ACTS, FRAMES, LEAD_INS, PAUSE, Reading, read
 from hubtool.extract.language.pastes import own_sentences
 
@@ -16,8 +16,9 @@ CLAUSE_PLACES = 1_000  # a sentence's second clause is this many places after it
 LONGEST_SENTENCE = 700
 
 _STARTERS = FRAMES | {"rule", "dont", "prefer", "decided", "must_do"}
+_ASKS_WITHOUT_CUES = re.compile(r"^[¿]|(?:까|까요|나요|가요|냐|\bm[ıiuü])\W*$|\sли\s|^[Cc]zy ")  # other languages
 _JOINT = re.compile(
-    r"(?i)(?:[ ,;，；、(—–-]|\b(?:and|but|so|then|also|und|aber|y|pero|et|mais|e|mas)\b|另外|还有|還有)+$"
+    r"(?i)(?:[ ,;，；、(—–-]|\b(?:and|but|so|then|also|und|aber|y|pero|et|mais|e|mas)\b|另外|还有|還有){1,12}$"
 )
 
 
@@ -45,15 +46,13 @@ def said(text: str) -> list[Statement]:
             continue
         listed = len(bare[place]) < len(sentence)
         first, *others = _clauses(read(bare[place]))
-        statement = Statement(place, first.text if others else sentence, first, asks=is_question(first.text))
+        statement = Statement(place, first.text if others else sentence, first, asks=asks(first))
         statement.listed, statement.heading = listed, heading if listed else None
         statement.previous = bare[place - 1] if place else ""
         found.append(statement)
         for number, clause in enumerate(others, 1):
             at = place + number * CLAUSE_PLACES
-            found.append(
-                Statement(at, clause.text, clause, asks=is_question(clause.text), previous=found[-1].reading.text)
-            )
+            found.append(Statement(at, clause.text, clause, asks=asks(clause), previous=found[-1].reading.text))
         is_above_a_list = not listed and any(each != unbulleted(each) for each in own[place + 1 : place + 2])
         if sentence.endswith((":", "：")) or is_above_a_list:
             found[-1].heads_a_list = True
@@ -61,6 +60,16 @@ def said(text: str) -> list[Statement]:
         elif place + 1 < len(own) and (f"{sentence} {own[place + 1]}" in text or sentence + own[place + 1] in text):
             found[-1].following = (own[place + 1],)
     return found
+
+
+def asks(reading: Reading) -> bool:
+    """Whether it is a question, with its mark or without."""
+    if is_question(reading.text) or "wonders" in reading.classes or _ASKS_WITHOUT_CUES.search(reading.text):
+        return True
+    last = reading.cues[-1] if reading.cues else None
+    ends_asking = last and "asks" in last.classes and last.end == len(reading.words)
+    is_cleft = reading.words[reading.body : reading.body + 2] in (["what", "i"], ["what", "we"])
+    return bool(ends_asking) or ("asks" in reading.head and not is_cleft and not reading.lead & FRAMES)
 
 
 def _list_below(below: list[str]) -> list[str]:
@@ -74,8 +83,10 @@ def _clauses(reading: Reading) -> list[Reading]:
     for number, cue in enumerate(reading.cues):
         if not cue.opens or cue.start <= reading.body + 1 or "if" in reading.head:
             continue
-        asks = "asks" in cue.classes and is_question(reading.text) and "asks" not in reading.head
-        if not (asks and reading.words[cue.start - 1] == PAUSE) and not (is_complete and _starts_anew(reading, number)):
+        is_asked = "asks" in cue.classes and is_question(reading.text) and "asks" not in reading.head
+        if not (is_asked and reading.words[cue.start - 1] == PAUSE) and not (
+            is_complete and _starts_anew(reading, number)
+        ):
             continue
         start = cue.start
         for earlier in reversed(reading.cues[:number]):

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from hubtool.extract.items.wording.tidy import is_whole
 from hubtool.extract.language.cues import ACTS, PAUSE, QUOTED, read
 from hubtool.text.letters import is_unspaced
 from hubtool.text.words import stopwords, terms
@@ -19,8 +20,8 @@ _LABEL = re.compile(
     r"|(?:\b(?i:do|for|with|in|at|related to|fix|address|handle|tackle|skip|swap|phase|task|step) [#P]?|^#?|(?<!\w)#)"
     r"(?:(?<=#)\d+|[1-9]|[A-E])(?=$|[,:;+)]|\.\+| (?:and|or|first|too|for|as|then|now|in|I)\b)"
 )
-_NO_OBJECT = re.compile(r"(?i)(?:rename|change|set) to |(?:we|you) don't need to \w+$")
-_UNFINISHED = re.compile(r"(?:\b(?:the|an|and|of|or|with|inside)|然[后後])$")
+_NO_OBJECT = re.compile(r"(?i)(?:rename|change|set) to ")
+_UNFINISHED = re.compile(r"(?:\b(?:the|an|and|of|or|with|but)|然[后後])$")
 
 
 @lru_cache(maxsize=1024)
@@ -85,7 +86,7 @@ def glances_back(text: str) -> bool:
     if "these" in near or "those" in near:
         return QUOTED not in reading.words and "(" not in text
     is_the_object = any("backward" in cue.classes and cue.start < 3 for cue in reading.cues)
-    return is_the_object or ("backward" in reading.classes and substance(text) < AMPLE)
+    return "backward" in reading.classes and substance(text) < AMPLE + 2 * is_the_object
 
 
 def names_a_label(text: str) -> bool:
@@ -95,8 +96,7 @@ def names_a_label(text: str) -> bool:
 
 def is_cut_off(text: str) -> bool:
     """Half of a wrapped line, or of a quotation."""
-    is_unpaired = text.count('"') % 2 == 1 or (text.count(")") > text.count("(") and not text.endswith(")"))
-    return is_unpaired or bool(_UNFINISHED.search(text))
+    return not is_whole(text) or bool(_UNFINISHED.search(text))
 
 
 def key_terms(text: str, without: frozenset[str] = frozenset()) -> frozenset[str]:

@@ -1,0 +1,1 @@
+"""Step one: every statement that is the person's own, with short replies resolved."""

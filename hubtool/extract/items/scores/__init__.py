@@ -1,0 +1,1 @@
+"""Step two: whether to keep a statement, and as what."""
