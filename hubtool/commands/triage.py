@@ -21,10 +21,10 @@ from hubtool.triage.sitting import listing
 @options.as_json
 @click.option("--sitting", is_flag=True, help="With --json, list only what one review in a terminal would show.")
 def command(words: tuple[str, ...], hub_path: Path | None, dry_run: bool, as_json: bool, sitting: bool) -> None:
-    """Review what was remembered: merge, archive, promote or scaffold.
+    """Review what was remembered: pin or drop rules, merge, archive, promote or scaffold.
 
     SCOPE is scope:recent (the default), scope:low-priority, project:NAME, type:KIND or limit:N; they combine.
-    type:learning means preferences and rules. With --json it lists the proposals and changes nothing.
+    type:learning takes in preferences and rules. With --json it lists the proposals and changes nothing.
     """
     scope = parse_scope(words)
     hub = find_hub(read_context(), hub_path)

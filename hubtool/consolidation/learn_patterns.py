@@ -1,6 +1,7 @@
 """Records new evidence for patterns, and what the person said about suggestions."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from hubtool.consolidation.advice import Vetted
 from hubtool.consolidation.mention_pool import pooled
@@ -8,6 +9,7 @@ from hubtool.consolidation.window import Window
 from hubtool.extract.found import Known, Mention, Recurrence, Verdict
 from hubtool.extract.patterns.find import equivalent, find_recurrences
 from hubtool.extract.patterns.rhythms import find_rhythms
+from hubtool.extract.patterns.steps import Followed, steps_after
 from hubtool.extract.patterns.verdicts import find_verdicts
 from hubtool.hub.context_file import ISO_DAY
 from hubtool.hub.draft import Draft
@@ -23,13 +25,14 @@ from hubtool.memory.stored import Evidence
 RHYTHMS = ("hours", "stalled")  # these describe the present, and are retired when they stop being true
 
 _MOST_PASSES = 5
+_OCCASIONS = 4
+_STEPS_AGE = timedelta(days=60)
+_SHORT_TURN = 120  # characters
 
 
-def learn_patterns(draft: Draft, new: Sequence[Mention] = (), advised: Sequence[Recurrence] = ()) -> None:
+def learn_patterns(draft: Draft, new: Sequence[Mention] = ()) -> None:
     _merge_equivalents(draft)
     mentions = pooled(draft, new)
-    for recurrence in advised:
-        _count(draft, recurrence, _matchable(draft))
     fresh = {mention.evidence.turn for mention in new}
     for _ in range(_MOST_PASSES):  # a new pattern can take in more, and the next run must find nothing left to do
         known, before = _matchable(draft), len(draft.entries)
@@ -42,7 +45,7 @@ def learn_patterns(draft: Draft, new: Sequence[Mention] = (), advised: Sequence[
 
 
 def learn_verdicts(draft: Draft, sessions: Sequence[Session], window: Window) -> None:
-    """What the person has done about patterns: their answers to suggestions, and the commands that they now have."""
+    """What came of the patterns: answers to suggestions, the commands now in use, and the steps that were taken."""
     known = known_patterns(draft)
     live = [pattern.known for pattern in known.values() if pattern.is_live and pattern.known.kind not in RHYTHMS]
     for session in sessions:
@@ -50,6 +53,24 @@ def learn_verdicts(draft: Draft, sessions: Sequence[Session], window: Window) ->
             _settle(draft, verdict, known[verdict.id])
         for name in sorted({signal.text for signal in session.signals if signal.kind == "skill"}):
             draft.keep(Invoked(name))
+    _keep_steps(draft, sessions)
+
+
+def _keep_steps(draft: Draft, sessions: Sequence[Session]) -> None:
+    """A few recent occasions of each habit are enough for a skill. A short turn asks for little else, so it leads."""
+    turns = {turn.id: (session, turn) for session in sessions for turn in session.turns}
+    kept = draft.memories.facts.of(Followed)
+    for memory in draft.memories.patterns:
+        if memory.status == "open" and memory.kind == "habit":
+            recent = {source.turn for source in memory.evidence if memory.at - source.at < _STEPS_AGE}
+            at_hand = (turns[key] for key in memory.sources if key in turns and key not in draft.memories.erasure.turns)
+            for session, turn in sorted(at_hand, key=lambda p: (len(p[1].text) > _SHORT_TURN, -p[1].at.timestamp()))[
+                : 2 * _OCCASIONS
+            ]:
+                if (turn.id in kept or len(recent & kept.keys()) < _OCCASIONS) and (
+                    steps := steps_after(session, turn)
+                ):
+                    draft.keep(steps)
 
 
 def _matchable(draft: Draft) -> dict[str, KnownPattern]:

@@ -5,6 +5,8 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from hubtool.consolidation.health import load_health, may_ask_model
 from hubtool.consolidation.progress import Progress
 from hubtool.consolidation.report import Report, describe
@@ -67,7 +69,8 @@ def _lines(report: Report, dry_run: bool) -> list[str]:
     opening = f"{_LABEL}: {counted(report.new_learnings, 'new learning')}"
     if report.status == "quiet":
         return [f"{opening}; {counted(report.messages, 'message')} so far, under the floor of {report.floor}"]
-    lines = f"{opening}. {describe(report, dry_run=dry_run)}".split("\n")
+    rest = describe(replace(report, new_learnings=0), dry_run=dry_run)
+    lines = f"{opening}. {rest}".split("\n")
     if report.model:
         lines.insert(1, describe_usage(report.model))
     return [*lines, ""] if report.stale else lines

@@ -49,7 +49,7 @@ def _with_unread(hub: Hub, logs: Sequence[Path], beat: Beat) -> Draft:
     try:
         has_run = Progress.of(draft.ledger, hub.context.now).last_end(hub.context.now)
         unread = find_unread(hub, hub_logs(hub, logs), None if has_run else hub.context.now - timedelta(weeks=1))
-        learn(draft, unread.sessions, unread.window)
+        learn(draft, unread.sessions, unread.window, unread.unspoken)
     except HubtoolError as error:
         beat.warnings.append(str(error))
     return draft

@@ -20,6 +20,7 @@ ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 _SESSION_FIELD = re.compile(r"[-*+_ ]*(date|topics?|open threads?)[*_ ]*:", re.IGNORECASE)
 _PULL_REQUEST = re.compile(r"https://[\w.:-]+/[\w./-]+/(\d{1,9})", re.ASCII)
+_ACTIVE_DAYS = 30  # a backfill lists no project that had been silent for longer
 _MOST_THREADS = 5
 _MOST_IN_FLIGHT = 3
 
@@ -42,10 +43,24 @@ def show_context(draft: Draft) -> None:
         return
     worked = {event.activity.project for event in draft.unshown if isinstance(event, events.Worked)}
     worked = worked if draft.read(files.CONTEXT) else set(latest)
+    worked |= set(draft.memories.renamed.values()) if _drop_renamed(draft, set(map(words, latest))) else set()
     day = max(sessions[0].day for sessions in latest.values())
     _show_last_session(draft, day, [a for sessions in latest.values() for a in sessions if a.day == day], bool(worked))
     for project, sessions in latest.items():
-        _show_project(draft, project, _project_line(draft, sessions), project in worked)
+        is_active = (day - sessions[0].day).days <= _ACTIVE_DAYS
+        _show_project(draft, project, _project_line(draft, sessions), is_active and project in worked)
+
+
+def _drop_renamed(draft: Draft, projects: set[str]) -> bool:
+    """Remove the unedited lines of projects that were merged or renamed. Returns whether there were any."""
+    gone = {words(name) for name in draft.memories.renamed} - projects
+    if not gone or not (section := draft.parsed(files.CONTEXT).section(files.ACTIVE_PROJECTS)):
+        return False
+    ours = ((index, PROJECT_LINE.match(line)) for index, line in enumerate(section.body) if draft.wrote(line))
+    spent = [index for index, line in ours if line and words(plain(line["project"])) in gone]
+    for index in reversed(spent):
+        section.remove(index, index + 1)
+    return bool(spent)
 
 
 def _show_last_session(draft: Draft, day: date, sessions: list[Activity], has_news: bool) -> None:

@@ -1,13 +1,15 @@
-"""The parts of a day's entry in conversation-log.md that are not items: topics, quotes and notes."""
+"""The parts of a day's entry in conversation-log.md that are not items: topics, records, quotes and notes."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
 
+from hubtool.extract.days.quotes import TELLING
 from hubtool.hub import files
-from hubtool.hub.dated import day_section, is_old, live_days, live_section, set_entries
+from hubtool.hub.dated import day_section, is_old, live_days, live_section, set_entries, tidy
 from hubtool.hub.draft import Draft
 from hubtool.hub.holdback import Holdback
 from hubtool.hub.phrasing import quoted, topic_list
+from hubtool.hub.session_notes import SessionNote, note_link, standing_notes
 from hubtool.markdown.fields import find_field, insert_field, label
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET, Section, bare
@@ -21,7 +23,6 @@ QUIET = "Quiet stretch — no consolidation triggered"
 _LOW_SIGNAL = "Low-signal day:"
 _MOST_QUOTES = 3
 _MOST_UNITED = 200  # topics
-_TELLING = 0.4  # the strength from which a quote shows that a day had substance
 
 
 def show_days(draft: Draft, holdback: Holdback) -> None:
@@ -31,15 +32,42 @@ def show_days(draft: Draft, holdback: Holdback) -> None:
     items: dict[date, list[Memory]] = {}
     for memory in draft.memories.items:
         items.setdefault(memory.day, []).append(memory)
+    notes = _notes_by_day(draft)
     live = set(live_days(draft, files.LOG))
     worked = {event.activity.day for event in draft.unshown if isinstance(event, events.Worked)}
     unwritten = {day for day, found in items.items() if any(m.file is None and not m.is_gone for m in found)}
-    for day in sorted(live | worked | unwritten):
-        if day in activities:
+    for day in sorted(live | worked | unwritten | _days_of_changed_records(draft)):
+        has_entry = day in activities or day in notes
+        if has_entry or day in live or draft.parsed(files.archive_of(files.LOG, day)).dated(day):
             section = day_section(draft, files.LOG, day, archived=day in holdback.days and day not in live)
-            _show_day(draft, day, section, activities[day], items.get(day, []))
-        if day in live and (day in activities or day in unwritten):
+            had_text = not section.is_empty
+            set_entries(draft, section, files.RECORDS, [f"- {note_link(draft, note)}" for note in notes.get(day, ())])
+            if day in activities:
+                _show_day(draft, day, section, activities[day], items.get(day, []), has_record=day in notes)
+            elif had_text and not has_entry and day not in unwritten:
+                tidy(draft, files.LOG, section)
+        if day in live and (has_entry or day in unwritten):
             _set_line(draft, live_section(draft, files.LOG, day), QUIET, None)
+
+
+def _notes_by_day(draft: Draft) -> dict[date, list[SessionNote]]:
+    """Oldest first. A record belongs to each day on which the person spoke in its session."""
+    days: dict[str, set[date]] = {}
+    for session, day in draft.memories.activities:
+        days.setdefault(session, set()).add(day)
+    found: dict[date, list[SessionNote]] = {}
+    for note in reversed(standing_notes(draft.memories)):
+        for day in days.get(note.session, set()) | {note.day}:
+            found.setdefault(day, []).append(note)
+    return found
+
+
+def _days_of_changed_records(draft: Draft) -> set[date]:
+    happened = (*draft.unshown, *(entry.event for entry in draft.entries))
+    ids = (key for e in happened for key in (e.ids if isinstance(e, events.Placed) else [getattr(e, "id", "")]))
+    records = [draft.memories.records[key] for key in ids if key in draft.memories.records]
+    sessions = {source.session for record in records for source in record.evidence[:1]}
+    return {record.day for record in records} | {day for s, day in draft.memories.activities if s in sessions}
 
 
 def note_quiet(draft: Draft, day: date) -> None:
@@ -84,7 +112,9 @@ def is_written(line: str, wrote: Callable[[str], bool]) -> bool:
     return bool(topics) and starts[-1] == len(topics)
 
 
-def _show_day(draft: Draft, day: date, section: Section, activities: list[Activity], items: list[Memory]) -> None:
+def _show_day(
+    draft: Draft, day: date, section: Section, activities: list[Activity], items: list[Memory], *, has_record: bool
+) -> None:
     topics = topic_list(draft.hub, activities)
     line = f"{label(files.TOPICS)} {topics}" if topics else None
     stands = _set_line(draft, section, label(files.TOPICS), line) or bool(find_field(section, files.TOPICS))
@@ -92,11 +122,11 @@ def _show_day(draft: Draft, day: date, section: Section, activities: list[Activi
         insert_field(section, files.TOPICS, [draft.claim(line)], files.DAY_FIELDS)
 
     quotes = _best_quotes(activities, items)
-    is_low = not items and all(quote.strength < _TELLING for quote in quotes)
+    is_low = not (items or quotes or has_record)
     field = find_field(section, files.QUOTES)
     listed = section.body[field.start : field.end] if field else []
     room = _MOST_QUOTES - sum(1 for line in listed if BULLET.match(line) and not draft.wrote(line))
-    chosen = [] if is_low else quotes[: max(room, 0)]
+    chosen = quotes[: max(room, 0)]
     set_entries(draft, section, files.QUOTES, [f"- {quoted(quote.text)}" for quote in chosen])
 
     messages = counted(sum(activity.messages for activity in activities), "message")
@@ -110,14 +140,18 @@ def _show_day(draft: Draft, day: date, section: Section, activities: list[Activi
 
 
 def _best_quotes(activities: Sequence[Activity], items: Sequence[Memory]) -> list[Quote]:
-    """The strongest first. Words that stand as an item are not repeated, unless the day has no others."""
+    """The strongest first. None is a repeat of one of the day's items."""
     said = [words(memory.evidence[0].quote) for memory in items if memory.evidence and memory.evidence[0].quote]
-    found = (quote for activity in activities for quote in activity.quotes)
+    found = (quote for activity in activities for quote in activity.quotes if quote.strength >= TELLING)
     distinct: dict[str, Quote] = {}
     for quote in sorted(found, key=lambda quote: -quote.strength):
         distinct.setdefault(words(quote.text), quote)
-    fresh = [quote for key, quote in distinct.items() if not any(key in other or other in key for other in said)]
-    return fresh or list(distinct.values())[:1]
+    return [
+        quote
+        for key, quote in distinct.items()
+        if not any(key in other or other in key for other in said)
+        if not any(quote.turn in item.sources and item.is_echoed_by(quote.text) for item in items)
+    ]
 
 
 def _set_line(draft: Draft, section: Section, start: str, line: str | None, *, keep: bool = False) -> bool:

@@ -164,13 +164,15 @@ def _append(section: Section, entries: list[list[str]]) -> None:
 
 
 def _show_new_evidence(draft: Draft, holdback: Holdback) -> None:
-    """Under each recent date, one quote for each pattern that was seen that day."""
+    """Under each recent date, one quote for each pattern seen that day. An established habit has only its last."""
     seen: dict[date, list[str]] = {}
+    listed = pattern_entries(draft)
     for memory in draft.memories.patterns:
         # A sequence's quotes are those of its second step, which has a line already.
-        if memory.status == "open" and memory.kind != "sequence" and memory.id not in holdback.memories:
+        if memory.status == "open" and memory.kind != "sequence" and memory.id in listed:
             latest = {source.at.date(): source.quote for source in memory.evidence if source.quote}
-            for day, quote in latest.items():
+            is_established = memory.kind == "habit" and memory.count > THRESHOLD
+            for day, quote in sorted(latest.items())[-1 if is_established else 0 :]:
                 if not is_old(draft, files.PATTERNS, day):
                     seen.setdefault(day, []).append(f"- {escape(memory.text)}: {quoted(shorten(quote, 100))}")
     added = (event for event in draft.unshown if isinstance(event, events.Remembered | events.Observed))

@@ -92,7 +92,7 @@ def checkout_of(hub: Hub, memory: Memory) -> Path | None:
 
 def claude_md_for(hub: Hub, memory: Memory) -> Path | None:
     """The project's CLAUDE.md, if the memory is a fact about that one project."""
-    checkout = checkout_of(hub, memory) if memory.kind in ("decision", "preference", "rule") else None
+    checkout = checkout_of(hub, memory) if memory.kind in ("decision", "preference", "rule", "learning") else None
     if checkout is None:
         return None
     nested = checkout / ".claude" / CLAUDE_MD

@@ -1,6 +1,7 @@
 """The questions that lead to a promotion or a scaffold. Each returns None when the person goes back."""
 
 from hubtool.hub.location import Hub
+from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import Form
 from hubtool.memory.state import Memory
 from hubtool.terminal import say
@@ -18,7 +19,7 @@ _LIKELIEST = 3
 
 
 def ask_promotion(hub: Hub, memory: Memory, *, dry_run: bool) -> Result | None:
-    form = _ask_form(memory)
+    form = _ask_form(ranked_forms(read_hub(hub).memories, memory))
     if form is None:
         return None
     name, must_ask = name_for(memory), False
@@ -57,8 +58,8 @@ def ask_scaffold(hub: Hub, memory: Memory, *, dry_run: bool) -> Result | None:
     return rehearsal if dry_run else scaffold(hub, memory, task, dry_run=False)
 
 
-def _ask_form(memory: Memory) -> Form | None:
-    forms = {f"{form}: {FORMS[form].about}": form for form in ranked_forms(memory)}
+def _ask_form(ranked: list[Form]) -> Form | None:
+    forms = {f"{form}: {FORMS[form].about}": form for form in ranked}
     labels = [*list(forms)[:_LIKELIEST], "Another form…", _BACK]
     label = choose("Which form?", {label: label for label in labels})
     if label not in forms and label != _BACK:

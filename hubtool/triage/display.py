@@ -15,6 +15,8 @@ _DONE = {
     "promote": "promoted",
     "scaffold": "scaffolded",
     "defer": "deferred",
+    "pin": "pinned",
+    "everywhere": "pinned",
 }
 
 
@@ -24,7 +26,8 @@ def card(entry: Entry) -> str:
     lines = [f"#{entry.memory} ({about})", f"  {entry.text}", f"  Proposed: {entry.action}, {entry.reason}"]
     if entry.note:
         lines.append(f"  Last time: {entry.note}" + (" (failed)" if entry.state == "failed" else ""))
-    lines += [f'  Said {quote.day}: "{quote.quote}"' for quote in entry.evidence]
+    verb = "Seen" if entry.kind == "learning" else "Said"
+    lines += [f'  {verb} {quote.day}: "{quote.quote}"' for quote in entry.evidence]
     if entry.merge:
         lines += [f"  Into #{entry.merge.into}: {entry.merge.into_text}", f"  Result: {entry.merge.result}"]
     return "\n".join(lines)
@@ -44,7 +47,7 @@ def describe(result: Result) -> str:
 def counts(results: Sequence[Result], listed_keeps: int) -> str:
     tally = Counter("failed" if result.state == "failed" else _DONE[result.action] for result in results)
     tally["kept"] += listed_keeps
-    return ", ".join(f"{word} {tally[word]}" for word in (*_DONE.values(), "failed")).capitalize() + "."
+    return ", ".join(f"{word} {tally[word]}" for word in dict.fromkeys((*_DONE.values(), "failed"))).capitalize() + "."
 
 
 def pending_commits(results: Sequence[Result]) -> str:

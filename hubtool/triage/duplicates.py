@@ -34,14 +34,23 @@ def is_negative(text: str) -> bool:
 
 def find_duplicates(memories: Iterable[Memory]) -> dict[str, Memory]:
     """Each open item that repeats an older one of its kind and project, by id, with that older one."""
-    items = sorted((m for m in memories if m.is_item and m.status == "open"), key=lambda m: (m.at, m.id))
+    alike: dict[tuple[str, str], list[Memory]] = {}
+    for memory in memories:
+        if memory.is_item and memory.status == "open":
+            alike.setdefault((memory.kind, memory.project), []).append(memory)
+    return {key: original for items in alike.values() for key, original in same_sayings(items).items()}
+
+
+def same_sayings(memories: Iterable[Memory]) -> dict[str, Memory]:
+    """Each that says the same as an older one, by id, with that older one."""
+    items = sorted({memory.id: memory for memory in memories}.values(), key=lambda m: (m.at, m.id))
     gists = {item.id: _gist(item.text) for item in items}
     frequency = Counter(term for gist in gists.values() for term in gist.terms)
-    index: dict[tuple[str, str, str], deque[Memory]] = {}
+    index: dict[str, deque[Memory]] = {}
     found = {}
     for item in items:
         gist = gists[item.id]
-        keys = [(item.kind, item.project, term) for term in _rarest(gist.terms, frequency)]
+        keys = _rarest(gist.terms, frequency)
         earlier = {other.id: other for key in keys for other in index.get(key, ())}
         if alike := [other for other in earlier.values() if _same(gist, gists[other.id])]:
             found[item.id] = min(alike, key=lambda other: (other.at, other.id))

@@ -4,9 +4,12 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from hubtool.extract.patterns.advice import has_command, recommendation
+from hubtool.hub.thresholds import Invoked
 from hubtool.machine_config import Form
-from hubtool.memory.state import Memory
+from hubtool.memory.state import Memories, Memory
 from hubtool.triage.duplicates import is_negative
+from hubtool.triage.skill import steps_of
 
 
 class Layout(NamedTuple):
@@ -28,7 +31,6 @@ FORMS: dict[Form, Layout] = {
 
 _ABOUT_MODELS = re.compile(r"\b(?:opus|sonnet|haiku|llms?|gpt)\b", re.IGNORECASE)
 _DELEGABLE = re.compile(r"\b(?:review|audit|investigate|research|assess|explore)\b", re.IGNORECASE)
-_CALLS_A_COMMAND = re.compile(r"\bskill\b|(?<!\S)/\w")
 _ASIDE = re.compile(r"\([^()]*\)|,? (?:because|since|so that) .*| [-–—] .*")
 _FILLER = frozenset({"a", "an", "the", "please", "we", "i", "me", "my", "our", "it", "that", "this"})
 _DANGLING = frozenset({"and", "or", "of", "to", "in", "on", "for", "with", "up", "then", "from", "instead", "before"})
@@ -36,10 +38,12 @@ _MOST_WORDS = 6
 _LONGEST_NAME = 56  # a skill's name may have 64 characters
 
 
-def ranked_forms(memory: Memory) -> list[Form]:
-    """All eight, the likeliest first."""
+def ranked_forms(memories: Memories, memory: Memory) -> list[Form]:
+    """The likeliest first. A skill is offered only if there are steps to put in it."""
     likely: list[Form]
-    if memory.kind == "habit" and _is_better_unasked(memory.text):
+    if memory.family == "learning":
+        likely = ["standard", "guardrail"]
+    elif memory.kind == "habit" and _is_better_unasked(memories, memory):
         likely = ["standard", "guardrail", "skill"]
     elif memory.kind in ("habit", "sequence", "todo", "postponed"):
         likely = ["skill", "agent", "prompt"] if _DELEGABLE.search(memory.text) else ["skill", "prompt", "standard"]
@@ -47,14 +51,16 @@ def ranked_forms(memory: Memory) -> list[Form]:
         likely = ["model-standard", "standard", "guardrail"]
     else:
         likely = ["standard", "guardrail", "skill"] if is_negative(memory.text) else ["standard", "skill", "guardrail"]
-    return likely + [form for form in FORMS if form not in likely]
+    ranked = dict.fromkeys((*likely, *FORMS))
+    return [form for form in ranked if form != "skill" or steps_of(memories, memory)]
 
 
-def _is_better_unasked(habit: str) -> bool:
+def _is_better_unasked(memories: Memories, habit: Memory) -> bool:
     """It is a command already, or its threshold line advises a rule or a hook."""
-    from hubtool.extract.patterns.advice import recommendation
-
-    return bool(_CALLS_A_COMMAND.search(habit)) or "slash command" not in recommendation("habit", habit)
+    name, key = habit.text, habit.remembered.key
+    return has_command(name, key, memories.facts.of(Invoked)) or "slash command" not in recommendation(
+        "habit", name, key
+    )
 
 
 def name_for(memory: Memory, title: str = "") -> str:

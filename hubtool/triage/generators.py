@@ -16,7 +16,16 @@ from hubtool.triage.queue import quotes_of
 
 
 def generate(
-    hub: Hub, command: Sequence[str], memory: Memory, form: Form, name: str, target: Path, base: bytes, *, dry_run: bool
+    hub: Hub,
+    command: Sequence[str],
+    memory: Memory,
+    form: Form,
+    name: str,
+    target: Path,
+    base: bytes,
+    steps: Sequence[str],
+    *,
+    dry_run: bool,
 ) -> bytes:
     """The whole new file. A dry run's result is used by the next real run, so what was approved is what is written."""
     values = {"id": memory.id, "kind": memory.kind, "project": memory.project, "text": memory.text}
@@ -28,7 +37,12 @@ def generate(
         with tempfile.TemporaryDirectory(prefix="hubtool-") as folder:
             scratch = Path(folder, target.name)
             scratch.write_bytes(base)
-            request = {**values, "evidence": quotes_of(memory), "existing": base.decode(errors="replace")}
+            request = {
+                **values,
+                "evidence": quotes_of(memory),
+                "steps": steps,
+                "existing": base.decode(errors="replace"),
+            }
             arguments = filled(command, values | {"path": str(scratch)})
             printed = run_command(arguments, Path(folder), msgspec.json.encode(request))
             written = read_optional(scratch) or b""

@@ -15,6 +15,7 @@ from hubtool.logs.redact import redact
 from hubtool.memory import events
 from hubtool.memory.events import ProposalState, Status
 from hubtool.memory.state import DELETED, PURGED, Memories, Memory
+from hubtool.recall.pin import set_pins
 from hubtool.recall.readers import forget_in_readers
 from hubtool.terminal import printable
 from hubtool.text.words import shorten
@@ -22,9 +23,11 @@ from hubtool.triage.duplicates import merged_text
 from hubtool.triage.external import CommandFailed
 from hubtool.triage.lifecycle import propose
 from hubtool.triage.policy import classify, is_in_triage, proposal_id
+from hubtool.triage.rules import Local, rule_questions
 
-Action = Literal["keep", "merge", "archive", "delete", "discard", "promote", "scaffold", "defer"]
+Action = Literal["keep", "merge", "archive", "delete", "discard", "promote", "scaffold", "defer", "pin", "everywhere"]
 
+_FOR_OPEN = ("merge", "promote", "scaffold", "pin", "everywhere")
 _FOLDERS = re.compile(r"(?<![\w:/.~])(?:[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+")
 
 
@@ -99,7 +102,7 @@ def fail(hub: Hub, memory: Memory, action: Action, error: Exception) -> Result:
 def require_fit(memories: Memories, memory_id: str, action: Action) -> Memory:
     """The memory, unless its status rules the action out."""
     memory = memories.find(memory_id)
-    if not is_in_triage(memory) or (action in ("merge", "promote", "scaffold") and memory.status != "open"):
+    if not is_in_triage(memory) or (action in _FOR_OPEN and memory.status != "open"):
         why = f" ({memory.reason})" if memory.reason else ""
         raise HubtoolError(f"#{memory.id} is already {memory.status}{why}. `hubtool why {memory.id}` has its history.")
     return memory
@@ -126,7 +129,11 @@ def _apply(draft: Draft, decision: Decision) -> Result:
     because = f": {reason}" if reason else ""
     if action == "defer":
         return _settle(draft, memory, action, "needs_review", f"deferred{because}")
+    if action in ("pin", "everywhere"):
+        return _pin(draft, memory, action)
     if action == "keep":
+        if _is_asked_for_everywhere(draft.memories, memory):
+            draft.keep(Local(memory.id))
         return _settle(draft, memory, action, "resolved", f"kept{because}")
     if action == "archive":
         mark, note = events.Marked(memory.id, "archived", reason or "archived in triage"), f"archived{because}"
@@ -145,11 +152,27 @@ def _apply(draft: Draft, decision: Decision) -> Result:
     return _settle(draft, memory, action, "resolved", note)
 
 
+def _pin(draft: Draft, memory: Memory, action: Action) -> Result:
+    """A promotion that was proposed is still to be answered."""
+    if action == "pin" and _is_asked_for_everywhere(draft.memories, memory):
+        draft.keep(Local(memory.id))
+    set_pins(draft, memory.id, top=action == "pin" or None, everywhere=action == "everywhere" or None)
+    note = "pinned" if action == "pin" else "now holds in every project"
+    proposal = draft.memories.proposals.get(proposal_id(memory.id))
+    if proposal and proposal.action == "promote":
+        return Result(proposal.id, memory.id, action, "resolved", memory.status, note)
+    return _settle(draft, memory, action, "resolved", note)
+
+
+def _is_asked_for_everywhere(memories: Memories, memory: Memory) -> bool:
+    questions = rule_questions(memories) if memory.kind != "todo" else ()
+    return any(question.memory is memory and question.verdict.action == "everywhere" for question in questions)
+
+
 def _absorb(draft: Draft, memory: Memory, into: str) -> Memory:
     kept = require_fit(draft.memories, into, "merge")
-    if kept.id == memory.id or kept.is_item != memory.is_item:
-        sort = "item" if memory.is_item else "pattern"
-        raise HubtoolError(f"#{memory.id} cannot be merged into #{kept.id}. Name another {sort} with --to.")
+    if kept.id == memory.id or kept.family != memory.family:
+        raise HubtoolError(f"#{memory.id} cannot be merged into #{kept.id}. Name another {memory.family} with --to.")
     text = merged_text(kept, memory)
     draft.record(events.Observed(kept.id, tuple(memory.evidence)))
     if text != kept.text:

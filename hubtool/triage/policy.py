@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from hubtool.consolidation.learn_patterns import RHYTHMS
+from hubtool.hub.learnings import sessions_of
 from hubtool.memory import events
 from hubtool.memory.state import THRESHOLD, Memories, Memory
 from hubtool.terminal import counted
@@ -17,7 +18,7 @@ LINGERING_DAYS = 7
 UNTOUCHED_DAYS = 90
 PREFERENCE_DAYS = 180  # a preference is meant to last, so it may go unmentioned for longer
 
-Proposed = Literal["keep", "merge", "archive", "promote", "scaffold"]
+Proposed = Literal["keep", "merge", "archive", "promote", "scaffold", "pin", "everywhere"]
 
 _PROMOTABLE = ("preference", "rule", "habit", "sequence")
 
@@ -35,7 +36,8 @@ def proposal_id(memory_id: str) -> str:
 
 def is_in_triage(memory: Memory) -> bool:
     """Open memories, and finished items that have yet to be put away."""
-    return memory.status == "open" or (memory.is_item and memory.status in ("done", "superseded"))
+    is_finished = memory.is_item and memory.status in ("done", "superseded")
+    return memory.family != "record" and (memory.status == "open" or is_finished)
 
 
 def last_touched(memory: Memory) -> date:
@@ -50,7 +52,7 @@ def last_touched(memory: Memory) -> date:
 
 def classify(memories: Memories, today: date) -> dict[str, Verdict]:
     """A verdict for each memory in triage, by id."""
-    standing = [memory for memory in memories.by_id.values() if is_in_triage(memory)]
+    standing = [memory for memory in memories.by_id.values() if is_in_triage(memory) and not memory.is_vanished]
     originals = find_duplicates(standing)
     repeats: dict[str, list[Memory]] = {}
     for repeat_id, original in originals.items():
@@ -84,6 +86,8 @@ def _judge(sayings: list[Memory], counted_in: dict[str, list[Memory]], today: da
     count = sum(saying.count for saying in sayings)
     if memory.kind in RHYTHMS:
         return Verdict("keep", "describes the present, and retires by itself when it stops being true")
+    if memory.family == "learning":
+        return _judge_learning(memory)
     if idle >= (PREFERENCE_DAYS if memory.kind == "preference" else UNTOUCHED_DAYS):
         return Verdict("archive", f"untouched for {idle} days, since {touched}")
     if memory.kind == "todo":
@@ -101,6 +105,13 @@ def _judge(sayings: list[Memory], counted_in: dict[str, list[Memory]], today: da
     if memory.is_item:
         return Verdict("keep", f"a {memory.kind} that still stands, from {touched}")
     return Verdict("keep", f"seen {counted(count, 'time')}, last on {touched}")
+
+
+def _judge_learning(memory: Memory) -> Verdict:
+    """It is never old: it ends by itself when its command works."""
+    sessions = sessions_of(memory)
+    reason = f"failed in {counted(sessions, 'session')}, last on {memory.day}"
+    return Verdict("promote" if sessions >= THRESHOLD else "keep", reason)
 
 
 def _counting_pattern(sayings: list[Memory], counted_in: dict[str, list[Memory]]) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub
-from hubtool.hub.transaction import Change
+from hubtool.hub.transaction import Change, read_hub
 from hubtool.machine_config import Form, load_machine_config, machine_config_path
 from hubtool.markdown.outline import UnreadableMarkdown
 from hubtool.markdown.page import Page
@@ -17,6 +17,7 @@ from hubtool.triage.catalog import CLAUDE_MD, Place, checkout_of, claude_md_for,
 from hubtool.triage.forms import FORMS
 from hubtool.triage.generators import generate
 from hubtool.triage.guardrail import Guardrail
+from hubtool.triage.skill import Skill, skill_of
 
 
 @dataclass(frozen=True)
@@ -61,19 +62,23 @@ def plan_promotion(hub: Hub, memory: Memory, form: Form, name: str, place: Place
     checkout = checkout_of(hub, memory)
     in_project = checkout is not None and path.is_relative_to(checkout / ".claude")
 
+    skill = skill_of(read_hub(hub), memory) if form == "skill" else Skill([], [])
+    generator = load_machine_config(hub.context).generators.get(form)
     if _holds(base, memory):
         after = base
-    elif generator := load_machine_config(hub.context).generators.get(form):
-        after = generate(hub, generator, memory, form, name, path, base, dry_run=dry_run)
+    elif generator:
+        after = generate(hub, generator, memory, form, name, path, base, skill.steps, dry_run=dry_run)
     elif not base.strip():
-        after = templates.new_file(form, name, memory, in_project=in_project).encode()
+        after = templates.new_file(form, name, memory, skill, in_project=in_project).encode()
     elif is_program:
         raise HubtoolError(f"{path} exists already. Give another name with --title.")
     else:
-        after = _appended(original or path, base, templates.addition(form, memory, in_project=in_project))
+        after = _appended(original or path, base, templates.addition(form, memory, skill, in_project=in_project))
 
     link = _link(hub, path, memory.project if in_project else place.name, checkout if in_project else place.root)
     plan = Promotion(Edit(path, before, after), link, f"{form}({name}): from memory #{memory.id}", is_program)
+    if form == "skill" and not skill.steps and not generator:
+        plan.advice.append("The logs showed no steps for it, so the skill holds only your words. Add the steps.")
     if original:
         plan.advice.append(f"This is a fork of {original}, which is read-only. Files beside that one are not copied.")
     folder = path.parents[FORMS[form].path.count("/")]
@@ -93,7 +98,7 @@ def plan_claude_md(hub: Hub, memory: Memory, name: str) -> Promotion:
     path = claude_md_for(hub, memory)
     if path is None:
         raise HubtoolError(
-            f"{CLAUDE_MD} takes only a decision, preference or rule of one project that is checked out here. "
+            f"{CLAUDE_MD} takes only a decision, preference, rule or learning of one project that is checked out here. "
             "Run this in that project's repository, or name another destination."
         )
     _require_writable(path, places_for(hub, memory))

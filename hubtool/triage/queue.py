@@ -3,6 +3,7 @@
 from datetime import date
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import read_hub
@@ -12,6 +13,7 @@ from hubtool.memory.state import Memories, Memory
 from hubtool.triage.duplicates import merged_text
 from hubtool.triage.forms import ranked_forms
 from hubtool.triage.policy import Proposed, Verdict, classify, last_touched, proposal_id
+from hubtool.triage.rules import MOST_ASKED, Question, rule_questions
 from hubtool.triage.scope import Scope
 
 _MOST_QUOTES = 3
@@ -46,30 +48,51 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     note: str = ""
     merge: Merge | None = None
     forms: tuple[Form, ...] = ()  # for a promotion, the likeliest
+    is_rule: bool = False  # one of the likely rules that triage opens with
 
 
 def waiting(hub: Hub, scope: Scope) -> list[Entry]:
-    """Every unresolved proposal in the scope, as it reads today. Those that ask nothing come last."""
+    """Every unresolved proposal in the scope, as it reads today. Rules come first, and what asks nothing last."""
     memories, today = read_hub(hub).memories, hub.context.today
+    verdicts = classify(memories, today)
+    questions = {question.memory.id: question for question in rule_questions(memories) if scope.holds(question.memory)}
+    # A deferred one gives up its place.
+    leading = sorted(questions, key=lambda key: _state(memories, key) == "needs_review")
+    leading = [] if scope.low_priority else leading[:MOST_ASKED]
     ranked = []
-    for memory_id, verdict in classify(memories, today).items():
-        memory, known = memories.by_id[memory_id], memories.proposals.get(proposal_id(memory_id))
-        if (known and known.state == "resolved") or not scope.holds(memory):
+    for memory_id, verdict in verdicts.items():
+        memory, state = memories.by_id[memory_id], _state(memories, memory_id)
+        if memory_id in leading or state == "resolved" or not scope.holds(memory):
             continue
+        if verdict.action == "archive" and memory.status == "open" and (memory.pinned or memory.everywhere):
+            verdict = Verdict("keep", "pinned")
         idle = (today - last_touched(memory)).days
         is_minor = verdict.action == "archive" or (verdict.action == "keep" and idle >= _LOW_PRIORITY_DAYS)
         if scope.low_priority and not is_minor:
             continue
         rank = (
             verdict.action == "keep",
-            _STATE_ORDER.index(known.state if known else None),
+            _STATE_ORDER.index(state),
             _ACTION_ORDER.index(verdict.action),
             -memory.count if verdict.action == "promote" else 0,
             -idle if scope.low_priority else idle,
             memory_id,
         )
         ranked.append((rank, _entry(memories, memory, verdict)))
-    return [proposal for _, proposal in sorted(ranked, key=lambda pair: pair[0])]
+    rules = [_entry(memories, memories.by_id[key], _asked(questions[key], verdicts[key])) for key in leading]
+    return [replace(entry, is_rule=True) for entry in rules] + [
+        proposal for _, proposal in sorted(ranked, key=lambda pair: pair[0])
+    ]
+
+
+def _asked(question: Question, verdict: Verdict) -> Verdict:
+    """One that is due a promotion is proposed for that, and can be pinned as well."""
+    return verdict if (question.verdict.action, verdict.action) == ("pin", "promote") else question.verdict
+
+
+def _state(memories: Memories, memory_id: str) -> ProposalState | None:
+    known = memories.proposals.get(proposal_id(memory_id))
+    return known.state if known else None
 
 
 def _entry(memories: Memories, memory: Memory, verdict: Verdict) -> Entry:
@@ -80,14 +103,14 @@ def _entry(memories: Memories, memory: Memory, verdict: Verdict) -> Entry:
         memory=memory.id,
         action=verdict.action,
         reason=verdict.reason,
-        state=known.state if known else "staged",
+        state=known.state if known and known.state != "resolved" else "staged",
         kind=memory.kind,
         project=memory.project,
         text=memory.text,
         evidence=quotes_of(memory),
         note=known.note if known else "",
         merge=Merge(kept.id, kept.text, merged_text(kept, memory)) if kept else None,
-        forms=tuple(ranked_forms(memory)[:3]) if verdict.action == "promote" else (),
+        forms=tuple(ranked_forms(memories, memory)[:3]) if verdict.action == "promote" else (),
     )
 
 

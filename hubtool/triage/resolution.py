@@ -41,7 +41,7 @@ def resolve(hub: Hub, given: str, action: Action, answers: Answers, *, dry_run: 
         return scaffold(hub, memory, task, answers.to, dry_run=dry_run)
     if action == "promote":
         try:
-            plan = _plan(hub, memory, answers, dry_run=dry_run)
+            plan = _plan(hub, memory, answers.form or ranked_forms(memories, memory)[0], answers, dry_run=dry_run)
         except CommandFailed as error:
             if dry_run:
                 raise
@@ -70,13 +70,13 @@ def _memory_id(memories: Memories, given: str) -> str:
 def _merge_target(hub: Hub, memories: Memories, memory: Memory, given: str) -> str:
     if given:
         return _memory_id(memories, given)
-    if other := classify(memories, hub.context.today)[memory.id].other:
-        return other
+    if (verdict := classify(memories, hub.context.today).get(memory.id)) and verdict.other:
+        return verdict.other
     raise click.UsageError(f"#{memory.id} repeats no older memory. Name the one to merge it into with --to ID.")
 
 
-def _plan(hub: Hub, memory: Memory, answers: Answers, *, dry_run: bool) -> Promotion:
-    form, name = answers.form or ranked_forms(memory)[0], name_for(memory, answers.title)
+def _plan(hub: Hub, memory: Memory, form: Form, answers: Answers, *, dry_run: bool) -> Promotion:
+    name = name_for(memory, answers.title)
     if answers.to.casefold() == catalog.CLAUDE_MD.casefold():
         return plan_claude_md(hub, memory, name)
     place = catalog.named_place(hub, memory, answers.to) if answers.to else _clear_match(hub, memory, form, name)

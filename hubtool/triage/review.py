@@ -18,6 +18,8 @@ from hubtool.triage.scope import Scope
 from hubtool.triage.sitting import grouped, is_asked_alone, one_sitting
 
 _LABELS: dict[Action, str] = {
+    "pin": "Pin: tell it first in every session of its project",
+    "everywhere": "Make it hold in every project",
     "promote": "Promote",
     "scaffold": "Scaffold a task",
     "merge": "Merge",
@@ -81,7 +83,9 @@ class Review:
             warn(str(error))
             return True
         offered: list[Action] = [entry.action]
-        if memory.status == "open" and is_asked_alone(entry):
+        if entry.is_rule:
+            offered += ["pin", "delete", "keep", "defer", "promote", "everywhere"]
+        elif memory.status == "open" and is_asked_alone(entry):
             offered += ["keep", "defer", "discard", "promote", "scaffold", "archive"]
         else:
             offered += ["keep", "defer", "archive", "delete"]

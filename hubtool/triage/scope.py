@@ -12,7 +12,7 @@ from hubtool.text.letters import folded
 
 _KINDS: dict[str, tuple[str, ...]] = {
     **{kind: (kind,) for kind in (*get_args(ItemKind), *get_args(PatternKind))},
-    "learning": ("preference", "rule"),
+    "learning": ("learning", "preference", "rule"),
     "pattern": get_args(PatternKind),
 }
 _USAGE = "Write scope:recent, scope:low-priority, project:NAME, type:KIND or limit:N."
@@ -29,10 +29,6 @@ class Scope:
         if self.kinds and memory.kind not in self.kinds:
             return False
         return not self.projects or not self.projects.isdisjoint(map(folded, memory.projects))
-
-
-def is_learning(kind: str) -> bool:
-    return kind in _KINDS["learning"]
 
 
 def parse_scope(arguments: Iterable[str]) -> Scope:

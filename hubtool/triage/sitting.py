@@ -7,14 +7,14 @@ from msgspec import Struct
 
 from hubtool.hub.location import Hub
 from hubtool.triage.queue import Entry, waiting
-from hubtool.triage.scope import Scope, is_learning
+from hubtool.triage.rules import MOST_ASKED
+from hubtool.triage.scope import Scope
 
 _MOST_LISTED = 50
 _BATCH = 4
 
 # What one sitting holds without `limit:N`: about two minutes' worth.
 _SITTING = {"promote": 3, "scaffold": 2, "merge": _BATCH, "archive": 2 * _BATCH, "keep": 5}
-_MOST_ALONE = 6
 
 
 class Listing(Struct, frozen=True):
@@ -29,31 +29,29 @@ def listing(hub: Hub, scope: Scope, *, sitting: bool = False) -> Listing:
 
 
 def is_asked_alone(entry: Entry) -> bool:
-    return entry.action in ("promote", "scaffold") or is_learning(entry.kind)
+    return entry.action not in ("merge", "archive", "keep") or entry.kind in ("preference", "rule", "learning")
 
 
 def one_sitting(queue: Sequence[Entry], limit: int | None) -> list[Entry]:
-    """The first few of each action. Deferred ones are counted apart, so that they do not crowd out the rest."""
+    """Ten to decide at most, and a few of each action. Deferred ones are counted apart, so that they do not crowd out the rest."""
     if limit:
         return list(queue[:limit])
     taken: Counter[tuple[str, bool]] = Counter()
-    alone = 0
     sitting = []
     for entry in queue:
         share = (entry.action, entry.state == "staged")
-        is_alone = entry.action != "keep" and is_asked_alone(entry)
-        if taken[share] < _SITTING[entry.action] and not (is_alone and alone == _MOST_ALONE):
+        has_room = entry.action == "keep" or len(sitting) < MOST_ASKED
+        if has_room and (entry.is_rule or taken[share] < _SITTING[entry.action]):
             taken[share] += 1
-            alone += is_alone
             sitting.append(entry)
     return sitting
 
 
 def grouped(entries: Sequence[Entry]) -> list[list[Entry]]:
-    """What is asked together. Merges go first, while the memories that they merge into are still open."""
+    """What is asked together. After the rules come merges, while the memories that they merge into are still open."""
     groups: list[list[Entry]] = []
     filling: dict[str, list[Entry]] = {}
-    for entry in sorted(entries, key=lambda entry: entry.action != "merge"):
+    for entry in sorted(entries, key=lambda entry: (not entry.is_rule, entry.action != "merge")):
         if is_asked_alone(entry):
             groups.append([entry])
         elif 0 < len(filling.get(entry.action, ())) < _BATCH:

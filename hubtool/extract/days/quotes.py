@@ -66,7 +66,7 @@ def _force(clause: Clause) -> float:
     """A chore such as "commit this" says little about the day, and a fragment less."""
     routine = routines().get(routine_key(clause.tags))
     if routine and routine.kind == "habit":
-        return 0.15
+        return 0
     if clause.mood == "request" and clause.verb < 0 and "ask" not in clause.tags:
         return 0.1
     return _MOODS[clause.mood]

@@ -12,7 +12,8 @@ from hubtool.extract.patterns.scorer import Background, features, fitted_weights
 from hubtool.extract.patterns.sequences import Step, find_successions
 from hubtool.memory.stored import Evidence
 
-LIKELY = 0.5  # the score from which a group is a pattern
+LIKELY = 0.55  # the score from which a group is a pattern
+_RULE_ALLOWANCE = 0.15
 
 _OVERLAP = 0.3
 _SHORT_TURN = 100  # characters
@@ -59,7 +60,8 @@ def choose(scored: Iterable[tuple[float, Group]], standing: Sequence[Group], bac
 
     for group in standing:
         take(group)
-    for _, group in sorted((pair for pair in scored if pair[0] >= LIKELY), key=lambda pair: (-pair[0], pair[1].key)):
+    likely = [(odds, group) for odds, group in scored if odds >= _bar(group)]
+    for _, group in sorted(likely, key=lambda pair: (-pair[0], pair[1].key)):
         near = dict.fromkeys(other for turn in sorted(group.turns) for other in in_turn.get(turn, ()))
         same = next((other for other in near if _repeats(group, other, background)), None)
         if same is None:
@@ -68,6 +70,11 @@ def choose(scored: Iterable[tuple[float, Group]], standing: Sequence[Group], bac
         elif same.known and not same.known.key and len(group.turns & same.turns) >= MOSTLY * len(group.turns):
             same.mentions += group.mentions  # a model's pattern has no key to be recognised by
     return chosen
+
+
+def _bar(group: Group) -> float:
+    """A rule that is missed has to be said again, so less is asked of one, and least of a well-known one."""
+    return LIKELY - _RULE_ALLOWANCE * (group.kind == "rule") * (1 + group.key.startswith(PREFIX))
 
 
 def _repeats(group: Group, other: Group, background: Background) -> bool:

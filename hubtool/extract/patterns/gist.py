@@ -51,6 +51,7 @@ def clause_key(clause: Clause) -> str:
         return f"{notes[0]} ~{action}"
     end = clause.main.stop if verb in _ONE_OFF_VERBS and clause.mood != "dont" else clause.core.stop
     core = terms_of(words[place] for place in range(clause.main.start, end) if place != clause.verb)
+    core = {term.removesuffix(".md") for term in core}  # "TODO.md" is "the TODO file"
     if verb:
         core.add(words[clause.verb].term if verb == "other_verb" else "~" * (action in _GENERAL_VERBS) + action)
     lesser = terms_of([*words[: clause.main.start], *words[end:]]) - core

@@ -75,7 +75,7 @@ def read_clause(words: list[Word], spans: list[Span], setting: Setting) -> Claus
         objects = [words[at] for at in core if at not in asked or setting.unspaced]
         marks += [f"^{tag}" for at in asked for tag in words[at].tags]
         marks += [f"={tag}" for tag in tags_of(objects)]
-        if sum(1 for at in main if words[at].term or "character" in words[at].tags) == 1:
+        if sum(word.term[:1].isalpha() or "character" in word.tags for word in words[main.start : main.stop]) == 1:
             marks.append("bare")
     return Clause(words, spans, start, main, core, verb, mood, tags.union(marks))
 
@@ -132,7 +132,8 @@ def _mood(words: list[Word], main: range, tags: frozenset[str], setting: Setting
         return "question"
     if "standing" in first.tags:
         return "request"
-    reports = first.text.endswith("ly") and second.text.endswith("ed")  # "accidentally switched branches"
+    # "Accidentally switched branches", and "CI completed".
+    reports = second.text.endswith("ed") and (first.text.endswith("ly") or len(main) == 2)
     describes = first.inflected or reports or not first.tags.isdisjoint(_DESCRIBING)
     ends_in_verb = "fronted" in first.tags and last.text.endswith(("en", "ern", "eln"))
     is_statement = "copula" in tags or "failure" in tags or (describes and not ends_in_verb)
