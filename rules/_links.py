@@ -36,7 +36,11 @@ class Targets:
             return [source]
         if name.startswith(("./", "../")):
             name = "/" + posixpath.normpath(posixpath.join(posixpath.dirname(source), name))
-        return self._by_ending.get(folded(name)) or self._by_alias.get(folded(name), [])
+        return self._by_ending.get(folded(name)) or []
+
+    def aliased(self, name: str) -> list[str]:
+        """The notes that have this alias, which Obsidian offers when a link is typed and never follows."""
+        return self._by_alias.get(folded(name), [])
 
     def is_beyond_reach(self, name: str) -> bool:
         """Whether it is a project folder, or a file in a linked folder or a repository inside the hub."""

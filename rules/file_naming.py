@@ -22,7 +22,8 @@ SEVERITY = "warning"
 FILES = ("**",)
 
 _EXPECTED = re.compile(
-    r"(?:.*/)?(?:CONTEXT|MEMORY|README|CLAUDE|AGENTS|SKILL)\.md|conversation-log\.md|(?:archive|audit|clips|agents)/.*"
+    r"(?:.*/)?(?:CONTEXT|MEMORY|README|CLAUDE|AGENTS|SKILL)\.md|conversation-log\.md"
+    r"|(?:archive|audit|clips|agents|sessions)/.*"
 )
 _REFUSED = re.compile(r'[<>:"\\|?*\x00-\x1f]')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:\.|$)", re.IGNORECASE)

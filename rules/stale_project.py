@@ -9,12 +9,14 @@ Options: `days` is how long a project may be silent.
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from hubtool.config import Days, Settings
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.git import GitError, last_commit
 from hubtool.hub.location import Hub
+from hubtool.logs.repositories import site_on_disk
 from hubtool.rules import Problem, Scope
 from hubtool.rules._active_projects import active_projects
 
@@ -41,9 +43,24 @@ def check(scope: Scope, options: Options) -> Iterator[Problem]:
 
 
 def _repositories(hub: Hub) -> dict[str, Path]:
-    """Where each project's commits are."""
-    checkouts = {name: Path(path) for name, path in known_checkouts(hub).items()}
-    in_hub = {path.name: path for path in hub.root.iterdir() if os.path.lexists(path / ".git")}
-    # Of two names that differ in case, the later one is used.
-    places = {name: path for name, path in checkouts.items() if name not in in_hub} | in_hub
-    return {name: path for name, path in places.items() if not hub.root.is_relative_to(os.path.realpath(path))}
+    """Where each project's commits are. A linked worktree of the hub knows what the hub's main checkout knows."""
+    hubs, places = [*_main_checkout(hub), hub], {}
+    for each in hubs:
+        places |= {name: Path(path) for name, path in known_checkouts(each).items()}
+    for each in hubs:
+        in_hub = {path.name: path for path in each.root.iterdir() if os.path.lexists(path / ".git")}
+        # Of two names that differ in case, the later one is used.
+        places = {name: path for name, path in places.items() if name not in in_hub} | in_hub
+    return {
+        name: path
+        for name, path in places.items()
+        if not any(each.root.is_relative_to(os.path.realpath(path)) for each in hubs)
+    }
+
+
+def _main_checkout(hub: Hub) -> list[Hub]:
+    for top in (hub.root, *hub.root.parents):
+        if site := site_on_disk(top.as_posix()):
+            root = Path(site.root, hub.root.relative_to(top))
+            return [replace(hub, root=root)] if root != hub.root and root.is_dir() else []
+    return []

@@ -1,8 +1,8 @@
 """Links lead somewhere.
 
-A `[[link]]` or `![[embed]]` is resolved as Obsidian does it: by file name or path, ignoring case, or by a note's
-`aliases`. `[[note#Heading]]` needs that heading and `[[note#^id]]` that block id. A project's folder is a target too.
-Links in code and comments are not checked.
+A `[[link]]` or `![[embed]]` is resolved as Obsidian does it: by file name or path, ignoring case, and never by a
+note's alias. `[[note#Heading]]` needs that heading and `[[note#^id]]` that block id. A project's folder is a target
+too. Double brackets in code, comments, math and template placeholders are not links.
 
 In a MEMORY.md, a relative `[link](file.md)` must lead to a file as well, since the agent follows it.
 """
@@ -23,7 +23,12 @@ FILES = ("*.md",)
 
 # A comment is matched only so that the links inside it are not.
 _COMMENT = r"<!--(?s:.*?)(?:-->|\Z)|%%(?s:.*?)%%"
-_WIKILINK = re.compile(rf"{_COMMENT}|\[(?<!\\\[)\[(?P<target>[^\[\]\n|]+)(?:\|[^\[\]\n]*)?\]\]")
+_MATH = r"(?<!\\)\$(?:\$[^$]*+\$\$|(?!\s)[^$\n]++(?<![\s\\])\$(?!\d))"  # `$5 and $6` is none
+_TEMPLATE_CODE = r"<%(?:[^<%]|<(?!%)|%(?!>))*+%>|\{\{[^{}]*+\}\}"
+_PLACEHOLDER = re.compile(r"\{\{.*\}\}|<%.*%>|\$\{.*\}|\{%.*%\}")
+_WIKILINK = re.compile(
+    rf"{_COMMENT}|{_MATH}|{_TEMPLATE_CODE}|\[(?<!\\\[)\[(?P<target>[^\[\]\n|]+)(?:\|[^\[\]\n]*)?\]\]"
+)
 _LINK = re.compile(
     rf"{_COMMENT}|\]\((?P<inline><[^<>\n]+>|(?:[^()\n\"]|\([^()\n]*\)){{1,1000}}+)[\")]"
     r"|^ {0,3}\[[^\[\]\n^]+\]: +(?P<defined>\S+)(?= \"|$)",
@@ -43,6 +48,8 @@ def check(scope: Scope, options: object) -> Iterator[Problem]:
 
 
 def _fault(target: str, note: Note, targets: Targets) -> str | None:
+    if _PLACEHOLDER.search(target[:200]):
+        return None
     name, _, anchor = (part.strip() for part in target.partition("#"))
     files = targets.files(name, note.name)
     if files and (not anchor or "`" in anchor or any(targets.has_anchor(file, anchor) for file in files)):
@@ -52,6 +59,10 @@ def _fault(target: str, note: Note, targets: Targets) -> str | None:
         return f"[[{target[:200]}]] leads nowhere: {files[0]} has no such {missing}. Correct the link."
     if targets.is_beyond_reach(name):
         return None
+    if aliased := targets.aliased(name):
+        stem = posixpath.basename(aliased[0])[:-3]
+        link = f"{stem}{anchor and '#'}{anchor}|{name}"
+        return f"[[{target[:200]}]] leads nowhere: Obsidian does not follow an alias. Write [[{link[:400]}]]."
     return f"[[{target[:200]}]] leads nowhere. Create the note, or correct the link."
 
 

@@ -14,7 +14,7 @@ import msgspec
 import hubtool.rules
 from hubtool.checking.globs import matcher
 from hubtool.checking.regex_rule import check_regex, describe
-from hubtool.config import CONFIG_FILE, Config, CustomRule, Settings
+from hubtool.config import CONFIG_FILE, Config, CustomRule, Settings, read_settings
 from hubtool.errors import HubtoolError
 from hubtool.rules import Problem, Scope
 
@@ -123,7 +123,7 @@ def _configured(rule: Rule, config: Config) -> Rule:
     own = {key: value for key, value in table.items() if key not in _Common.__struct_fields__}
     try:
         common = msgspec.convert(table, _Common)
-        options = rule.options and msgspec.convert(own, type(rule.options))
+        options = rule.options and read_settings(own, type(rule.options), f"{CONFIG_FILE}: [rules.{rule.id}]")
         matcher(rule.files, [*rule.exclude, *common.exclude])
     except (msgspec.ValidationError, re.error) as error:
         fault = str(error).replace("`$.", "`").replace("`severity`", '`severity` ("error", "warning" or "off")')

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Literal, NamedTuple
 
+from hubtool.checking.adoption import excused
 from hubtool.checking.globs import matcher
 from hubtool.checking.registry import Rule, load_rules
 from hubtool.checking.snapshot import Snapshot, folder_snapshot, index_snapshot
@@ -62,6 +63,7 @@ def run_rule(rule: Rule, scope: Scope) -> Verdict:
         for file, line, message in rule.check(scope, rule.options):
             if file in files:  # a commit fails only for faults in its own files
                 findings.append(_finding(rule.id, file, line, rule.severity, message))
+        findings = excused(scope.hub, findings)
     except (Exception, SystemExit) as error:
         outcome = "crashed"
         message = f'the rule crashed: {error!r}. Report that, or set severity = "off" under [rules.{rule.id}].'

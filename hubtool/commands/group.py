@@ -13,7 +13,7 @@ COMMANDS = {
     "Set up": ("init", "uninstall", "schedule", "hooks", "doctor"),
     "Remember": ("consolidate", "undo", "remember", "pin", "unpin", "turns", "digest"),
     "Recall": ("brief", "search", "why", "stats"),
-    "Review": ("triage", "resolve", "forget", "restore"),
+    "Review": ("triage", "projects", "resolve", "forget", "restore"),
     "Check": ("check", "rules"),
     "Run by other programs": ("heartbeat", "tick", "hook", "merge-driver", "mcp"),
 }

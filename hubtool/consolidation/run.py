@@ -16,7 +16,6 @@ from hubtool.consolidation.unread import find_unread
 from hubtool.consolidation.update import standing_items, standing_learnings, standing_records, update, update_quietly
 from hubtool.consolidation.window import Window
 from hubtool.context import start_of
-from hubtool.hub.checkouts import learn_checkouts
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import hub_logs, read_sessions
 from hubtool.hub.transaction import edit_hub
@@ -79,7 +78,6 @@ def _consolidate(hub: Hub, request: Request) -> Consolidated:
     report.warnings, report.model = unread.reading.warnings + advice.warnings, advice.usage
     if not request.dry_run:
         drop_old_bookmarks(hub.context.cache_dir, before=time.time() - _BOOKMARK_SECONDS)
-        learn_checkouts(hub, {session.project: session.folder for session in sessions if session.in_repository})
     if floor.is_met and hub.root.is_dir():
         audited = audit_projects(hub)
         report.findings, report.stale = report.findings + audited.findings, audited.lines

@@ -13,6 +13,7 @@ from hubtool.consolidation.learn_advice import learn_advice
 from hubtool.consolidation.learn_items import learn_items
 from hubtool.consolidation.learn_learnings import learn_learnings
 from hubtool.consolidation.learn_patterns import learn_patterns, learn_verdicts
+from hubtool.consolidation.learn_projects import learn_projects
 from hubtool.consolidation.learn_records import learn_records
 from hubtool.consolidation.report import Report, ReportedItem, ReportedLearning, ReportedPattern, ReportedRecord
 from hubtool.consolidation.unread import Unread
@@ -52,6 +53,7 @@ def update(draft: Draft, unread: Unread, floor: Floor, advice: Advice) -> Report
     learn_advice(draft, advice)
     if advice.judgements:  # what closes or continues a model's memories must not wait for a second run
         learn(draft, sessions, window)
+    learn_projects(draft, unread.reading.namer, [*sessions, *unread.unspoken])
 
     draft.created.update(files.THREE_FILES)
     drop_doubles(draft)
@@ -77,6 +79,7 @@ def update_quietly(draft: Draft, unread: Unread, floor: Floor) -> Report:
     window = unread.window
     report = Report("quiet", window.since, window.until, floor.messages, floor.needed)
     _learn_from_work(draft, [*unread.sessions, *unread.unspoken])
+    learn_projects(draft, unread.reading.namer, [*unread.sessions, *unread.unspoken])
     if is_shared := bool(draft.memories.runs.keys() - {draft.hub.writer}):
         drop_doubles(draft)
         learn_patterns(draft)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from hubtool.checking.adoption import is_old
 from hubtool.checking.registry import load_rules
 from hubtool.checking.runner import Verdict, run_rule, scope_of
 from hubtool.checking.snapshot import folder_snapshot
@@ -35,7 +36,7 @@ def verdicts(hub: Hub, done: Sequence[str], slow: Sequence[str]) -> Iterator[Ver
 
 def is_clipped(finding: Finding) -> bool:
     """A clip quotes its fault, so one about a clip could breed more."""
-    return not finding.file.startswith(f"{CLIPS}/")
+    return not finding.file.startswith(f"{CLIPS}/") and not is_old(finding)
 
 
 def clip_key(finding: Finding) -> str:

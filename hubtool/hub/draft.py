@@ -10,6 +10,7 @@ from hubtool.errors import HubtoolError
 from hubtool.findings import Finding
 from hubtool.hub import files
 from hubtool.hub.location import Hub
+from hubtool.hub.project_lookup import apply_project_names
 from hubtool.markdown.outline import UnreadableMarkdown
 from hubtool.markdown.page import Page, Section
 from hubtool.memory import events
@@ -53,11 +54,14 @@ class Draft:
         self.erases_all_stores = False  # tombstones are applied to other writers' files too
         self.resting: set[str] = set()  # archives whose lines are known to match the ledger
         self.is_shown = False
+        self.shows_pages = False  # project pages are brought up to date even if no memory changes
         self._paths: dict[str, Path] = {}
 
         stores = store_files(hub) if memories is None else []
         self.ledger = ledger = _parsed(tuple((name, self.read(name) or b"") for name in stores))
         self.memories = memories or Memories.from_ledger(ledger)
+        if memories is None:
+            apply_project_names(hub, self.memories)
         self.run = max(ledger.runs.values(), default=0) + 1
         for name, line in ledger.damaged:
             self.report(name, "this line is damaged and was skipped. Delete it.", line)

@@ -19,6 +19,9 @@ _REPOSITORY_VARIABLES = frozenset(
     )
 )
 
+# The scheduled job on Windows has no console, so each program that it starts would open one.
+NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
 
 class GitError(HubtoolError):
     """git is missing, or refused."""
@@ -58,7 +61,8 @@ def start_git(folder: Path, *arguments: str, env: Mapping[str, str] | None = Non
     pipe = subprocess.PIPE
     try:
         command = ["git", "-C", str(folder), *arguments]
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env={**kept, **(env or {})})
+        variables = {**kept, **(env or {})}
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=variables, creationflags=NO_WINDOW)
     except FileNotFoundError:
         raise GitError("git is not on PATH. Install git.") from None
 

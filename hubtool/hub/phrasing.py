@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from hubtool.extract.days.names import is_ordinary_word
 from hubtool.extract.days.topics import distinct_topics
 from hubtool.hub.location import Hub
+from hubtool.hub.project_notes import page_link
 from hubtool.markdown.escape import escape
 from hubtool.markdown.wikilinks import link_mentions
 from hubtool.memory.stored import Activity
@@ -26,9 +27,8 @@ def quoted(text: str) -> str:
 
 
 def project_label(hub: Hub, project: str) -> str:
-    """A link if the project has a folder, else its name."""
-    linked = link_mentions(escape(project), hub.projects)
-    return linked if linked.casefold() == f"[[{project}]]".casefold() else escape(project)
+    """A link if the project has a page or a folder, else its name."""
+    return page_link(hub, project) or escape(project)
 
 
 def topic_list(hub: Hub, activities: Iterable[Activity]) -> str:

@@ -15,6 +15,7 @@ from hubtool.hub.hand_edits import read_hand_edits, record_places
 from hubtool.hub.journal import ChangedMeanwhile, Write
 from hubtool.hub.locate import locate
 from hubtool.hub.location import Hub
+from hubtool.hub.project_pages import show_project_pages
 from hubtool.hub.purged_files import erase_files
 from hubtool.hub.purged_lines import erase_lines
 from hubtool.hub.resting import note_resting
@@ -137,6 +138,8 @@ def _finish(draft: Draft) -> list[Change]:
     safety.account_for_lines(draft, rendered)
     if rendered:
         record_places(draft, locate(draft, but=draft.still_resting()))
+    if draft.shows_pages or any(isinstance(entry.event, _VISIBLE | events.Placed) for entry in draft.entries):
+        show_project_pages(draft)
     if digests := draft.edits.claimed - draft.memories.written:
         draft.record(events.Wrote(tuple(sorted(digests))), shown=True)
     contents = rendered | draft.replacements

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,9 +25,9 @@ _WORTH_PROCESSES = 48 * 2**20  # bytes
 
 @dataclass
 class Reading:
+    namer: ProjectNamer
     sessions: list[Session] = field(default_factory=list)  # those with turns, oldest first
     unspoken: list[Session] = field(default_factory=list)  # with nothing typed: a plan or a command started them
-    namer: ProjectNamer | None = None
     not_read: set[str] = field(default_factory=set)  # paths that could not be opened, or understood at all
     opened: int = 0
     understood: int = 0  # rows
@@ -97,17 +97,11 @@ def drop_old_bookmarks(cache_dir: Path, before: float) -> None:
 
 
 def _named(scanned: list[tuple[LogFile, Session]], namer: ProjectNamer, bookmarks: Path | None) -> list[Session]:
-    namer.learn(session.folder for _, session in scanned if session.in_repository)
-    project_of = cache(namer.project)
     sessions = []
-    for file, session in scanned:
-        project = project_of(session.folder)
-        if namer.is_excluded(project, session.folder):
-            if bookmarks:
-                bookmark_path(file.path, bookmarks).unlink(missing_ok=True)
-        elif session.turns or session.attended:
-            session.project, session.folder = project
-            sessions.append(session)
+    for (file, session), parts in zip(scanned, namer.name([session for _, session in scanned]), strict=True):
+        if bookmarks and namer.is_cut(session):
+            bookmark_path(file.path, bookmarks).unlink(missing_ok=True)
+        sessions += [part for part in parts if part.turns or part.attended]
     return sessions
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hubtool.errors import HubtoolError
+from hubtool.hub.git import NO_WINDOW
 from hubtool.storage import read_optional, write_atomically
 
 _PROGRAM_SECONDS = 60
@@ -58,7 +59,9 @@ def run_program(command: Sequence[str], stdin: bytes = b"") -> bytes:
     """What the program prints."""
     shown = " ".join(command)
     try:
-        done = subprocess.run(command, input=stdin, capture_output=True, timeout=_PROGRAM_SECONDS)
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, timeout=_PROGRAM_SECONDS, creationflags=NO_WINDOW
+        )
     except FileNotFoundError:
         raise ProgramError(f"{command[0]} is not on PATH. Install it, or use another scheduler.") from None
     except subprocess.TimeoutExpired:

@@ -24,6 +24,9 @@ class _Group(Struct):
 
 class _Hooks(Struct, rename="pascal"):
     session_start: list[_Group] = []
+    user_prompt_submit: list[_Group] = []
+    pre_tool_use: list[_Group] = []
+    post_tool_use_failure: list[_Group] = []
     stop: list[_Group] = []
 
 

@@ -11,14 +11,18 @@ from hubtool.consolidation.health import load_health
 from hubtool.context import Context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub, find_hub, unopened_hub
+from hubtool.hub.project_lookup import project_namer, stored_projects
+from hubtool.hub.project_merge import proposed_merges
 from hubtool.hub.safety import require_merged
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
 from hubtool.logs.discover import LogFile, log_places
 from hubtool.machine_config import load_machine_config, machine_config_path
+from hubtool.model.spending import describe_use, model_use
 from hubtool.setup import doctor_wiring
 from hubtool.setup.diagnosis import Check, failed, when
-from hubtool.setup.expiry import WARNING_DAYS, days_kept, expiring_unread
+from hubtool.setup.expiry import WARNING_DAYS, expiring_unread
+from hubtool.setup.retention import days_kept
 from hubtool.setup.schedulers import installed_jobs
 from hubtool.setup.tick_log import DIGESTS, log_path, read_entries
 from hubtool.setup.wired_logs import wired_logs
@@ -58,6 +62,7 @@ def diagnose(context: Context, hub_path: Path | None, logs: Sequence[Path]) -> D
     run("logs", lambda: _logs(hub, logs))
     run("last success", lambda: _health(hub, logs))
     if hub.root.is_dir():
+        run("model", lambda: _model(hub))
         run("git hooks", lambda: doctor_wiring.git_hooks(hub))
     run("agent hooks", lambda: doctor_wiring.claude_hooks(hub))
     run("schedule", lambda: doctor_wiring.schedule(hub, jobs, logs))
@@ -72,13 +77,25 @@ def _hub(hub: Hub) -> Check:
     if draft.findings:
         first = draft.findings[0]
         return Check("hub", "warning", f"{hub.root / first.file}:{first.line}: {first.message}", "Run `hubtool check`.")
-    items = sum(not memory.is_gone for memory in draft.memories.items)
-    return Check("hub", "ok", f"{hub.root}: {counted(items, 'item')}, {counted(len(hub.projects), 'project')}")
+    if merges := proposed_merges(draft, project_namer(hub, draft.memories.facts)):
+        detail = f"{counted(len(merges), 'project')}, such as {merges[0].project}, may be part of another."
+        return Check("hub", "warning", detail, f"Run {doctor_wiring.command_for(hub, 'projects')}.")
+    memories = draft.memories
+    kinds = {"item": memories.items, "learning": memories.learnings, "record": memories.records.values()}
+    counts = [counted(sum(not each.is_gone for each in found), noun) for noun, found in kinds.items()]
+    return Check("hub", "ok", f"{hub.root}: {', '.join(counts)}, {counted(len(stored_projects(memories)), 'project')}")
 
 
 def _machine_config(context: Context) -> Check:
     model, path = load_machine_config(context).model.name, machine_config_path(context)
     return Check("config", "ok", f"{path}{'' if path.exists() else ' (none yet)'}; model: {model or 'off'}")
+
+
+def _model(hub: Hub) -> Iterator[Check]:
+    if (use := model_use(hub)).last_error:
+        yield Check("model", "warning", describe_use(use), "See `hubtool consolidate --help`.")
+    elif use.calls:
+        yield Check("model", "ok", describe_use(use))
 
 
 def _logs(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
@@ -90,7 +107,7 @@ def _logs(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
 
 
 def _expiry(hub: Hub, files: Sequence[LogFile], logs: Sequence[Path]) -> Check:
-    kept = f"Claude Code keeps logs for {counted(days_kept(hub.context), 'day')}"
+    kept = f"Claude Code keeps logs for {counted(days_kept(hub), 'day')}"
     if not (turns := expiring_unread(hub, files)):
         return Check("expiry", "ok", f"no unread log is about to expire; {kept}")
     unread = counted(len({turn.session for turn in turns}), "unread log")

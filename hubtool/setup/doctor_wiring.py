@@ -50,7 +50,7 @@ def claude_hooks(hub: Hub) -> Check:
     for command in filter(None, (written_command(handler) for found in handlers.values() for handler in found)):
         if fault := _fault_in(command, hub):
             return Check(name, "error", f"a hook in {path} {fault}.", init)
-    return Check(name, "ok", f"{' and '.join(EVENTS)} in {path}")
+    return Check(name, "ok", f"{', '.join(EVENTS)} in {path}")
 
 
 def _plugin(hub: Hub, in_settings: bool) -> Check:

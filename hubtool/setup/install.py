@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hubtool.consolidation.report import describe
 from hubtool.errors import HubtoolError
 from hubtool.hub.git import GitError, ask_git, run_git
 from hubtool.hub.location import Hub
+from hubtool.model.offer import offer_model
 from hubtool.setup import agent_hooks, codex, git_hooks, pointer
 from hubtool.setup.job import EVERY_MINUTES, job_for
-from hubtool.setup.new_hub import Filled, fill_hub, git_hooks_lie_inside, needs_repository
+from hubtool.setup.new_hub import Filled, fill_hub, git_hooks_lie_inside, has_own_notes, needs_repository
 from hubtool.setup.offers import Offers
 from hubtool.setup.schedulers import install_job, installed_jobs, usual_scheduler
+from hubtool.setup.welcome import what_to_try, what_was_found
 from hubtool.setup.wired_logs import wired_logs
-from hubtool.terminal import counted, say, warn
-
-_MOST_NAMED = 8
+from hubtool.terminal import say, warn
 
 
 def install(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
@@ -25,14 +24,17 @@ def install(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
     logs = logs or wired_logs(hub, installed_jobs(hub.context))
     if logs and hub.config.logs.codex:
         logs = tuple(dict.fromkeys([*logs, *filter(Path.is_dir, map(Path, codex.codex_places(hub.context)))]))
-    _say_filled(fill_hub(hub, logs, offers.dry_run), offers.dry_run)
+    is_vault = has_own_notes(hub)
+    filled = fill_hub(hub, logs, offers.dry_run)
+    _say_filled(filled, offers.dry_run)
     try:
-        _set_up_git(hub, offers)
+        _set_up_git(hub, offers, is_vault)
     except GitError as error:
         warn(f"The hub has no git hooks. {error} Then run `hubtool init` again.")
 
     offers.make("Make this the hub that commands use without --hub", pointer.install(hub))
     _offer_schedule(hub, logs, offers)
+    offer_model(hub, logs, filled.backfill, may_ask=offers.can_ask and not offers.yes and not offers.dry_run)
     _offer_agent_hooks(hub, logs, offers)  # last, since settings that are refused end the command
     _say_what_is_left(hub, offers)
 
@@ -47,20 +49,16 @@ def _offer_codex(hub: Hub, offers: Offers) -> Hub:
 
 def _say_filled(filled: Filled, dry_run: bool) -> None:
     if dry_run:
-        say("".join(change.diff() for change in filled.files) + (filled.backfill.diff if filled.backfill else ""))
-    elif filled.projects:
-        more = ", …" if len(filled.projects) > _MOST_NAMED else ""
-        names = ", ".join(filled.projects[:_MOST_NAMED])
-        say(f"Added a folder and note for {counted(len(filled.projects), 'project')}: {names}{more}")
-    if filled.backfill is None:
+        say(filled.diff)
+    if (report := filled.backfill) is None:
         say(f"Nothing to backfill. {filled.why_no_backfill}")
         return
-    for warning in filled.backfill.report.warnings:
+    for warning in report.warnings:
         warn(warning)
-    say(describe(filled.backfill.report, dry_run=dry_run))
+    say(what_was_found(report, dry_run=dry_run))
 
 
-def _set_up_git(hub: Hub, offers: Offers) -> None:
+def _set_up_git(hub: Hub, offers: Offers, is_vault: bool) -> None:
     if needs_repository(hub):
         if offers.dry_run:
             say("Would create a git repository, with the commit hook and the merge driver.")
@@ -68,8 +66,9 @@ def _set_up_git(hub: Hub, offers: Offers) -> None:
         run_git(hub.root, "init", "--quiet")
         say("Created a git repository.")
     changes = git_hooks.install(hub)
-    if offers.dry_run or not git_hooks_lie_inside(hub):
-        offers.make("Check each commit to the hub, and merge its files by section", changes)
+    if offers.dry_run or is_vault or not git_hooks_lie_inside(hub):
+        spared = " Faults that your notes already have will not block a commit, but a secret will." * is_vault
+        offers.make(f"Check each commit to the hub, and merge its files by section.{spared}"[:-1], changes)
     elif changes:
         changes[0].apply()
         say("Installed the commit hook and the merge driver.")
@@ -85,12 +84,18 @@ def _offer_schedule(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
 
 
 def _offer_agent_hooks(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
+    if hub.context.env.get("CLAUDE_CONFIG_DIR") and not hub.context.claude_dir.is_dir():
+        warn(
+            f"CLAUDE_CONFIG_DIR names {hub.context.claude_dir}, which does not exist, so Claude Code gets no hooks. "
+            "Correct or unset the variable, then run `hubtool init` again."
+        )
+        return
     changes = agent_hooks.install(hub, logs)
     if agent_hooks.is_plugin_on(hub.context):
         say("\nThe hubtool plugin is on, and brings Claude Code's hooks with it.")
         offers.make("Remove the same hooks from your settings, so that they run once", changes)
     else:
-        offers.make("Give Claude Code the brief when a session starts, and check the hub after each reply", changes)
+        offers.make("Tell Claude Code what is remembered: at a session's start, on a prompt and on a command", changes)
 
 
 def _say_what_is_left(hub: Hub, offers: Offers) -> None:
@@ -100,6 +105,6 @@ def _say_what_is_left(hub: Hub, offers: Offers) -> None:
     if offers.unasked:
         say("\nNothing outside the hub was changed, since there is no terminal to ask on.")
         say("To make the changes shown above, run this command again in a terminal, or with --yes.")
-    say(f"\nThe hub is ready. Start with {hub.root / 'CONTEXT.md'}; `hubtool doctor` checks the setup.")
+    say(what_to_try(hub))
     if ask_git(hub.root, "status", "--porcelain", "."):
         say("hubtool never commits by itself. When you have read the hub, run `git add . && git commit` in it.")

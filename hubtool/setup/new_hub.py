@@ -1,32 +1,34 @@
-"""What `init` does inside the hub: its config, its project notes, the backfill and the repository."""
+"""What `init` does inside the hub: its config, the backfill and the repository."""
 
 from collections.abc import Sequence
+from datetime import date
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
+from hubtool.checking.adoption import Adopted, adopted
+from hubtool.checking.runner import check_hub
 from hubtool.config import CONFIG_FILE
-from hubtool.consolidation.cursor import cursor_file, load_cursor, waiting
-from hubtool.consolidation.run import Consolidated, Request, consolidate
-from hubtool.consolidation.window import Window
+from hubtool.consolidation.report import Report
+from hubtool.consolidation.run import Request, consolidate
+from hubtool.consolidation.unread import begin
 from hubtool.context import start_of
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.git import ask_git, git_path
 from hubtool.hub.location import Hub
-from hubtool.hub.sources import hub_logs, read_sessions
-from hubtool.hub.transaction import Change, edit_hub
+from hubtool.hub.project_lookup import stored_facts
+from hubtool.hub.project_notes import made_name, notes_of
+from hubtool.hub.sources import hub_logs
+from hubtool.hub.transaction import edit_hub
 from hubtool.logs.discover import NoLogs
-from hubtool.logs.records import Session
-from hubtool.setup.project_notes import add_project_notes
+
+_EVER = date(1971, 1, 2)
 
 
 class Filled(NamedTuple):
-    files: list[Change]  # the config, the project notes, and with no backfill the three files
-    projects: list[str]
-    backfill: Consolidated | None
+    diff: str
+    backfill: Report | None
     why_no_backfill: str = ""
 
 
@@ -36,22 +38,25 @@ def config_of(draft: Draft) -> bytes:
     return package_files("hubtool.setup").joinpath("data/config.toml").read_bytes() if own is None else own
 
 
-def fill_hub(hub: Hub, logs: Sequence[Path], dry_run: bool) -> Filled:
-    """Project folders come before the backfill, which links only to projects that have one."""
-    try:
-        found = read_sessions(hub, hub_logs(hub, logs), None).sessions
-        why_none = "The logs hold nothing that you said yet."
-    except NoLogs as error:
-        found, why_none = [], str(error)
-    sessions = [session for session in found if session.turns[0].at < hub.context.now]
-    laid = edit_hub(hub, lambda draft: _lay_out(draft, sessions), dry_run=dry_run, logs=logs)
-    written = [change for change in laid.changes if change.name == CONFIG_FILE or change.name in laid.changed]
-    if not sessions:
-        return Filled(written, laid.value, None, why_none)
+def has_own_notes(hub: Hub) -> bool:
+    """Whether the folder holds notes that hubtool did not make."""
+    return bool({*notes_of(hub).named.values()} - {*map(made_name, hub.projects)})
 
-    vars(hub)["projects"] = tuple(sorted({*hub.projects, *laid.value}))  # a dry run has no folders to find them by
-    since = start_of(sessions[0].turns[0].at.date())
-    return Filled(written, laid.value, consolidate(hub, Request(logs, since, min_messages=0, dry_run=dry_run)))
+
+def fill_hub(hub: Hub, logs: Sequence[Path], dry_run: bool) -> Filled:
+    try:
+        hub_logs(hub, logs)
+        why_none = ""
+    except NoLogs as error:
+        why_none = str(error)
+    is_first = not stored_facts(hub, Adopted).of(Adopted)
+    faults = adopted(hub, check_hub(hub).findings if hub.root.is_dir() else []) if is_first else None
+    laid = edit_hub(hub, lambda draft: _lay_out(draft, faults, is_empty=bool(why_none)), dry_run=dry_run, logs=logs)
+    diff = "".join(change.diff() for change in laid.changes if change.name == CONFIG_FILE) + laid.diff
+    if why_none:
+        return Filled(diff, None, why_none)
+    report, more = consolidate(hub, Request(logs, start_of(_EVER), min_messages=0, dry_run=dry_run))
+    return Filled(diff + more, report if report.messages else None, "The logs hold nothing that you said yet.")
 
 
 def needs_repository(hub: Hub) -> bool:
@@ -64,13 +69,12 @@ def git_hooks_lie_inside(hub: Hub) -> bool:
     return all(git_path(hub.root, name).is_relative_to(hub.root) for name in ("hooks", "config"))
 
 
-def _lay_out(draft: Draft, sessions: Sequence[Session]) -> list[str]:
-    hub, now = draft.hub, draft.hub.context.now
+def _lay_out(draft: Draft, faults: Adopted | None, *, is_empty: bool) -> None:
     draft.write(CONFIG_FILE, config_of(draft))
-    if not sessions:
+    if faults:
+        draft.keep(faults)
+    if is_empty:
         for name in files.THREE_FILES:
             if draft.read(name) is None:
                 draft.write(name, files.new_file(name))
-        if load_cursor(hub) is None:  # so that the first run, however late it comes, starts here
-            draft.state_files[cursor_file(hub)] = msgspec.json.encode(waiting(Window(now, now), now))
-    return add_project_notes(draft, (session.project for session in sessions))
+        begin(draft)

@@ -18,6 +18,10 @@ class Offers:
     shown: int = 0
     unasked: int = 0  # for want of a terminal
 
+    @property
+    def can_ask(self) -> bool:
+        return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+
     def make(self, purpose: str, changes: Sequence[Change]) -> bool:
         """Returns whether the changes were agreed to."""
         if not changes:
@@ -27,7 +31,7 @@ class Offers:
         show_changes(changes)
         if self.dry_run:
             return self.yes
-        if not self.yes and not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        if not self.yes and not self.can_ask:
             self.unasked += 1
             return False
         if not self.yes and not click.confirm("  Go ahead?", default=True):

@@ -75,7 +75,7 @@ def _work(hub: Hub, logs: Sequence[Path], printed: dict[str, str], errors: list[
 
 
 def _consolidate(hub: Hub, logs: Sequence[Path]) -> str:
-    report, _ = consolidate(hub, Request(logs, advisor=default_advisor(hub) if may_ask_model(hub) else None))
+    report, _ = consolidate(hub, Request(logs, advisor=default_advisor(hub, logs) if may_ask_model(hub) else None))
     usage = [describe_usage(report.model)] if report.model else []
     return "\n".join([describe(report), *usage, *(f"warning: {warning}" for warning in report.warnings)])
 

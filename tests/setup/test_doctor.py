@@ -129,7 +129,7 @@ def test_the_last_error_stands_until_a_success(init, cli, logs, faults, follow):
 
 def test_a_broken_config_does_not_stop_the_other_checks(init, cli, faults):
     init("--yes")
-    cli.configure("[nonsense]\n")
+    cli.configure("projects = 1\n")
     assert list(faults()) == ["hub"]
     assert "nonsense" in faults()["hub"]["detail"]
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,13 +14,17 @@ from tests.support.cli import tree
 THEIRS = {
     "model": "opus",
     "env": {"GREETING": "héllo 世界"},
-    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}], "PreToolUse": []},
+    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}], "PostToolUse": []},
 }
 
 
 def commands(settings, event):
     groups = json.loads(settings.read_text("utf-8-sig"))["hooks"][event]
-    return [handler["command"] for group in groups for handler in group["hooks"]]
+    return [
+        shlex.join([handler["command"], *handler["args"]]) if "args" in handler else handler["command"]
+        for group in groups
+        for handler in group["hooks"]
+    ]
 
 
 def start_init(cli):
@@ -37,7 +42,7 @@ def answer(child, shown, reply):
 
 def test_with_no_terminal_it_shows_the_changes_and_makes_none(init, home, settings, schedulers):
     out = init(stdin="y\ny\ny\n").out
-    assert all(words in out for words in ("--yes", "hook session-start", "hubtool tick", ".jarvis-hub-path"))
+    assert all(words in out for words in ("--yes", "session-start", "hubtool tick", ".jarvis-hub-path"))
     assert not settings.exists()
     assert not (home / ".jarvis-hub-path").exists()
     assert not schedulers.running
@@ -47,7 +52,7 @@ def test_on_a_terminal_each_change_is_shown_and_asked(init, cli, home, settings,
     child = start_init(cli)
     answer(child, ".jarvis-hub-path", "y")
     answer(child, "hubtool tick", "n")
-    answer(child, "hook session-start", "")
+    answer(child, "session-start", "")
     child.read()
     assert child.wait() == 0
     assert (home / ".jarvis-hub-path").read_text() == f"{cli.hub}\n"
