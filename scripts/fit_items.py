@@ -128,7 +128,10 @@ def invented(homes: Sequence[Home]) -> list[Example]:
             before, _, saying = saying.replace(" / ", "\n").rpartition(" => ")
             first, second = chance.sample(idle, 2)
             bare = Turn("", first.at, "prompt", saying, before=before)
-            turns = [(bare, first if before else None), (replace(first, text=saying, before=before or first.before), first)]
+            turns = [
+                (bare, first if before else None),
+                (replace(first, text=saying, before=before or first.before), first),
+            ]
             turns += [] if before else [(replace(second, text=f"{second.text} {saying}"), second)]
             if kind == "preference" and chance.random() < 0.3:  # a memory note is one, whatever it says
                 turns += [(replace(bare, channel="memory", text=first.text), None)]
@@ -166,7 +169,10 @@ def fit_columns(examples: list[Example], allowed: set[str]) -> Weights:
         matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
         for kind, share, threshold in zip(KINDS, shares, thresholds, strict=True):
             earned = [[label for label in row[1] if kind in ("", label.kind)] for row in rows]
-            weights = [row[2] * (MUST_WEIGHT if any(label.must for label in own) else 1) for row, own in zip(rows, earned, strict=True)]
+            weights = [
+                row[2] * (MUST_WEIGHT if any(label.must for label in own) else 1)
+                for row, own in zip(rows, earned, strict=True)
+            ]
             model = LogisticRegression(C=REGULARISATION, solver="liblinear", intercept_scaling=5, random_state=0)
             model.fit(matrix, list(map(bool, earned)), sample_weight=weights)
             column = dict(zip(vectorizer.feature_names_, model.coef_[0] * share, strict=True))

@@ -95,7 +95,9 @@ def _is_reasoned(memory: Memory) -> bool:
 
 def _is_settled(memory: Memory) -> bool:
     said = read(memory.evidence[0].quote if memory.evidence else memory.text).classes
-    return memory.worded_by_hand or {"lets", "choose"} <= said or not said.isdisjoint(("settled", "decided", "settling"))
+    return (
+        memory.worded_by_hand or {"lets", "choose"} <= said or not said.isdisjoint(("settled", "decided", "settling"))
+    )
 
 
 def _distinct(facts: Iterable[Fact]) -> list[Fact]:

@@ -16,7 +16,10 @@ def changes_in(logs):
     ]
     sessions = sessions_in(logs)
     reports = [report for session in sessions for report in reports_of_work(session)]
-    return [(change.id, change.status, change.by) for change in find_changes(known, {item.id for item in known}, sessions, reports)]
+    return [
+        (change.id, change.status, change.by)
+        for change in find_changes(known, {item.id for item in known}, sessions, reports)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Finds decisions and preferences that a later one reverses, and items that are said again."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import timedelta
 from functools import cache, lru_cache

@@ -10,7 +10,8 @@ LONGEST_LINE = 1_500
 _EDGE = 4_000  # of a longer turn, only this much of each end can be the person's
 
 _FENCE = re.compile(
-    r"^[ \t]*(```|~~~).*?(?:\1|\Z)|```.*?```|\"{3}.*?\"{3}|<([a-z][\w-]{2,30})(?: [^<>\n]{1,300})?>\n.*?</\2>", re.DOTALL | re.MULTILINE
+    r"^[ \t]*(```|~~~).*?(?:\1|\Z)|```.*?```|\"{3}.*?\"{3}|<([a-z][\w-]{2,30})(?: [^<>\n]{1,300})?>\n.*?</\2>",
+    re.DOTALL | re.MULTILINE,
 )
 _MACHINE = re.compile(
     r"[>|$❯⏺⎿│├└╰{}<+•✓✗⨯@]\s|[{}]|[=─-]{3}|//|\[[^\]]{1,40}\](?<!\[ \])|\S+@\S+:|\S+:\d+\b"

@@ -55,7 +55,9 @@ def line_for(statement: Statement, kind: ItemKind, turn: Turn, previous: Turn | 
         return reasoned
     subject = next((each for each in _subjects(text, statement, turn, previous, leans) if _is_subject(each)), "")
     if not subject or len(subject + text) > LONGEST or not terms(subject) - terms(text):
-        return reasoned if not leans and (substance(reasoned) >= 3 - bool(reading.head & {"choose"}) or is_plain) else ""
+        return (
+            reasoned if not leans and (substance(reasoned) >= 3 - bool(reading.head & {"choose"}) or is_plain) else ""
+        )
     if subject == trimmed(statement.previous):
         return joined(subject, text)
     is_empty = kind == "decision" and "negation" not in reading.classes and key_terms(text) <= terms(subject)
