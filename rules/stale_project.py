@@ -44,7 +44,8 @@ def check(scope: Scope, options: Options) -> Iterator[Problem]:
 
 def _repositories(hub: Hub) -> dict[str, Path]:
     """Where each project's commits are. A linked worktree of the hub knows what the hub's main checkout knows."""
-    hubs, places = [*_main_checkout(hub), hub], {}
+    hubs = [*_main_checkout(hub), hub]
+    places: dict[str, Path] = {}
     for each in hubs:
         places |= {name: Path(path) for name, path in known_checkouts(each).items()}
     for each in hubs:

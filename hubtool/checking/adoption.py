@@ -1,4 +1,4 @@
-"""The faults that a folder had before it became a hub. They are reported, and never block a commit or fill the clips."""
+"""The faults that a folder had before it became a hub. They are reported, but block no commit and fill no clip."""
 
 import re
 from collections.abc import Iterable

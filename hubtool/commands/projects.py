@@ -62,7 +62,7 @@ def command(
 
 
 def _rename(draft: Draft, plans: dict[str, list[str]], action: str, proposed: bool) -> dict[str, str]:
-    renamed = {}
+    renamed: dict[str, str] = {}
     for given, names in plans.items():
         old = list(dict.fromkeys(find_project(draft, name) for name in names))
         if action == "rename":
@@ -86,9 +86,8 @@ def _drop_empty_folders(hub: Hub, removed: list[str]) -> None:
 def _print(listing: Listing) -> None:
     for project in listing.projects:
         last = f", the last on {project.last}" if project.last else ""
-        say(
-            f"{project.name}: {counted(project.memories, 'memory', 'memories')}, {counted(project.sessions, 'session')}{last}"
-        )
+        memories = counted(project.memories, "memory", "memories")
+        say(f"{project.name}: {memories}, {counted(project.sessions, 'session')}{last}")
         more = len(project.folders) - _MOST_FOLDERS
         for line in (*project.remotes, *project.folders[:_MOST_FOLDERS], *[f"and {more} more"] * (more > 0)):
             say(f"    {line}")

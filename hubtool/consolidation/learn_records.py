@@ -26,7 +26,7 @@ def learn_records(draft: Draft, sessions: Sequence[Session]) -> None:
     find = partial(
         find_record, purged_turns=memories.erasure.turns, forgotten=forgotten_words(memories) if grown else {}
     )
-    for session, record in zip(grown, spread(find, grown, Record | None, is_much=is_much), strict=True):  # type: ignore[arg-type,var-annotated]
+    for session, record in zip(grown, spread(find, grown, Record | None, is_much=is_much), strict=True):  # type: ignore[arg-type]
         if record is None:
             continue
         memory_id, (first, last) = record_id(session.id), span(session)

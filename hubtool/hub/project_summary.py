@@ -29,7 +29,8 @@ class Summary:
         self._memories = sorted(standing, key=lambda memory: (memory.pinned, memory.at, memory.id), reverse=True)
 
     def lines(self) -> list[str]:
-        days = {each.session: each.day for each in sorted((*self._notes, *self._activities), key=lambda each: each.day)}
+        dated = [(note.day, note.session) for note in self._notes] + [(a.day, a.session) for a in self._activities]
+        days = {session: day for day, session in sorted(dated)}
         last = max([*days.values(), *(memory.day for memory in self._memories)], default=None)
         if last is None:
             return ["Nothing is remembered of this project yet."]

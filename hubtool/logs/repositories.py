@@ -111,9 +111,9 @@ def _beside(path: str, branch: str, is_root: Callable[[str], bool]) -> Site | No
     endings = () if branch in _TRUNKS else (branch.replace("/", "-"), branch.rpartition("/")[2])
     for ending in filter(None, endings):
         stem = name.removesuffix(ending)
-        if stem.endswith(("-", "_", ".")) and (stem := stem.rstrip("-_.")) and stem != name:
-            if "-" in ending or is_root(f"{above}/{stem}"):
-                return Site(f"{above}/{stem}", True)
+        stem = stem.rstrip("-_.") if stem.endswith(("-", "_", ".")) else ""
+        if stem and stem != name and ("-" in ending or is_root(f"{above}/{stem}")):
+            return Site(f"{above}/{stem}", True)
     named = re.fullmatch(_BRANCH_LIKE, name)
     return Site(f"{above}/{named[1]}", True) if named and is_root(f"{above}/{named[1]}") else None
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -86,10 +87,10 @@ def split(session: Session, owners: Sequence[str | None]) -> dict[str, Session]:
 
     moments = sorted([(p.at, p.line) for p in places if p.at] + [(turn.at, turn.line) for turn in turns])
     timed = [moments[:count][-1:] for count in (bisect_right(moments, (s.at, 2**62)) for s in session.signals)]
-    for earlier, turn in zip(turns, turns[1:], strict=False):
+    for earlier, turn in pairwise(turns):
         if {owner_at(turn.line)} != {owner_at(earlier.line), *_between(lines, earlier.line, turn.line, owner_at)}:
             turn.before = earlier.after = ""
-    parts = {}
+    parts: dict[str, Session] = {}
     for number, owner in enumerate(dict.fromkeys([owner_at(turn.line) for turn in turns] or owners[:1]), 1):
         if owner:
             parts[owner] = replace(

@@ -1,4 +1,4 @@
-"""Which project each checkout is. A hub remembers this, so that it holds on every machine and after a folder has gone."""
+"""Which project each checkout is. A hub remembers this, so it holds on every machine and after a folder has gone."""
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cache

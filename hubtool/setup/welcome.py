@@ -21,7 +21,8 @@ def what_was_found(report: Report, *, dry_run: bool) -> str:
     counts["pattern"] = len(report.patterns)
     found = ", ".join(counted(count, noun) for noun, count in counts.items())
     lines = [f"Consolidated {counted(report.messages, 'message')}: {found}."]
-    projects = [name for name, _ in Counter(e.project for e in (*report.records, *report.items)).most_common() if name]
+    named = Counter(record.project for record in report.records) + Counter(item.project for item in report.items)
+    projects = [name for name, _ in named.most_common() if name]
     if projects:
         lines.append(f"Projects: {', '.join(projects[:_MOST_NAMED])}{', …' * (len(projects) > _MOST_NAMED)}")
     if learning := max(report.learnings, key=lambda each: (each.status == "open", each.count), default=None):

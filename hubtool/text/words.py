@@ -8,7 +8,8 @@ from hubtool.text.letters import UNSPACED, folded
 
 _BREAK = re.compile(
     r"`[^`\n]{1,200}`|\"[^\"\n]{0,300}[^\"\s]\"|\b(?:e\.g|i\.e|vs|incl|etc(?!\. [A-Z])|z\. ?B|bzw|p\. ?ej)\."
-    r"|^\d?\w\.|\.\.\.(?= [a-z])|[ /][.!?]{1,3}(?= [^A-ZÀ-Ý])|([.!?…][\"'”’)]?(?= )|[。！？]+|[\U0001f300-\U0001faff](?= [A-Z]))"
+    r"|^\d?\w\.|\.\.\.(?= [a-z])|[ /][.!?]{1,3}(?= [^A-ZÀ-Ý])"
+    r"|([.!?…][\"'”’)]?(?= )|[。！？]+|[\U0001f300-\U0001faff](?= [A-Z]))"
 )
 _TERM = re.compile(rf"([\u30a0-\u30ff\u3400-\u9fff]+)|[^\W_{UNSPACED}]+")
 _ADDRESS = re.compile(r"https?://\S+")

@@ -33,11 +33,11 @@ def is_asked_alone(entry: Entry) -> bool:
 
 
 def one_sitting(queue: Sequence[Entry], limit: int | None) -> list[Entry]:
-    """Ten to decide at most, and a few of each action. Deferred ones are counted apart, so that they do not crowd out the rest."""
+    """Ten to decide at most, and a few of each action. Deferred ones count apart, so as to crowd out none."""
     if limit:
         return list(queue[:limit])
     taken: Counter[tuple[str, bool]] = Counter()
-    sitting = []
+    sitting: list[Entry] = []
     for entry in queue:
         share = (entry.action, entry.state == "staged")
         has_room = entry.action == "keep" or len(sitting) < MOST_ASKED
