@@ -14,13 +14,10 @@ from hubtool.consolidation.report import Report
 from hubtool.consolidation.undo import keep_for_undo
 from hubtool.consolidation.unread import find_unread
 from hubtool.consolidation.update import standing_items, standing_learnings, standing_records, update, update_quietly
-from hubtool.consolidation.window import Window
-from hubtool.context import start_of
 from hubtool.hub.location import Hub
-from hubtool.hub.sources import hub_logs, read_sessions
+from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub
-from hubtool.logs.discover import LogFile
-from hubtool.logs.reading import Reading, drop_old_bookmarks
+from hubtool.logs.reading import drop_old_bookmarks
 
 _BOOKMARK_SECONDS = 30 * 24 * 3600
 
@@ -50,10 +47,6 @@ def consolidate(hub: Hub, request: Request) -> Consolidated:
         raise
     note_success(hub)
     return result
-
-
-def read_window(hub: Hub, files: Sequence[LogFile], window: Window) -> Reading:
-    return read_sessions(hub, files, start_of(window.since.astimezone().date()))
 
 
 def _consolidate(hub: Hub, request: Request) -> Consolidated:
