@@ -36,7 +36,7 @@ HEADER = "# Written by scripts/fit_items.py. items/scores/model.py explains the 
 SAYINGS = Path(__file__).with_name("item_examples.toml")
 
 KINDS = ("", "preference", "todo")  # the model's columns; the first is any kind
-THRESHOLDS = (0.5, -0.3, -1.5)  # of the summed log odds, chosen by cross-validation
+THRESHOLDS = (1.3, -0.3, -2.0)  # of the summed log odds, chosen by cross-validation
 TURN_SHARES = (1.2, 0.8, 0.8)
 REGULARISATION = 0.3
 SCALES = {"word": 0.4, "verb": 0.3, "reply": 0.25, "reply has": 0.3, "with": 0.4, "pair": 0.5, "has": 0.6}

@@ -9,7 +9,7 @@ def field(cli, name):
 
 
 def topics(cli):
-    return field(cli, "Topics").removeprefix("shop").strip(": ")
+    return field(cli, "Topics").removeprefix("[[shop]]").strip()
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_two_sessions_on_one_thing_give_one_topic(cli, logs):
 
 
 def test_quotes_show_intent(cli, logs):
-    wish = "I want invoices numbered without gaps, because the auditors check."
+    wish = "I want to understand why the auditors rejected last year's invoices."
     log = logs.session().say("ok", "commit this", "```\nERROR: you should never call this twice\n```", f"Hm. {wish}")
     log.answer("Which store?", "Use the locked counter (Recommended)")
     assert field(cli, "Notable quotes") == f'- "{wish}"'
@@ -73,3 +73,9 @@ def test_the_status_is_the_latest_recap_or_commit(cli, logs):
     cli.consolidate()
     assert "Last commit: Lock the counter" in cli.read("CONTEXT.md")
     assert "The feed works. Next: tags" in cli.read("CONTEXT.md")
+
+
+def test_a_quote_does_not_repeat_an_item(cli, logs):
+    logs.session().say("Let's number invoices with a locked counter, because the auditors check.").chat(5)
+    assert field(cli, "Notable quotes") == ""
+    assert "Number invoices with a locked counter" in field(cli, "Decisions")

@@ -69,9 +69,7 @@ def test_choices_that_can_stand_together_do(logs, first, second):
 def test_a_second_pick_from_the_same_options_supersedes_the_first(logs):
     log = logs.session().chat(1).reply("Where should carts live?\nA) Signed cookies\nB) A Redis hash")
     log.say("B").reply("Starting on it.").say("actually, A")
-    assert changes_in(logs) == [
-        ("Where should carts live: a Redis hash.", "superseded", "Where should carts live: signed cookies.")
-    ]
+    assert changes_in(logs) == [("Carts: a Redis hash.", "superseded", "Carts: signed cookies.")]
 
 
 def test_a_choice_in_another_project_supersedes_nothing(logs):

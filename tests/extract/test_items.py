@@ -223,12 +223,12 @@ def test_the_persons_own_line_beside_a_paste_is_kept(logs):
 @pytest.mark.parametrize("pick", ["{}", "{}.", "let's go with {}", "option {} please", "the second one", "Redis"])
 def test_a_pick_is_written_as_the_option_that_it_names(logs, menu, pick):
     logs.session().chat(1).reply(menu).say(pick.format("2" if "2." in menu else "B"))
-    assert texts(logs) == ["How to store sessions: Redis with a one-day expiry."]
+    assert texts(logs) == ["Redis with a one-day expiry (re: how to store sessions)."]
 
 
 def test_a_pick_keeps_its_reason(logs):
     logs.session().chat(1).reply(MENUS[0]).say("A, because we have no server to spare")
-    assert texts(logs) == ["How to store sessions: signed cookies, because we have no server to spare."]
+    assert texts(logs) == ["Signed cookies (re: how to store sessions), because we have no server to spare."]
 
 
 @pytest.mark.parametrize(
@@ -252,14 +252,14 @@ def test_a_pick_keeps_its_reason(logs):
             "leave that for another PR",
             ["Leave that for another PR (re: add retries to the upload client)."],
         ),
-        ("Should the export include old orders?", "no", ["Should the export include old orders: no."]),
+        ("Should the export include old orders?", "no", ["The export should not include old orders."]),
         ("Do you want me to keep the old login endpoint?", "no", ["Do not keep the old login endpoint."]),
         ("Do you want me to commit the login endpoint?", "no", []),
         ("I can either inline the helper or move it to utils. Which one?", "inline it", ["Inline the helper."]),
         (
             "Should I use cron or a queue for mail?",
             "the latter",
-            ["Should I use cron or a queue for mail: a queue for mail."],
+            ["A queue for mail."],
         ),
         ("Options:\n- Keep bcrypt\n- Switch to argon2\n\nWhich one?", "argon2", ["Switch to argon2."]),
         ("有两个方案：\n方案 A：使用签名 cookie\n方案 B：把会话存进 Redis", "方案 B", ["把会话存进 Redis。"]),
@@ -279,12 +279,12 @@ def test_a_pick_keeps_its_reason(logs):
         (
             "## Where should the slug helper live?\n\n**Option 1: the `text` package** ✅ **BEST**\n\n**Option 2: the `urls` package**",
             "option 1",
-            ["Where should the slug helper live: the `text` package."],
+            ["The slug helper: the `text` package."],
         ),
         (
             "**For uploads that are already stored:**\n- **A) Skip them**\n- **B) Replace the old file**",
             "B",
-            ["For uploads that are already stored: replace the old file."],
+            ["Uploads that are already stored: replace the old file."],
         ),
         ("It is only shown in the log.", 'ok, let\'s rename to "batches" instead', []),
     ],
@@ -297,7 +297,7 @@ def test_a_short_reply_takes_its_content_from_the_assistant_or_is_dropped(logs, 
 @pytest.mark.parametrize(
     ("question", "answer", "expected"),
     [
-        ("Which database should we use?", "SQLite (Recommended)", ["Which database to use: SQLite."]),
+        ("Which database should we use?", "SQLite (Recommended)", ["Database: SQLite."]),
         ("Should we cache product prices?", "No", ["Do not cache product prices."]),
         ("Which commit message do you prefer?", "fix: round totals", []),
     ],
@@ -338,10 +338,10 @@ def test_a_thin_decision_says_what_it_was_about(logs):
     assert sorted(texts(logs)) == ["Use Redis (re: session storage).", "Use SQLite (re: invoice numbering)."]
 
 
-def test_a_resent_prompt_is_one_item_with_both_sources(logs):
+def test_a_resent_prompt_is_one_item_with_both_sources(cli, logs):
     logs.session().say("Never push to main.", "[Request interrupted by user]", "Never push to main.")
-    (item,) = items_in(logs)
-    assert len(item.evidence) == 2
+    (item,) = cli.consolidate()["items"]
+    assert len(item["sources"]) == 2
 
 
 def test_an_unfinished_task_is_a_todo(logs):

@@ -18,7 +18,7 @@ MOST_ITEMS = 8  # of one turn
 FURTHER = 1.5  # when its turn already has an item of its kind
 STAND_IN = -0.5  # when it has none, but another statement was likelier
 FIRST = -9
-PLAIN = 1.0  # to be kept although it has few words
+PLAIN = 0.6  # to be kept although it has few words
 
 
 def find_items(session: Session, wanted: Callable[[Turn], bool], weights: Weights | None = None) -> list[Candidate]:

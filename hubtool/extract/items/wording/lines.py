@@ -28,7 +28,7 @@ THIN = 4  # a sentence with less substance than this says what it was about, whe
 
 _LONGEST_SUBJECT = 140
 _NO_REASON = FRAMES | ACTS | {"asks", "look", "chore", "rule", "prefer", "decided", "must_do", "standing", "if", "dont"}
-_OWN_ITEM = frozenset({"later", "put_off", "remind", "standing", "decided", "bug", "unsure"})
+_OWN_ITEM = frozenset({"later", "put_off", "remind", "standing", "decided", "bug", "unsure", "reproach"})
 _NO_SUBJECT = frozenset({"look", "intent", "asks", "offer", "momentary"})
 _LASTING = frozenset({"standing", "broad", "later", "when", "contrast", "reason", "order", "limit", "dont", "rule"})
 _TICKET_SUBJECT = re.compile(r"(?i)\b(?:issue|ticket|bug)s?\b(?::|.*?\b(?:for|about|to|on|that|para|pour|sobre)\b)(.*)")
@@ -41,12 +41,16 @@ def line_for(statement: Statement, kind: ItemKind, turn: Turn, previous: Turn | 
     """The item's sentence, or nothing if it would mean nothing a week later. A plain one needs fewer words."""
     text = statement.content or clipped(_own_words(statement))
     reading = read(text)
-    if is_cut_off(text) or "musing" in reading.classes or reading.words == [QUOTED] or _STRAY.search(text):
+    if is_cut_off(text) or "musing" in reading.classes or _is_one_word(reading) or _STRAY.search(text):
+        return ""
+    if "momentary" in reading.head and substance(text) < THIN:
         return ""
     if kind != "todo" and _is_for_the_moment(statement, reading):
         return ""
     reasoned = joined(text, _reason(statement)) if text else ""
     if statement.content:
+        if glances_back(text) and substance(text) < THIN:
+            return ""
         return reasoned if stands_alone(text, 1.5) or (substance(text) > AMPLE and not names_a_label(text)) else ""
     if not text and (statement.asks or "yes" not in statement.reading.lead):
         return ""
@@ -62,6 +66,10 @@ def line_for(statement: Statement, kind: ItemKind, turn: Turn, previous: Turn | 
         return joined(subject, text)
     is_empty = kind == "decision" and "negation" not in reading.classes and key_terms(text) <= terms(subject)
     return subject if is_empty or names_a_label(text) else f"{text} (re: {lowered(subject)})"
+
+
+def _is_one_word(line: Reading) -> bool:
+    return line.words == [QUOTED] or (len(line.words) == 1 and bool(line.classes))
 
 
 def _is_for_the_moment(statement: Statement, line: Reading) -> bool:
