@@ -72,7 +72,7 @@ def test_a_hub_may_be_a_subfolder(cli, hub, tmp_path):
     assert_guards(tmp_path / "linked" / inner.name, "b.md")
     names = ["patterns.md", *(f"{inner.name}/{name}" for name in ("patterns.md", "archive/a.md", "clips/a.md", "a.md"))]
     drivers = [line.split()[-1] for line in git(hub, "check-attr", "merge", *names).stdout.splitlines()]
-    assert drivers == ["unspecified", "hubtool", "hubtool", "union", "unspecified"]
+    assert drivers == ["unspecified", "hubtool", "hubtool", "union", "hubtool"]
 
 
 @pytest.mark.parametrize(

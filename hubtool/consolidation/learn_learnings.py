@@ -70,8 +70,8 @@ def _setbacks(memories: Memories, sessions: Sequence[Session], writer: str) -> d
     every = dict(memories.facts.of(Setback))
     is_much = sum(len(session.commands) for session in sessions) >= _WORTH_PROCESSES
     for found in spread(partial(find_setbacks, writer=writer), sessions, list[Setback], is_much=is_much):
-        # A session may be read again only in part, without the cure that was found in it.
-        every |= {new.id: new for new in found if new.is_cured >= every.get(new.id, new).is_cured}
+        # One that is stored keeps its wording until a cure turns up.
+        every |= {new.id: new for new in found if new.id not in every or new.is_cured > every[new.id].is_cured}
     counted = {call: _Lesson.of(memory) for memory in memories.learnings for call in memory.sources}
     lessons: dict[_Lesson, list[Setback]] = {}
     for setback in sorted(every.values(), key=lambda setback: (setback.evidence.at, setback.id)):

@@ -75,7 +75,7 @@ def test_each_release_leaves_the_others_work_alone(cli, old):
     first = cli.consolidate()
     rule = next(item for item in first["items"] if item["kind"] == "preference")
     cli.on_hub("pin", rule["id"])
-    cli.edit("conversation-log.md", "- shop: Use Redis", "- [[blog]]: Use Redis")
+    cli.edit("conversation-log.md", "- [[shop]]: Use Redis", "- [[blog]]: Use Redis")
     cli.consolidate()
     ours = tree(cli.hub)
     hand_over(cli, old)

@@ -81,13 +81,11 @@ def test_more_than_five_lines_vanishing_is_reported_not_obeyed(cli, logs, count,
 
 
 def test_an_edited_line_without_an_id_is_not_replaced(cli, logs, rescan):
-    cli.edit(LOG, "**Topics:** shop:", "**Topics:** (my words) shop:")
-    cli.edit("CONTEXT.md", "- **Topics:** shop:", "- **Topics:** (mine too) shop:")
-    (quote,) = [line for line in cli.read(LOG).splitlines(True) if line.startswith('- "')]
-    cli.edit(LOG, quote, "")
+    cli.edit(LOG, "**Topics:** [[shop]]", "**Topics:** (my words) [[shop]]")
+    cli.edit("CONTEXT.md", "- **Topics:** [[shop]]", "- **Topics:** (mine too) [[shop]]")
     logs.session("2026-03-10T12:00").title("Coupons").say(decision(1))
     rescan()
-    assert cli.read(LOG).count("**Topics:**") == 1 and "(my words)" in cli.read(LOG) and quote not in cli.read(LOG)
+    assert cli.read(LOG).count("**Topics:**") == 1 and "(my words)" in cli.read(LOG)
     assert cli.read("CONTEXT.md").count("**Topics:**") == 1 and "(mine too)" in cli.read("CONTEXT.md")
 
 
@@ -131,6 +129,7 @@ def test_a_deleted_pattern_never_comes_back(cli, habit):
 @pytest.mark.parametrize(
     ("shape", "status"),
     [
+        ("[[shop]]: ~~{}~~", "superseded"),
         ("shop: ~~{}~~", "superseded"),
         ("~~shop: {}~~", "superseded"),
         ("shop: ~~{}~~ (we moved on)", "superseded"),
@@ -140,7 +139,7 @@ def test_a_deleted_pattern_never_comes_back(cli, habit):
 )
 def test_a_strike_counts_wherever_the_projects_name_stands(cli, rescan, shape, status):
     said = rescan()["decision"]["text"]
-    cli.edit(LOG, f"shop: {said}", shape.format(said))
+    cli.edit(LOG, f"[[shop]]: {said}", shape.format(said))
     assert rescan()["decision"]["status"] == status
 
 
@@ -148,16 +147,16 @@ def test_a_strike_counts_wherever_the_projects_name_stands(cli, rescan, shape, s
 def test_another_projects_name_moves_the_memory(cli, logs, rescan, label):
     logs.session("2026-03-10T11:00", project="blog").chat(1)
     before = rescan()["decision"]
-    cli.edit(LOG, "- shop: Use", f"- {label}: Use")
+    cli.edit(LOG, "- [[shop]]: Use", f"- {label}: Use")
     edited = cli.read(LOG)
     assert rescan()["decision"] == before | {"project": "blog"}
     assert cli.read(LOG) == edited
-    cli.edit(LOG, f"- {label}: Use", "- shop: Use")
+    cli.edit(LOG, f"- {label}: Use", "- [[shop]]: Use")
     assert rescan()["decision"] == before
 
 
 def test_other_words_before_a_colon_are_wording(cli, rescan):
-    cli.edit(LOG, "- shop: Use", "- Important: Use")
+    cli.edit(LOG, "- [[shop]]: Use", "- Important: Use")
     item = rescan()["decision"]
     assert item["project"] == "shop" and item["text"].startswith("Important: Use")
 

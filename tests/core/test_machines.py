@@ -63,7 +63,7 @@ def test_two_machines_on_one_day(cli, clone, request, how, start):
     assert_sound(laptop)
     assert len(items) == 5 and {item["id"] for item in items} <= set(ids(all_text(laptop.hub)))
     day = section(laptop.read(LOG), "2026-03-10")
-    assert [day.count(label) for label in ("**Topics:**", "**Decisions:**", "**Notable quotes:**")] == [1, 1, 1]
+    assert [day.count(label) for label in ("**Topics:**", "**Decisions:**", "**Action items:**")] == [1, 1, 1]
     assert [memory[0] for memory in ids(day)] == ["d", "d", "d", "t"]
     assert section(laptop.read("CONTEXT.md"), "Last Session") == newer
 
@@ -174,3 +174,33 @@ def test_a_quiet_line_gives_way_to_the_other_machines_day(cli, clone):
     assert cli.consolidate(floor=None)["status"] == "quiet"
     pull(cli, laptop)
     assert cli.read(LOG) == laptop.read(LOG)
+
+
+def found_out(log, cause, command, cure):
+    log.say("Why does it fail?").reply(f"The root cause is that {cause}, so every request after the first one fails.")
+    log.tool("Bash", {"command": f"pnpm {command}"}, content=f'Command "{command}" not found', is_error=True)
+    return log.tool("Bash", {"command": f"pnpm {cure}"})
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+def test_records_learnings_pages_and_pins_merge(cli, clone, how):
+    cli.logs.session("2026-03-09T09:00").say(PREFERENCE)
+    (rule,) = cli.consolidate("--since", "7d")["items"]
+    laptop = clone()
+    found_out(cli.logs.session().title("Lost orders"), "the worker drops its connection", "lint", "lint:all")
+    found_out(laptop.logs.session().title("Lost orders"), "the token is cached for too long", "test", "test:unit")
+    for machine in (cli, laptop):
+        found_out(machine.logs.session("2026-03-10T12:00"), "the pool has one slot", "build", "build:web")
+    laptop.logs.session("2026-03-10T13:00").say(PREFERENCE)
+    cli.on_hub("pin", rule["id"])
+    records = cli.consolidate()["records"] + laptop.consolidate()["records"]
+    pull(laptop, cli, how)
+
+    report = laptop.consolidate()
+    assert_sound(laptop)
+    assert sorted(each["count"] for each in report["learnings"]) == [1, 1, 2]
+    assert len(list(laptop.hub.glob("sessions/shop/*.md"))) == len(records) == 4
+    assert "📌" in line_with(laptop.read("patterns.md"), rule["id"])
+    assert all(cure in laptop.read("shop/shop.md") for cure in ("lint:all", "test:unit", "build:web"))
+    pull(cli, laptop, how)
+    assert cli.consolidate()["changed"] == []

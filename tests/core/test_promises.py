@@ -1,6 +1,7 @@
 """Nothing is lost, runs repeat, hubtool stays in its lane, and said text stays text."""
 
 import os
+import re
 import shutil
 import stat
 from collections import Counter
@@ -210,6 +211,7 @@ def test_said_text_stays_text_everywhere(cli, logs, hub):
         )
     result = cli.on_hub("consolidate", "--logs", logs.root, "--since", "7d", "--min-messages", 0)
     text = all_text(hub).replace("<!-- SESSIONS:START -->\n<!-- SESSIONS:END -->", "")
+    text = re.sub(r"\[\[sessions/[^][\n]+]]", "", text)  # each day's link to its record
     assert "secret.png" in text and "\x1b" not in result.out + cli("turns", "--logs", logs.root).out
     assert not [raw for raw in ("<!--", "[[", "](", "\x1b", "^d-aaaaaa", "\n## Heading") if raw in text]
     tokens = [child for token in MarkdownIt().parse(text) for child in (token, *(token.children or ()))]

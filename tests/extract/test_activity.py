@@ -59,7 +59,7 @@ def test_two_sessions_on_one_thing_give_one_topic(cli, logs):
 
 
 def test_quotes_show_intent(cli, logs):
-    wish = "I want to understand why the auditors rejected last year's invoices."
+    wish = "Please explain why the auditors rejected last year's invoices, because I have to answer them."
     log = logs.session().say("ok", "commit this", "```\nERROR: you should never call this twice\n```", f"Hm. {wish}")
     log.answer("Which store?", "Use the locked counter (Recommended)")
     assert field(cli, "Notable quotes") == f'- "{wish}"'

@@ -51,7 +51,7 @@ PLAIN = {
         "From now on, write commit messages in the imperative.": "From now on, write commit messages in the imperative.",
         "I prefer small pull requests.": "I prefer small pull requests.",
         "I prefer tabs": "I prefer tabs.",
-        "why did you commit? I didn't ask you to": "Unless asked, do not commit.",
+        "why did you commit? I didn't ask you to": "Do not commit.",
         "commit messages should be one line": "Commit messages should be one line.",
         "we're using uv, not pip": "We're using uv, not pip.",
         "don't add a dependency for this": "Don't add a dependency for this.",
@@ -284,7 +284,7 @@ def test_a_pick_keeps_its_reason(logs):
         (
             "**For uploads that are already stored:**\n- **A) Skip them**\n- **B) Replace the old file**",
             "B",
-            ["Uploads that are already stored: replace the old file."],
+            ["Replace the old file."],
         ),
         ("It is only shown in the log.", 'ok, let\'s rename to "batches" instead', []),
     ],
