@@ -18,6 +18,7 @@ from hubtool.context import read_context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub, find_hub
 from hubtool.memory.kinds import ItemKind
+from hubtool.model.spending import model_use
 from hubtool.recall.brief import BUDGET, SMALLEST_BUDGET, brief, folder_project
 from hubtool.recall.details import details
 from hubtool.recall.remember import remember
@@ -72,7 +73,7 @@ def make_server(hub_path: Path | None) -> MCPServer:
     def stats_tool() -> dict[str, Any]:
         """Counts of memories by kind, status and project, and the hours in which the user works."""
         with _opened(hub_path) as hub:
-            return _plain(stats(hub))
+            return _plain(stats(hub)) | {"model": _plain(model_use(hub))}
 
     @server.tool("remember", annotations=_ADDS)
     def remember_tool(

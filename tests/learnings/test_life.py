@@ -15,9 +15,7 @@ LINT = "`pnpm lint` does not exist here; run `pnpm check:style`."
 
 def work(logs, at, *steps, project="shop"):
     """A session of commands that work, or pairs of a command and its failure."""
-    log = logs.session(at, project).say("Have a look at the checkout page.")
-    log.rows += 1000 * logs.sessions  # tool calls are named after their row
-    return run(log, *steps)
+    return run(logs.session(at, project).say("Have a look at the checkout page."), *steps)
 
 
 def run(log, *steps):
@@ -41,7 +39,7 @@ def test_they_are_grouped_by_project_and_machine(cli, logs):
     assert {(each["project"], each["count"]) for each in report["learnings"]} == {("shop", 1), ("", 2)}
     assert report["new_learnings"] == 2
     assert re.sub(r" \^l-\w{6}", "", cli.read("learnings.md")).endswith(
-        f"## This machine\n\n- `psql` is not installed. (seen 2 times)\n\n## shop\n\n- {LINT}\n"
+        f"## This machine\n\n- `psql` is not installed. (seen 2 times)\n\n## [[shop]]\n\n- {LINT}\n"
     )
     before = tree(cli.hub)
     cli.consolidate("--since", "2026-03-01")
@@ -106,7 +104,7 @@ def test_a_hand_edit_outlasts_another_failure(cli, logs, lint, old, new, line):
 def test_a_line_under_another_heading_belongs_there(cli, logs, lint):
     work(logs, "2026-03-10T09:00", "ls", project="blog")
     cli.consolidate()
-    cli.edit("learnings.md", "## shop", "## blog")
+    cli.edit("learnings.md", "## [[shop]]", "## blog")
     work(logs, "2026-03-10T11:00", "ls")
     assert [each["project"] for each in cli.consolidate()["learnings"]] == ["blog"]
 
@@ -116,7 +114,7 @@ def test_a_forgotten_one_never_comes_back(cli, logs, lint, flags):
     cli.on_hub("forget", lint, *flags)
     work(logs, "2026-03-10T11:00", ("pnpm lint", NO_LINT), "pnpm check:style")
     assert cli.consolidate("--since", "2026-03-01")["learnings"] == []
-    assert not flags or not any(b"check:style" in content for content in tree(cli.hub).values())
+    assert not flags or not any(b"does not exist here" in content for content in tree(cli.hub).values())
 
 
 def test_a_purged_one_of_the_machine_does_not_come_back(cli, logs):

@@ -60,7 +60,7 @@ def test_what_the_person_touched_stays_as_it_is(cli, day, line, item, propose, e
     report = propose("--since", "today", items=[item], withdraw=[day.decision])
 
     assert standing(report) == before
-    assert report["model"]["dropped_by_cause"] == {"already_remembered": 1}
+    assert report["model"]["dropped_by_cause"] == ({} if edit == "delete" else {"already_remembered": 1})
 
 
 def test_a_wording_that_fails_leaves_the_offline_one(cli, line, item, propose):

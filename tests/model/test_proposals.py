@@ -25,7 +25,7 @@ def test_a_verified_answer_is_remembered_once(cli, hub, day, propose):
 
     assert [item["sources"] for item in report["items"]] == [[day.decision], [day.subtle]]
     assert report["items"][1]["text"] == day.item["text"]
-    assert "**Topics:** shop: CSV receipts" in cli.read("conversation-log.md")
+    assert "**Topics:** [[shop]] CSV receipts" in cli.read("conversation-log.md")
     assert any(SUBTLE.encode() in content and b'"origin":"model"' in content for content in written.values())
     propose("--since", "24h", **day.answer)
     cli.consolidate()
@@ -177,7 +177,7 @@ def test_topics_are_grounded_too(cli, day, propose):
 
     report = propose(topics=[{"turn": day.idle, "text": text} for text in texts])
 
-    assert "**Topics:** shop: receipts exporter\n" in cli.read("conversation-log.md")
+    assert "**Topics:** [[shop]] receipts exporter\n" in cli.read("conversation-log.md")
     assert report["model"]["dropped_by_cause"] == {"ungrounded": 2, "over_limit": 1}
 
 

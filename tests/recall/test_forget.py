@@ -9,7 +9,7 @@ from tests.support.cli import git, tree
 
 SECRET = "Let's use Zanzibar instead of Postgres because we have one writer."
 RULE = "Never deploy to Zanzibar without asking me."
-OTHER = "Let's use pytest instead of unittest because fixtures are simpler."
+OTHER = "We decided to use pytest for the billing service because fixtures are simpler."
 
 
 def holders(*folders, word=b"zanzibar"):

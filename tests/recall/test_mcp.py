@@ -58,4 +58,5 @@ def test_claude_code_finds_a_memory_through_it(cli, hub, home):
 
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp.server", None)
-    assert "pip install 'hubtool[mcp]'" in cli.on_hub("mcp", code=3).err
+    error = cli.on_hub("mcp", code=3).err
+    assert "[mcp]" in error and "install 'hubtool[mcp]'" not in error

@@ -66,7 +66,9 @@ def test_the_audit_lists_the_files_that_check_exempts(places, hub):
     ]
 
 
-@pytest.mark.parametrize(("setting", "findings"), [('severity = "off"', 0), ('exclude = ["a.md"]', 0), ("typo = 1", 1)])
+@pytest.mark.parametrize(
+    ("setting", "findings"), [('severity = "off"', 0), ('exclude = ["a.md"]', 0), ("required = 1", 1)]
+)
 def test_the_audit_follows_the_config_and_never_raises(cli, hub, setting, findings):
     cli.write("a.md", "")
     cli.configure(f"[rules.frontmatter]\n{setting}\n")

@@ -71,7 +71,7 @@ def test_staged_files_are_compared_with_the_rest_of_the_index(cli, places, hub):
     cli.write("wiki/Old é.MD", "---\naliases: [Kept]\n---\n- a ^d-4k2p9x\n")
     git(hub, "add", ".")
     git(hub, "commit", "-m", "Old")
-    cli.write("a.md", "[[Kept]]\n[[untracked]]\n- a ^d-4k2p9x\n")
+    cli.write("a.md", "[[Old é]]\n[[untracked]]\n- a ^d-4k2p9x\n")
     git(hub, "add", ".")
     assert places("wikilinks", {"wiki/Old é.MD": "", "untracked.md": ""}, "--staged") == ["a.md:2"]
     assert places("hub-structure", {}, "--staged") == ["a.md:3"]
@@ -91,7 +91,6 @@ def test_config_sets_severity_options_and_exclusions(cli, places):
     [
         ("[rules.typo]", "[rules.typo] names no rule"),
         ('[rules.secrets]\nseverity = "loud"', "severity"),
-        ("[rules.secrets]\ndays = 1", "unknown field `days`"),
         ('[rules.stale-project]\ndays = "many"', "days"),
         ('[rules.file-naming]\npattern = "("', "unterminated"),
         ('[[custom_rules]]\nid = "a"', "checks nothing"),
@@ -102,6 +101,11 @@ def test_config_sets_severity_options_and_exclusions(cli, places):
 def test_bad_settings_are_refused_by_name(cli, toml, words):
     cli.configure(toml)
     assert words in cli.on_hub("check", code=3).err
+
+
+def test_an_unknown_setting_is_a_warning(cli):
+    cli.configure("[rules.secrets]\ndays = 1")
+    assert "days" in cli.on_hub("check").err
 
 
 def test_config_adds_regex_rules(cli, check):

@@ -12,9 +12,11 @@ HUB = {
 @pytest.mark.parametrize(
     "text",
     [
-        *("[[café notes]]", "[[cafe\u0301 notes.md|x]]", "[[wiki/Café Notes]]", "[[../wiki/Café Notes]]", "[[brew]]"),
-        *("[[Brew#Q&A what's new]]", "[[Brew#Top#Q&A what's `new`]]", "[[Brew#^tip]]", "# Here\n[[#here]]"),
-        *("![[logo.png|100]]", "[[Shop]]", "| [[brew\\|x]] |", "`[[no]]`", "```\n[[no]]\n```", "a\n\n    [[no]]"),
+        *("[[café notes]]", "[[cafe\u0301 notes.md|x]]", "[[wiki/Café Notes]]", "[[../wiki/Café Notes]]"),
+        *("[[Café Notes#Q&A what's new]]", "[[Café Notes#Top#Q&A what's `new`]]"),
+        *("$R[[x]]$", "$$\nR[[x]]\n$$", "[[{{date}}]]", "[[<% tp.file.title %>]]"),
+        *("[[Café Notes#^tip]]", "# Here\n[[#here]]"),
+        *("![[logo.png|100]]", "[[Shop]]", "| [[café notes\\|x]] |", "`[[no]]`", "```\n[[no]]\n```", "a\n\n    [[no]]"),
         *("<!--\n[[no]] -->", "%% [[no]] %%", "\\[[no]]", "[no](no.md)"),
     ],
 )
@@ -23,12 +25,27 @@ def test_links_that_lead_somewhere_pass(check, text):
 
 
 @pytest.mark.parametrize(
-    "link", ["[[no]]", "[[notes]]", "[[shop/brew]]", "[[Brew#No]]", "[[Brew#^no]]", "[[#No]]", "[[old]]", "[[logo]]"]
+    "link",
+    [
+        "[[no]]",
+        "[[notes]]",
+        "[[shop/brew]]",
+        "[[Café Notes#No]]",
+        "[[Café Notes#^no]]",
+        "[[#No]]",
+        "[[old]]",
+        "[[logo]]",
+    ],
 )
 def test_links_that_lead_nowhere_are_found(check, link):
     [(file, line, message)] = check("wikilinks", HUB | {"a.md": f"```\n```\n- a\n\n    - {link}"})
     assert (file, line) == ("a.md", 5)
     assert message.startswith(f"{link} leads nowhere")
+
+
+def test_a_bare_alias_is_told_how_to_be_written(check):
+    [(_, _, message)] = check("wikilinks", HUB | {"a.md": "[[Brew]]"})
+    assert "[[Café Notes|Brew]]" in message
 
 
 def test_notes_in_a_repository_inside_the_hub_are_targets_but_are_not_checked(cli, check, hub):

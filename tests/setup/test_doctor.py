@@ -131,7 +131,7 @@ def test_a_broken_config_does_not_stop_the_other_checks(init, cli, faults):
     init("--yes")
     cli.configure("projects = 1\n")
     assert list(faults()) == ["hub"]
-    assert "nonsense" in faults()["hub"]["detail"]
+    assert "`projects`" in faults()["hub"]["detail"]
 
 
 def test_logs_about_to_expire_unread(init, cli, logs, settings, faults, follow):

@@ -120,6 +120,7 @@ def test_broken_settings_are_refused_and_left_alone(init, cli, settings, broken)
 
 def test_claude_config_dir_is_followed(init, home, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
+    (home / "work").mkdir()
     init("--yes")
     assert commands(home / "work/settings.json", "Stop")
     assert not (home / ".claude").exists()

@@ -72,9 +72,9 @@ def test_a_failure_is_logged_once_and_tried_again(tick, cli, logs, home):
 
 
 def test_a_broken_config_reaches_the_log(tick, cli, home):
-    cli.configure("[nonsense]\n")
+    cli.configure("projects = 1\n")
     tick("2026-03-10T09:00", code=3)
-    assert "nonsense" in logged(home)
+    assert "`projects`" in logged(home)
 
 
 def test_a_hub_that_has_gone_is_not_made_again(tick, logs, hub, home):
@@ -88,7 +88,7 @@ def test_a_hub_that_has_gone_is_not_made_again(tick, logs, hub, home):
 
 def test_a_model_is_not_asked_again_after_a_failed_run(tick, cli, logs, monkeypatch):
     asked = []
-    monkeypatch.setattr("hubtool.setup.tick.default_advisor", lambda hub: lambda *_: asked.append(1) or Advice())
+    monkeypatch.setattr("hubtool.setup.tick.default_advisor", lambda hub, logs: lambda *_: asked.append(1) or Advice())
     logs.session("2026-03-14T08:00").chat(10)
     cli.write("patterns.md", "<<<<<<< ours\n=======\n>>>>>>> theirs\n")
     tick("2026-03-14T09:00", code=3)

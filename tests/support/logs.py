@@ -65,7 +65,7 @@ class Log:
         return self.row("assistant", message={"role": "assistant", "content": [{"type": "text", "text": text}]})
 
     def tool(self, name, arguments, result=None, content="ok", is_error=False):
-        call = {"type": "tool_use", "id": f"call-{self.rows}", "name": name, "input": arguments}
+        call = {"type": "tool_use", "id": f"call-{self.path.stem[:8]}-{self.rows}", "name": name, "input": arguments}
         outcome = {"type": "tool_result", "tool_use_id": call["id"], "content": content, "is_error": is_error}
         self.row("assistant", message={"role": "assistant", "content": [call]})
         return self.row("user", message={"role": "user", "content": [outcome]}, toolUseResult=result)

@@ -13,10 +13,9 @@ from tests.support.cli import tree
         ("todo", 90, 1, "archive"),
         ("decision", 89, 1, "keep"),
         ("decision", 90, 1, "archive"),
-        ("preference", 120, 1, "keep"),
-        ("preference", 180, 1, "archive"),
+        ("preference", 180, 1, "pin"),
         ("preference", 1, 3, "promote"),
-        ("rule", 1, 2, "keep"),
+        ("rule", 1, 2, "pin"),
         ("rule", 1, 3, "promote"),
         ("habit", 1, 5, "promote"),
         ("habit", 100, 5, "archive"),
@@ -135,8 +134,8 @@ def test_a_sitting_has_a_few_of_each_action(desk, cli):
     desk.add_all("decision", [f"Pin version {number}." for number in range(20)], days=200)
     desk.add("todo", "Renew the domain.", days=10)
     listed = cli.on_hub("triage", "--json", "--sitting").json
-    assert [found["action"] for found in listed["proposals"]] == ["promote"] * 3 + ["scaffold"] + ["archive"] * 8
-    assert listed["left"] == 24
+    assert [found["action"] for found in listed["proposals"]] == ["promote"] * 3 + ["scaffold"] + ["archive"] * 6
+    assert listed["left"] == 26
     assert list(desk.actions("--sitting", "limit:5").values()) == ["promote"] * 5
 
 
@@ -144,9 +143,9 @@ def test_scopes(desk):
     rule = desk.add("rule", "Keep commits small", times=3)
     liking = desk.add("preference", "Prefer tabs.", project="My Blog")
     stale = desk.add("decision", "Use SQLite.", days=200)
-    assert list(desk.actions()) == list(desk.actions("scope:recent")) == [rule, stale, liking]
+    assert list(desk.actions()) == list(desk.actions("scope:recent")) == [liking, rule, stale]
     assert list(desk.actions("scope:low-priority")) == list(desk.actions("type:decisions")) == [stale]
-    assert list(desk.actions("type:learning")) == [rule, liking]
+    assert list(desk.actions("type:learning")) == [liking, rule]
     assert list(desk.actions("project:my blog type:learning")) == [liking]
     assert list(desk.actions("project:shop", "limit:1")) == [rule]
 
@@ -155,7 +154,7 @@ def test_staged_and_deferred_come_before_fresh(desk):
     deferred, staged = desk.add_all("decision", ["Use SQLite.", "Deploy on Mondays."], days=200)
     desk.stage()
     desk.resolve(deferred, "defer")
-    fresh = desk.add("rule", "Keep commits small", times=3)
+    fresh = desk.add("habit", "Rebuild the index", times=3)
     assert list(desk.actions()) == [staged, deferred, fresh]
 
 
@@ -182,3 +181,14 @@ def test_a_purge_erases_what_was_said_in_triage(desk, cli, hub):
     desk.resolve(todo, "defer", "--reason", "ask Marguerite")
     cli.on_hub("forget", todo, "--purge")
     assert [name for name, content in tree(hub).items() if b"Marguerite" in content] == []
+
+
+def test_a_rule_said_in_two_projects_is_proposed_for_everywhere(desk, cli):
+    for project in ("shop", "blog"):
+        desk.add("preference", "Never push without asking.", project=project)
+    desk.add("decision", "Use SQLite.", project="wiki")
+    (rule,) = [memory for memory, action in desk.actions().items() if action == "everywhere"]
+    assert "Never push" not in cli.on_hub("brief", "--project", "wiki").out
+    desk.resolve(rule, "everywhere")
+    assert "Never push" in cli.on_hub("brief", "--project", "wiki").out
+    assert "everywhere" not in desk.actions().values()

@@ -209,12 +209,26 @@ def test_unreadable_settings_stay_and_the_entry_is_printed(desk, home, rule, con
 @pytest.mark.parametrize(
     ("kind", "text", "forms"),
     [
-        ("rule", RULE, ["standard", "guardrail", "skill"]),
+        ("rule", RULE, ["standard", "guardrail", "agent"]),
         ("rule", "Use Haiku for searches", ["model-standard", "standard", "guardrail"]),
-        ("habit", "Audit the invoices", ["skill", "agent", "prompt"]),
-        ("habit", "Run /tidy", ["standard", "guardrail", "skill"]),
+        ("habit", "Audit the invoices", ["agent", "prompt", "standard"]),
+        ("habit", "Run /tidy", ["standard", "guardrail", "agent"]),
     ],
 )
 def test_the_likeliest_forms(desk, kind, text, forms):
     memory = desk.add(kind, text, times=3)
     assert desk.proposals()[memory]["forms"] == forms
+
+
+def test_a_skill_holds_the_steps_that_were_really_taken(desk, cli, logs, home):
+    desk.catalog(kit="")
+    for day in ("07", "08", "09"):
+        log = logs.session(f"2026-03-{day}T09:00").say("cut a release")
+        for command in ("npm run build", f"npm version 1.{day}.0", "npm publish --access public"):
+            log.tool("Bash", {"command": command})
+    (habit,) = [each for each in cli.consolidate("--since", "7d")["patterns"] if each["kind"] == "habit"]
+    assert "skill" in desk.proposals()[habit["id"]]["forms"]
+    desk.resolve(habit["id"], "promote", "--form", "skill")
+    (skill,) = [path.read_text() for path in (home / "kit").glob("skills/*/SKILL.md")]
+    assert skill.index("npm run build") < skill.index("npm version") < skill.index("npm publish --access public")
+    assert "1.07.0" not in skill

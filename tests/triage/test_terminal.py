@@ -45,10 +45,10 @@ def test_a_whole_review(desk, hub, shop):
     desk.add("decision", "Use SQLite for the local order store.")
     desk.add("rule", "Never push without asking.", times=3)
     todo = desk.add("todo", "Renew the domain.", days=10)
-    terminal = Terminal(hub).see("Keep (1 of 1)", kept, f"Into #{kept}", "Result: Use SQLite for the local")
-    terminal.pick("What should happen")
+    terminal = Terminal(hub).see("Keep (1 of 1)", kept)
     terminal.see("said 3 times", 'Said 2026-03-10: "Never push').pick("What should happen").pick("Which form?")
     terminal.see("New file").pick("Write it?")
+    terminal.see(f"Into #{kept}", "Result: Use SQLite for the local").pick("What should happen")
     terminal.see(todo).pick("What should happen").type("Title:", "Renew shop.example")
     terminal.pick("Type?", 3).pick("Priority?", 1).pick("Create it?")
     screen = terminal.end()
@@ -67,14 +67,14 @@ def test_ctrl_c_keeps_the_batch_that_was_decided(desk, hub):
     assert [desk.memory(memory).status for memory in old] == ["archived"] * 4 + ["open"] * 2
 
 
-def test_one_by_one_and_learnings_alone(desk, hub):
+def test_rules_come_first_and_alone_then_one_by_one(desk, hub):
     first, second = desk.add_all("decision", ["Use SQLite.", "Deploy on Mondays."], days=200)
     liking = desk.add("preference", "Prefer tabs.", days=300)
-    terminal = Terminal(hub).pick("What should happen to these?", 4)
+    terminal = Terminal(hub).see("Prefer tabs.").pick("happen to it?").pick("What should happen to these?", 4)
     terminal.see("Use SQLite.").pick("happen to it?", 3).see("Deploy on Mondays.").pick("happen to it?", 2)
-    terminal.see("Prefer tabs.").pick("happen to it?", 3).type("Reason:", "changed my mind").end()
+    terminal.end()
     assert (desk.memory(first).status, desk.proposals()[second]["state"]) == ("discarded", "needs_review")
-    assert desk.memory(liking).reason == "changed my mind"
+    assert desk.memory(liking).pinned
 
 
 def test_a_tie_asks_and_going_back_writes_nothing(desk, hub, home):
@@ -83,7 +83,7 @@ def test_a_tie_asks_and_going_back_writes_nothing(desk, hub, home):
     terminal = Terminal(hub).pick("What should happen").pick("Which form?").pick("Where?").see("New file")
     terminal.pick("Write it?", 3).see("Proposed:").pick("What should happen").pick("Which form?", 3)
     terminal.pick("Which other form?").see("fit equally").pick("Where?", 1).see("New file").pick("Write it?").end()
-    assert (list(tree(home / "one")), list(tree(home / "two"))) == ([], ["agents/never-push-without-asking.md"])
+    assert (list(tree(home / "one")), list(tree(home / "two"))) == ([], ["scripts/never-push-without-asking.sh"])
 
 
 def test_no_match_offers_the_last_resort(desk, hub, shop):

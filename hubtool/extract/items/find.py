@@ -50,4 +50,8 @@ def _items(session: Session, turn: Turn, previous: Turn | None, weights: Weights
 
 def _repeats(text: str, kept: str) -> bool:
     new, old = terms(text), terms(kept)
-    return len(new & old) >= 0.8 * min(len(new), len(old)) > 1 or new == old or kept.lower().removesuffix(".") in text.lower()
+    return (
+        len(new & old) >= 0.8 * min(len(new), len(old)) > 1
+        or new == old
+        or kept.lower().removesuffix(".") in text.lower()
+    )

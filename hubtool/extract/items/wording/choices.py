@@ -52,7 +52,9 @@ def chosen(topic: str, title: str, detail: str = "") -> str:
     if not title or not topic or read(topic).head & {"asks"}:
         text = f"{title}{colon}{lowered(detail)}" if title and detail else title
         return f"{text} (re: {lowered(topic)})" if text and topic else text
-    topic = topic.capitalize() if topic.isalpha() and topic.islower() and not read(topic).classes & {"tooling"} else topic
+    topic = (
+        topic.capitalize() if topic.isalpha() and topic.islower() and not read(topic).classes & {"tooling"} else topic
+    )
     return f"{topic}{colon}{lowered(title)}" + (f"{semicolon}{lowered(detail)}" if detail else "")
 
 
