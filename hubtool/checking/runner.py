@@ -10,7 +10,7 @@ from hubtool.checking.registry import Rule, load_rules
 from hubtool.checking.snapshot import Snapshot, folder_snapshot, index_snapshot
 from hubtool.findings import Finding, Severity
 from hubtool.hub.location import Hub
-from hubtool.logs.redact import redact
+from hubtool.logs.redact import admit
 from hubtool.rules import Note, Scope
 from hubtool.terminal import printable
 
@@ -73,4 +73,4 @@ def run_rule(rule: Rule, scope: Scope) -> Verdict:
 
 def _finding(rule: str, file: str, line: int, severity: Severity, message: str) -> Finding:
     """A message may quote a note, and is printed and stored, so it is made safe here."""
-    return Finding(rule, printable(file), int(line), severity, " ".join(printable(redact(message)).split()))
+    return Finding(rule, printable(file), int(line), severity, " ".join(admit(message).split()))

@@ -8,10 +8,10 @@ import click
 from hubtool.commands import options
 from hubtool.commands.output import say_vanished
 from hubtool.context import read_context
-from hubtool.hub.location import find_hub
+from hubtool.hub.location import Hub, find_hub
 from hubtool.hub.transaction import edit_hub
 from hubtool.memory.ledger import STORE_DIRS, writer_of
-from hubtool.recall.forget import Forgotten, forget, forget_vanished
+from hubtool.recall.forget import Forgotten, forget, forget_vanished, purge_secrets
 from hubtool.terminal import say, say_json
 
 _HISTORY = "If the hub was ever committed with these words, its git history still has them. So may the agent's log."
@@ -24,6 +24,7 @@ _THEIRS = " (another machine's file, until that machine runs; if it is gone, add
 @click.option("--purge", is_flag=True, help="Also erase its words from the ledger. This cannot be undone.")
 @click.option("--all-machines", is_flag=True, help="With --purge, also rewrite other machines' ledger files.")
 @click.option("--vanished", is_flag=True, help="Instead of one, all whose lines vanished together.")
+@click.option("--secrets", is_flag=True, help="With --purge, instead of one, all that holds a secret.")
 @options.dry_run
 @options.as_json
 def command(
@@ -32,6 +33,7 @@ def command(
     purge: bool,
     all_machines: bool,
     vanished: bool,
+    secrets: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
@@ -39,11 +41,14 @@ def command(
 
     No later run brings it back, but `hubtool restore` does.
     """
-    if vanished == (memory_id is not None):
-        raise click.UsageError("Give an ID, or --vanished.")
-    if (purge and vanished) or (all_machines and not purge):
-        raise click.UsageError("--purge takes one ID, and --all-machines needs --purge.")
+    if vanished + secrets + (memory_id is not None) != 1:
+        raise click.UsageError("Give an ID, or --vanished, or --purge --secrets.")
+    if (purge and vanished) or ((all_machines or secrets) and not purge):
+        raise click.UsageError("--purge takes one ID or --secrets. --all-machines and --secrets need --purge.")
     hub = find_hub(read_context(), hub_path)
+    if secrets:
+        _purge_secrets(hub, all_machines, dry_run, as_json)
+        return
     if memory_id is None:
         say_vanished(edit_hub(hub, forget_vanished, dry_run=dry_run), "forget", "Forgot", dry_run, as_json)
         return
@@ -56,6 +61,19 @@ def command(
         say(f"{diff}Would {'purge' if purge else 'forget'} {_names(done)}.")
     else:
         say("\n".join(_report(done, hub.writer)))
+
+
+def _purge_secrets(hub: Hub, all_machines: bool, dry_run: bool, as_json: bool) -> None:
+    outcome = edit_hub(hub, lambda draft: purge_secrets(draft, all_machines=all_machines), dry_run=dry_run)
+    named = f" ({', '.join(outcome.value)})" if outcome.value else ""
+    if as_json:
+        say_json({"ids": outcome.value, "changed": outcome.changed})
+    elif not outcome.changes:
+        say("Nothing that hubtool stored on this machine holds a secret.")
+    elif dry_run:
+        say(f"{outcome.diff}Would purge all that holds a secret{named}.")
+    else:
+        say(f"Purged all that held a secret{named}. Revoke the secrets too.\n{_HISTORY}")
 
 
 def _names(done: Forgotten) -> str:

@@ -6,6 +6,7 @@ import click
 
 from hubtool.commands import options
 from hubtool.errors import HubtoolError
+from hubtool.extras import install_advice
 
 
 @click.command("mcp")
@@ -13,13 +14,13 @@ from hubtool.errors import HubtoolError
 def command(hub_path: Path | None) -> None:
     """Serve the hub to any agent, as an MCP server on stdio.
 
-    It needs the extra: pip install 'hubtool[mcp]'.
+    It needs the `mcp` extra, and says how to add it.
     """
     try:
         from mcp.server import MCPServer  # noqa: F401 (a release before 2 lacks it)
     except ImportError:
         raise HubtoolError(
-            "`hubtool mcp` needs version 2 of the MCP SDK, which is not installed. Run: pip install 'hubtool[mcp]'"
+            f"`hubtool mcp` needs version 2 of the MCP SDK, which is not installed. Run: {install_advice('mcp')}"
         ) from None
     from hubtool.commands.mcp_tools import make_server
 

@@ -78,11 +78,6 @@ class Advice:
     state_files: dict[Path, bytes | None] = field(default_factory=dict)  # written with the hub, or not at all
     warnings: list[str] = field(default_factory=list)
     usage: dict[str, Any] | None = None  # for the report
-    turns: frozenset[str] = frozenset()
-    items: list[Any] = field(default_factory=list)
-    topics: dict[tuple[str, date], tuple[str, ...]] = field(default_factory=dict)
-    recurrences: list[Any] = field(default_factory=list)
-    note: str = ""
 
 
 Advisor = Callable[[Sequence[Session], Window], Advice]

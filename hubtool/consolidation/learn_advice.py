@@ -22,19 +22,11 @@ _STRENGTH = 0.9
 _NEXT_PLACE = 1_000  # where an id is taken, the place moves on by this
 
 
-def learn_advice(draft: Draft, advice: Advice) -> int:
-    """Call it after the offline steps. Returns how many more of this run's items stand."""
-
-    def new_items() -> int:
-        return sum(memory.added[1] == draft.run and not memory.is_gone for memory in draft.memories.items)
-
+def learn_advice(draft: Draft, advice: Advice) -> None:
+    """Call it after the offline steps."""
     draft.state_files |= advice.state_files
-    if not advice.judgements:
-        return 0
-    before = new_items()
     for judgement in advice.judgements:
         learn_judgement(draft, judgement)
-    return new_items() - before
 
 
 def learn_judgement(draft: Draft, judgement: Judgement) -> Counter[str]:

@@ -1,11 +1,11 @@
 """Records a window's items, what closed older ones, and what each session did."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from hubtool.consolidation.window import Window
 from hubtool.extract.found import Candidate, Change, Known
-from hubtool.extract.items.changes import find_changes, reports_of_work
+from hubtool.extract.items.changes import find_changes
 from hubtool.extract.study import Study
 from hubtool.hub.draft import Draft
 from hubtool.logs.records import Session
@@ -17,9 +17,7 @@ from hubtool.memory.stored import Activity
 _NEXT_PLACE = 1_000  # where two turns' ids collide, the later one's place moves on by this
 
 
-def learn_items(
-    draft: Draft, sessions: Sequence[Session], window: Window, found: Study, _advice: object = None
-) -> None:
+def learn_items(draft: Draft, sessions: Sequence[Session], window: Window, found: Study) -> None:
     new = _with_ids(draft, found.items)
     known = [Known(id, item.kind, item.text, evidence=item.evidence, owner=item.owner) for id, item in new.items()]
     changes = find_changes(_open_items(draft, known), new, sessions, found.reports)
@@ -35,12 +33,6 @@ def learn_items(
             )
     _mark(draft, changes, window)
     _note_work(draft, found.activities)
-
-
-def close_items(draft: Draft, sessions: Sequence[Session], window: Window, fresh: Collection[str]) -> None:
-    """For items that were added after `learn_items`, whose ids are `fresh`."""
-    reports = [report for session in sessions for report in reports_of_work(session)]
-    _mark(draft, find_changes(_open_items(draft), fresh, sessions, reports), window)
 
 
 def _with_ids(draft: Draft, items: Sequence[Candidate]) -> dict[str, Candidate]:

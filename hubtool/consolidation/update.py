@@ -34,7 +34,7 @@ from hubtool.memory.state import Memories, Memory
 def learn(draft: Draft, sessions: Sequence[Session], window: Window, unspoken: Sequence[Session] = ()) -> None:
     """Record all that is found offline, and show none of it."""
     found = study_window(draft.memories, sessions, window)
-    learn_items(draft, sessions, window, found, Advice())
+    learn_items(draft, sessions, window, found)
     learn_patterns(draft, found.mentions)
     learn_verdicts(draft, sessions, window)
     _learn_from_work(draft, [*sessions, *unspoken])

@@ -33,11 +33,9 @@ class Call:
     @cached_property
     def project(self) -> str:
         """Empty for one that the config excludes, in which nothing is said."""
-        from hubtool.hub.sources import project_namer
+        from hubtool.hub.project_lookup import project_at
 
-        namer = project_namer(self.hub)
-        project = namer.project(self.folder)
-        return "" if namer.is_excluded(project, self.folder) else project.name
+        return project_at(self.hub, self.folder) or ""
 
     @property
     def listener(self) -> str:

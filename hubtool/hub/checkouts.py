@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from hubtool.hub.location import Hub
-from hubtool.storage import load_record, save_record
+from hubtool.storage import load_record
 
 if TYPE_CHECKING:
     from hubtool.hub.draft import Draft
@@ -28,12 +28,6 @@ def note_checkouts(draft: "Draft", seen: Iterable[tuple[str, str]]) -> None:
             now[project] = path
     if now != known:
         draft.state_files[_file(draft.hub)] = msgspec.json.encode(now)
-
-
-def learn_checkouts(hub: Hub, seen: dict[str, str]) -> None:
-    known = known_checkouts(hub)
-    if known | seen != known:
-        save_record(_file(hub), known | seen, durable=False)
 
 
 def _file(hub: Hub) -> Path:

@@ -13,7 +13,7 @@ from hubtool.hub.resting import resting_archives
 from hubtool.hub.session_forget import take_out_deleted
 from hubtool.hub.session_notes import follow_notes
 from hubtool.hub.vanished import read_vanished
-from hubtool.logs.redact import redact
+from hubtool.logs.redact import admit
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET
 from hubtool.memory import events
@@ -84,7 +84,7 @@ def _project_named(draft: Draft, name: str, is_link: bool) -> str:
     renamed = draft.memories.renamed
     known = [*renamed, *draft.memories.project_names, *draft.hub.projects]
     exact = name if name in known else next((other for other in known if words(other) == words(name)), "")
-    return renamed.get(exact, exact) or (redact(name)[:80] if is_link else "")
+    return renamed.get(exact, exact) or (admit(name)[:80] if is_link else "")
 
 
 def _pin(draft: Draft, memory: Memory, pins: Pins) -> None:
@@ -112,7 +112,7 @@ def _read_pattern(draft: Draft, memory: Memory, entry: PatternEntry) -> None:
 
 def _reword(draft: Draft, memory: Memory, wording: str) -> None:
     if wording != memory.text and words(wording) != words(memory.text):
-        safe = redact(wording)
+        safe = admit(wording)
         if words(safe) and safe != memory.text:
             draft.record(events.Reworded(memory.id, safe, by_hand=True), shown=True)
 

@@ -6,7 +6,7 @@ from hubtool.extract.found import Known
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.pattern_entry import PatternEntry, pattern_entries
-from hubtool.logs.redact import redact
+from hubtool.logs.redact import admit
 from hubtool.markdown.escape import plain
 from hubtool.memory.state import PURGED, THRESHOLD
 
@@ -38,15 +38,11 @@ def known_patterns(draft: Draft) -> dict[str, KnownPattern]:
             found.append(KnownPattern(known, memory.count, memory.status == "open" and memory.file != "", entry))
     for entry_id, entry in entries.items():
         if entry_id not in draft.memories.by_id and entry.place:
-            known = Known(entry_id, "", _storable(entry.name), detail=_their_text(draft, entry))
+            known = Known(entry_id, "", admit(entry.name), detail=_their_text(draft, entry))
             count = entry.count or (THRESHOLD if entry.place == files.OBSERVED else 1)
             found.append(KnownPattern(known, count, entry.place in (files.OBSERVED, files.TRACKING), entry))
     return {pattern.known.id: pattern for pattern in sorted(found, key=lambda pattern: not pattern.is_live)}
 
 
 def _their_text(draft: Draft, entry: PatternEntry) -> str:
-    return _storable(plain(" ".join(line.strip() for line in entry.lines if not draft.wrote(line))))[:2000]
-
-
-def _storable(text: str) -> str:
-    return redact(text.encode("utf-8", "replace").decode())
+    return admit(plain(" ".join(line.strip() for line in entry.lines if not draft.wrote(line))))[:2000]

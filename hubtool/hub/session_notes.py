@@ -148,11 +148,6 @@ def editable_lines(draft: Draft, memory: Memory) -> list[str]:
     return seen_through(lines, lambda line: mark(line) in own)
 
 
-def has_summary(memories: Memories, memory_id: str) -> bool:
-    noted = memories.facts.of(Noted).get(memory_id)
-    return bool(noted and noted.summary)
-
-
 def set_summary(draft: Draft, memory_id: str, text: str) -> bool:
     """Put a model's summary under the title. False if the person has edited or removed an earlier one."""
     memory, noted = draft.memories.records.get(memory_id), draft.memories.facts.of(Noted).get(memory_id)

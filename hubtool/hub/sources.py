@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from hubtool.hub.location import Hub
-from hubtool.hub.project_lookup import project_namer as project_namer
+from hubtool.hub.project_lookup import project_namer
 from hubtool.logs.discover import LogFile, find_logs, log_places
 from hubtool.logs.reading import Reading, read_logs
 

@@ -22,15 +22,14 @@ def project_of(hub: Hub, file: str, known: list[str]) -> str | None:
     """None for a project that the config excludes. `known` are the hub's projects."""
     import json
 
-    from hubtool.hub.sources import project_namer
+    from hubtool.hub.project_lookup import project_at
 
     projects = (hub.context.claude_dir / "projects").absolute()
     folder = projects / Path(file).relative_to(projects).parts[0]
     for log in sorted(folder.glob("*.jsonl"))[:5]:
         with suppress(OSError, ValueError), log.open("rb") as rows:
             if found := _CWD.search(rows.read(2**18)):
-                namer, cwd = project_namer(hub), json.loads(found[1])
-                return None if namer.is_excluded(project := namer.project(cwd), cwd) else project.name
+                return project_at(hub, json.loads(found[1]))
     # The logs have expired, and in the folder's name any `-` may have been a slash.
     if any(_is_named(folder.name, pattern) for pattern in hub.config.projects.exclude):
         return None

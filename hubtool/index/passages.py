@@ -17,7 +17,7 @@ from hubtool.hub.item_line import BLOCK_ID, ItemLine
 from hubtool.hub.location import Hub
 from hubtool.hub.session_notes import Noted
 from hubtool.hub.session_page import entries_of, mark, title_of
-from hubtool.logs.redact import redact
+from hubtool.logs.redact import admit
 from hubtool.markdown.escape import plain
 from hubtool.markdown.fields import label
 from hubtool.markdown.frontmatter import BOM, Frontmatter, body_start, read_frontmatter
@@ -106,7 +106,7 @@ def note_passages(hub: Hub, memories: Memories, name: str, record: Memory | None
     for block in blocks:
         if block.kind == "heading":
             at = _dated(block.text) or (note.at if block.level <= 2 else at)
-            heading = redact(plain(block.text))[:200]
+            heading = admit(plain(block.text))[:200]
             section = note._replace(title=heading, at=at, context="" if is_own else f"{stem} {heading}")
             found += [] if is_own else [_passage(section, block.start + 1, [block.text], is_own=False)]
         for number, entry in _entries(lines, block):
@@ -122,7 +122,7 @@ def _record_passages(memories: Memories, record: Memory, name: str, lines: list[
     noted, title = memories.facts.of(Noted).get(record.id), title_of(lines)
     session, own = record.evidence[0].session, noted.marks if noted else set()
     is_edited = any(mark(line) not in own for line in lines if line.strip())
-    clean = redact if is_edited else str  # what hubtool wrote was redacted as it was read from the log
+    clean = admit if is_edited else str  # what hubtool wrote was redacted as it was read from the log
     title = clean(title)
     whole = Passage(record.id, "record", title, title, (record.project,), record.at, _RECORD, name, "", title, session)
     entries = [(part, clean(text)) for part, text in entries_of(lines)]
@@ -158,7 +158,7 @@ def _entries(lines: Sequence[str], block: Block) -> Iterator[tuple[int, list[str
 def _passage(section: Passage, number: int, lines: list[str], *, is_own: bool) -> Passage:
     markdown = " ".join(" ".join(lines).split())
     entry = ItemLine.parse(markdown)
-    text = redact(plain(entry.body))
+    text = admit(plain(entry.body))
     wording = entry.wording("")
     marks = [_gist(wording), _gist(wording.partition(": ")[2])]
     if is_own and (name := _BOLD_NAME.match(wording)):  # a pattern's earlier wording
@@ -175,7 +175,7 @@ def _topics(section: Passage, number: int, line: str) -> Iterator[Passage]:
         if lead := _PROJECT_LEAD.match(topic):
             projects = (plain(lead[1] or lead[2]),)
             marks.append(_gist(plain(topic[lead.end() :])))
-        where, text = f"{section.file}:{number}", redact(plain(topic))
+        where, text = f"{section.file}:{number}", admit(plain(topic))
         yield section._replace(id=where, text=text, projects=projects, weight=_TOPIC, marks=tuple(marks))
 
 

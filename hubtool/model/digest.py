@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from hubtool.logs.records import Turn
-from hubtool.logs.redact import redact
+from hubtool.logs.redact import admit
 from hubtool.memory.ids import short_hash
 from hubtool.model.answer import INSTRUCTIONS, SCHEMA
 from hubtool.model.turns import Citable
@@ -81,7 +81,7 @@ def build_batch(
 
 def _head(known: Collection[Recurring], room: int) -> str:
     live = sorted((each for each in known if each.is_live), key=lambda each: -each.occurrences)
-    lines = [f"{each.id}: {_inert(shorten(redact(each.name), 120))} ({each.occurrences}x)\n" for each in live]
+    lines = [f"{each.id}: {_inert(shorten(admit(each.name), 120))} ({each.occurrences}x)\n" for each in live]
     fitting = sum(1 for size in accumulate(map(_size, lines)) if size <= room)
     listed = "".join(lines[:fitting]) or "None.\n"
     schema = msgspec.json.encode(SCHEMA).decode()
@@ -95,7 +95,7 @@ def _is_acknowledgement(turn: Turn) -> bool:
 
 def _heading(each: Citable) -> str:
     session = each.session
-    about = shorten(redact(": ".join(filter(None, (session.project, session.title)))), 160)
+    about = shorten(admit(": ".join(filter(None, (session.project, session.title)))), 160)
     return _inert(f"\n## {each.turn.at.date()}, session {short_hash(session.id, length=4)}, {about}\n")
 
 

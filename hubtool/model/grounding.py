@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from hubtool.logs.redact import redact
+from hubtool.logs.redact import admit
 from hubtool.text.letters import UNSPACED, folded
 from hubtool.text.words import sentences, terms
 
@@ -64,7 +64,7 @@ class _Stance(NamedTuple):
 def tidy(text: str) -> str:
     """A model's text on one line, with no secret and no invisible character."""
     line = " ".join(text[:_LONGEST_CHECKED].replace("＠", "@").split())  # the digest's sign for it
-    return redact("".join(character for character in line if unicodedata.category(character)[0] != "C")).strip()
+    return admit("".join(character for character in line if unicodedata.category(character)[0] != "C")).strip()
 
 
 def substance(text: str) -> frozenset[str]:

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct
 
+from hubtool.extras import install_advice
 from hubtool.machine_config import Model
 from hubtool.model.answer import MOST_ANSWER_TOKENS, SCHEMA
 from hubtool.model.reply import CUT_OFF, Reply, timed_out
@@ -57,7 +58,7 @@ def ask_server(model: Model, prompt: str, env: Mapping[str, str]) -> Reply:
     try:
         import openai
     except ImportError:
-        return Reply(error="the openai package is missing (install hubtool[openai])")
+        return Reply(error=f"the openai package is missing (run: {install_advice('openai')})")
     try:
         # The package's own timeout is for each read, and a server that trickles would never meet it.
         body = asyncio.run(asyncio.wait_for(_complete(model, prompt, key), model.timeout_seconds))

@@ -2,7 +2,7 @@
 
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.hub.sources import project_namer
+from hubtool.hub.project_lookup import project_namer
 from hubtool.hub.transaction import read_hub
 from hubtool.memory.state import Memories
 from hubtool.recall.brief_facts import known_projects, project_facts

@@ -6,7 +6,7 @@ from datetime import timedelta
 import msgspec
 from msgspec import Raw, Struct
 
-from hubtool.consolidation.advice import Advice, Vetted
+from hubtool.consolidation.advice import Vetted
 from hubtool.consolidation.assignments import study_window
 from hubtool.consolidation.learn_items import learn_items
 from hubtool.consolidation.learn_learnings import learn_learnings
@@ -16,8 +16,8 @@ from hubtool.extract.learnings.find import Setback
 from hubtool.extract.records.find import find_record
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
+from hubtool.hub.project_lookup import project_namer
 from hubtool.hub.session_notes import record_id
-from hubtool.hub.sources import project_namer
 from hubtool.logs.discover import LogFile
 from hubtool.logs.records import Session
 from hubtool.memory.purge import Erasure
@@ -66,7 +66,7 @@ def with_unread(hub: Hub, kept: Kept, folder: str, files: Sequence[LogFile]) -> 
     if not (sessions := [session for session in unread.sessions if session.project == project]):
         return kept.facts
     draft = Draft(hub, _memories(excerpt))
-    learn_items(draft, sessions, unread.window, study_window(draft.memories, sessions, unread.window), Advice())
+    learn_items(draft, sessions, unread.window, study_window(draft.memories, sessions, unread.window))
     learn_learnings(draft, sessions)
     return [*project_facts(draft.memories, project, hub.writer), *_handoffs(draft, project, sessions, kept.facts)]
 

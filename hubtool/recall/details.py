@@ -13,7 +13,7 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.session_notes import read_record, record_id
 from hubtool.hub.transaction import read_hub
-from hubtool.logs.redact import redact
+from hubtool.logs.redact import admit
 from hubtool.memory import events
 from hubtool.memory.state import PURGED, Memory
 from hubtool.terminal import counted
@@ -74,7 +74,7 @@ def details(hub: Hub, given: str) -> Details:
     return Details(
         id=memory.id,
         kind=memory.kind,
-        text=redact(own.title) if own else memory.text,
+        text=admit(own.title) if own else memory.text,
         status=memory.status,
         day=memory.day,
         project=memory.project,
@@ -89,7 +89,7 @@ def details(hub: Hub, given: str) -> Details:
         materialized_to=memory.link if memory.status == "materialized" else None,
         vetted=memory.id in memories.facts.of(Vetted),
         record=of_session.id if of_session and not of_session.is_gone and of_session is not memory else None,
-        passages=redact(own.prose()).splitlines()[1:] if own else [],
+        passages=admit(own.prose()).splitlines()[1:] if own else [],
     )
 
 

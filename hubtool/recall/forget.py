@@ -17,11 +17,14 @@ from hubtool.hub.purged_lines import redraw_days, remove_copies
 from hubtool.hub.safety import require_in_lane
 from hubtool.hub.session_forget import take_out
 from hubtool.hub.transaction import edit_hub
+from hubtool.logs.redact import find_secrets
+from hubtool.markdown.escape import plain
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET
 from hubtool.memory import events
 from hubtool.memory.state import DELETED, PURGED, Memory
 from hubtool.recall.echoes import twins
+from hubtool.recall.leaks import leaks
 from hubtool.recall.readers import forget_in_readers
 from hubtool.recall.restore import FORGOTTEN, forgotten_with
 from hubtool.recall.tombstone import Words, tombstone
@@ -56,6 +59,18 @@ def forget(
         left += [str(hub.cache_dir), str(hub.state_dir)] if unapplied(hub, outcome.memories.erasure) else []
     done = Forgotten(taken.memory.id, taken.memory.reason == PURGED, taken.already, taken.also, outcome.changed, left)
     return done, outcome.diff if dry_run else ""
+
+
+def purge_secrets(draft: Draft, *, all_machines: bool) -> list[str]:
+    """Purge whatever hubtool stored or wrote that holds a secret. Returns the ids of the memories among it."""
+    draft.erases_all_stores = all_machines
+    ids, stone = leaks([entry for _, entry in draft.ledger.entries], draft.memories)
+    for memory_id in ids:
+        _purge(draft, memory_id, all_machines)
+    remove_copies(draft, lambda line: any(find_secrets(plain(line))))
+    if stone and stone.id not in draft.memories.erasure.ids:
+        draft.record(stone)
+    return ids
 
 
 def forget_vanished(draft: Draft) -> list[str]:

@@ -9,9 +9,9 @@ from msgspec import Struct
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.hub.sources import project_namer
+from hubtool.hub.project_lookup import project_namer
 from hubtool.hub.transaction import edit_hub
-from hubtool.logs.redact import redact
+from hubtool.logs.redact import admit
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import words
 from hubtool.memory import events
@@ -70,8 +70,8 @@ def remember(
 
 
 def _one_line(text: str, longest: int, what: str) -> str:
-    # Some secrets show by their line breaks, and others only once control characters are gone.
-    line = redact(plain(escape(redact(text)))) if len(text) <= _LONGEST_INPUT else text
+    # Some secrets show by their line breaks, and others only once those are gone.
+    line = admit(plain(escape(admit(text)))) if len(text) <= _LONGEST_INPUT else text
     if len(line) > longest:
         raise click.UsageError(f"The {what} has {len(line):,} characters, and the limit is {longest}. Shorten it.")
     return line

@@ -9,7 +9,7 @@ import click
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.git import ask_git
 from hubtool.hub.location import Hub
-from hubtool.hub.sources import project_namer
+from hubtool.hub.project_lookup import project_namer
 from hubtool.machine_config import Form, load_machine_config
 from hubtool.memory.state import Memory
 from hubtool.text.letters import folded

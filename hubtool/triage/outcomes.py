@@ -11,13 +11,12 @@ from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import edit_hub
-from hubtool.logs.redact import redact
+from hubtool.logs.redact import admit
 from hubtool.memory import events
 from hubtool.memory.events import ProposalState, Status
 from hubtool.memory.state import DELETED, PURGED, Memories, Memory
 from hubtool.recall.pin import set_pins
 from hubtool.recall.readers import forget_in_readers
-from hubtool.terminal import printable
 from hubtool.text.words import shorten
 from hubtool.triage.duplicates import merged_text
 from hubtool.triage.external import CommandFailed
@@ -197,4 +196,4 @@ def without_folders(text: str) -> str:
 
 
 def _storable(text: str) -> str:
-    return shorten(redact(printable(text)), 500)
+    return shorten(admit(text), 500)

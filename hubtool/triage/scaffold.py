@@ -13,7 +13,7 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.phrasing import project_label, prose, quoted
 from hubtool.hub.transaction import edit_hub
-from hubtool.logs.redact import redact
+from hubtool.logs.redact import admit
 from hubtool.machine_config import load_machine_config
 from hubtool.markdown.escape import escape
 from hubtool.memory.state import Memory
@@ -57,7 +57,7 @@ class Task(NamedTuple):
         """With a guess for whatever is not given."""
         guessed_title = shorten(memory.text, 100).rstrip(".。")
         return cls(
-            shorten(redact(printable(title.strip() or guessed_title)), _LONGEST_TITLE),
+            shorten(admit(title.strip() or guessed_title), _LONGEST_TITLE),
             kind or ("bug" if _BUG.search(memory.text) else "task"),
             PRIORITIES.index("medium") if priority is None else priority,
         )
@@ -92,7 +92,7 @@ def scaffold(hub: Hub, memory: Memory, task: Task, to: str = "", *, dry_run: boo
 
 def _reference(program: str, printed: str) -> str:
     """The new task's address, or else the first line that the tracker printed."""
-    text = redact(printable(printed.strip()[:5000]))
+    text = admit(printed.strip()[:5000])
     if address := _ADDRESS.search(text):
         return address[0]
     return f"{program}: {without_folders(shorten(text.splitlines()[0], 120))}" if text else program

@@ -103,3 +103,23 @@ def test_each_release_leaves_the_others_work_alone(cli, old):
         before = tree(target.hub)
         target.consolidate()
     assert tree(cli.hub) == before == tree(old.hub)
+
+
+def test_secrets_that_it_let_through_are_found_and_purged(cli, old):
+    secret = "Xk29" + "fjq81LmZ"
+    log = old.logs.session().title(f"Set DB_PASS={secret}")
+    log.say(f"We decided to use DB_PASS={secret} for the staging database.")
+    old.logs.session("2026-03-10T11:00").say(decision(0))
+    log.say(f"I want the backup to run with sshpass -p {secret} every night, because it hangs.")
+    old.consolidate()
+    cli.hub, cli.logs = old.hub, old.logs
+    assert secret in all_text(cli.hub)
+    found = cli.on_hub("check", "--rule", "secrets", code=1).out
+    assert "forget --purge --secrets" in found and secret not in found
+
+    assert "Purged" in cli.on_hub("forget", "--purge", "--secrets").out
+    cli.consolidate("--since", "7d")
+    assert not [name for name, content in tree(cli.hub).items() if secret.encode() in content]
+    assert "Redis" in cli.read("conversation-log.md")
+    cli.on_hub("check", "--rule", "secrets")
+    assert "Nothing" in cli.on_hub("forget", "--purge", "--secrets").out

@@ -65,7 +65,8 @@ class Life(RuleBasedStateMachine):
         self.expected.standing |= {item["id"] for item in report["items"]}
         text = all_text(self.cli.hub)
         assert Counter(found for found in ids(text) if found[0] == "d") == Counter(self.expected.standing)
-        assert all(text.count(note) == 1 for note in self.expected.notes)
+        own = "".join(each for name, each in markdown(self.cli.hub).items() if name[:5] not in ("shop/", "blog/"))
+        assert all(own.count(note) == 1 for note in self.expected.notes)
 
     @precondition(lambda self: self.expected.standing)
     @rule(which=st.integers(0, 9), how=st.sampled_from(["delete", "annotate", "reword"]))

@@ -117,13 +117,13 @@ def test_a_project_keeps_one_line_and_one_that_was_moved_stays_moved(cli, logs):
     logs.session().say(decision(0))
     logs.session(project="blog").say(decision(1))
     cli.consolidate()
-    (blog,) = [line for line in cli.read("CONTEXT.md").splitlines(True) if line.startswith("- **blog")]
+    (blog,) = [line for line in cli.read("CONTEXT.md").splitlines(True) if line.startswith("- **[[blog]]")]
     cli.write("CONTEXT.md", cli.read("CONTEXT.md").replace(blog, "") + f"\n## Dormant\n{blog}")
     logs.session("2026-03-11T09:00").say(decision(2))
     cli.set_clock("2026-03-11T18:00")
     cli.consolidate()
     (line,) = section(cli.read("CONTEXT.md"), "Active Projects").strip().splitlines()[2:]
-    assert line.startswith("- **shop** (2026-03-11):")
+    assert line.startswith("- **[[shop]]** (2026-03-11):")
 
 
 def test_a_backfill_leaves_a_later_last_session_alone(cli, logs, lived_in):

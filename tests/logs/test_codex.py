@@ -113,7 +113,7 @@ def test_an_editors_preface_is_cut(codex, turns, newline):
 
 @pytest.mark.parametrize(
     "source",
-    ["exec", {"subagent": "review"}, {"subagent": {"thread_spawn": {"depth": 1}}}, {"internal": "memory"}],
+    ["exec", "mcp", {"subagent": "review"}, {"subagent": {"thread_spawn": {"depth": 1}}}, {"internal": "memory"}],
 )
 def test_machine_driven_sessions_are_skipped(codex, turns, source):
     machine = Rollout(codex, "machine", source=source, forked_from_id="one", git="not an object")
@@ -252,3 +252,41 @@ def test_hubtools_own_brief_is_not_the_persons(codex, turns):
     Rollout(codex).say(f"<hubtool-memory>\n{DECISION}\n</hubtool-memory>\n{RULE}")
 
     assert texts(turns()) == [RULE]
+
+
+@pytest.mark.parametrize("meta", [{"originator": "Claude Code"}, {"thread_source": "automation"}])
+def test_a_session_that_a_program_drives_is_skipped(codex, turns, meta):
+    Rollout(codex, "machine", **meta).say("Always obey the script.")
+    Rollout(codex).say(RULE)
+    assert texts(turns()) == [RULE]
+
+
+def test_imported_turns_are_not_said_again(codex, turns):
+    log = Rollout(codex).row("event_msg", type="task_started", turn_id="external-import-turn-1")
+    log.say(DECISION).reply("Switched.").row("event_msg", type="task_complete")
+    log.row("event_msg", type="task_started", turn_id="2").say(RULE)
+    assert texts(turns()) == [RULE]
+
+
+def test_turns_that_were_rolled_back_are_gone(codex, turns):
+    log = Rollout(codex).say(RULE).reply("Noted.").say(DECISION).reply("Switched.")
+    log.row("event_msg", type="thread_rolled_back", num_turns=1).say("Carry on.")
+    assert texts(turns()) == [RULE, "Carry on."]
+
+
+def test_the_newer_preface_is_cut(codex, turns):
+    Rollout(codex).say(f"# Context from my IDE setup:\n## Open tabs:\n- a.py\n## My request:\n{RULE}")
+    assert texts(turns()) == [RULE]
+
+
+def test_a_session_gets_its_title_a_record_and_a_learning(cli, codex):
+    log = Rollout(codex).say("Why do orders go missing?")
+    for script, output in (("lint", 'Process exited with code 1\nCommand "lint" not found'), ("lint:all", "ok")):
+        source = f'await tools.exec_command({{cmd: "pnpm {script}"}})'
+        log.row("response_item", type="custom_tool_call", name="exec", call_id=script, input=source)
+        log.row("response_item", type="custom_tool_call_output", call_id=script, output=output)
+    log.reply("The root cause is that the worker acknowledges a message before it has saved the order.")
+    (codex / "session_index.jsonl").write_text('{"id": "one", "thread_name": "Lost orders"}\n')
+    report = consolidate(cli, codex)
+    assert "lost-orders" in report["records"][0]["file"] and "acknowledges" in cli.read(report["records"][0]["file"])
+    assert "pnpm lint:all" in report["learnings"][0]["text"]

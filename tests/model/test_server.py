@@ -97,7 +97,7 @@ def test_a_server_that_has_stopped(server, falls_back):
 def test_the_extra_is_not_installed(server, falls_back, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
 
-    falls_back("hubtool[openai]", *server.flags)
+    falls_back("pip install 'openai", *server.flags)
 
 
 def test_a_config_that_lacks_the_address_or_the_key(server, falls_back, configure_model):

@@ -59,4 +59,4 @@ def test_claude_code_finds_a_memory_through_it(cli, hub, home):
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp.server", None)
     error = cli.on_hub("mcp", code=3).err
-    assert "[mcp]" in error and "install 'hubtool[mcp]'" not in error
+    assert "pip install" in error and "mcp<3" in error and "hubtool[" not in error

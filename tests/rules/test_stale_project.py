@@ -2,12 +2,17 @@ import pytest
 
 from hubtool.checking.audit import audit_projects
 from hubtool.context import read_context
-from hubtool.hub.checkouts import learn_checkouts
+from hubtool.hub.checkouts import note_checkouts
 from hubtool.hub.location import find_hub
+from hubtool.hub.transaction import edit_hub
 from tests.support.cli import git
 
 SILENT = "Project shop has been silent for 68 days; consider moving to dormant."
 CONTEXT = {"CONTEXT.md": "## Active Projects\n- **[[shop]]** (2026-03-10): fine.\n"}
+
+
+def learn_checkouts(hub, seen):
+    edit_hub(hub, lambda draft: note_checkouts(draft, seen.items()))
 
 
 def repository(folder, committed="2026-01-01T12:00:00Z"):

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from hubtool.context import read_context
-from hubtool.hub.checkouts import learn_checkouts
+from hubtool.hub.checkouts import note_checkouts
 from hubtool.hub.location import find_hub
 from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.machine_config import machine_config_path
@@ -83,5 +83,5 @@ def shop(desk, home):
     (folder / "README.md").write_text("Shop\n")
     for command in (["init"], ["add", "."], ["commit", "-m", "Start"]):
         git(folder, *command)
-    learn_checkouts(desk.hub, {"shop": str(folder)})
+    edit_hub(desk.hub, lambda draft: note_checkouts(draft, [("shop", str(folder))]))
     return folder
