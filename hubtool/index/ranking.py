@@ -26,9 +26,9 @@ _IN_CONTEXT, _IN_SOURCE, _ADJACENT = 0.7, 0.4, 0.4
 _MISSING = 0.6  # of its worth, a word that the hub lacks counts against the coverage
 _SAME = 0.75  # the share of its words that makes a passage a near-duplicate
 _CROWDING = 0.93  # each further passage of one source counts this much less
-_LENGTH = 0.3
+_LENGTH = 0.15
 _PARTS = {"wanted": 0.75, "files": 0.6, "stopped": 0.8, "commits": 0.9}
-_INTENT = 1.25
+_INTENT = 1.4
 # What a question asks for, and the parts and kinds that give it. These words say little of its subject.
 _ASKS = (
     (r"decided?|decision|choose|chose|picked|pick|settled?|决定|決定", ("chosen", "picked", "decision")),

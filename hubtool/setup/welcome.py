@@ -13,6 +13,7 @@ from hubtool.setup.doctor_wiring import command_for
 from hubtool.terminal import counted
 
 _MOST_NAMED = 8
+_RECENT_DAYS = 20  # of sessions' work, by which the busiest project is found
 
 
 def what_was_found(report: Report, *, dry_run: bool) -> str:
@@ -36,15 +37,17 @@ def what_was_found(report: Report, *, dry_run: bool) -> str:
 
 def what_to_try(hub: Hub) -> str:
     draft = read_hub(hub)
-    latest = max(draft.memories.activities.values(), key=lambda activity: activity.last, default=None)
+    recent = sorted(draft.memories.activities.values(), key=lambda activity: activity.last)[-_RECENT_DAYS:]
     steps = []
-    if latest:
-        project, page = latest.project, notes_of(hub).named.get(name_key(latest.project), "CONTEXT.md")
+    if recent:
+        ((project, _),) = Counter(activity.project for activity in recent).most_common(1)
+        page = notes_of(hub).named.get(name_key(project), "CONTEXT.md")
         steps.append((f"Read what is known of {project}", str(hub.root / page)))
         steps.append(("See what its next session is told", command_for(hub, f"brief --project {shlex.quote(project)}")))
-        for note in standing_notes(draft.memories)[:1]:
-            if (record := read_record(draft, note.file)) and (words := _search_words(record.title)):
-                steps.append(("Ask about earlier work", command_for(hub, f"search {shlex.quote(words)}")))
+        records = filter(None, (read_record(draft, note.file) for note in standing_notes(draft.memories)[:20]))
+        fullest = max(records, key=lambda record: len(record.found), default=None)
+        if fullest and (words := _search_words(fullest.title)):
+            steps.append(("Ask about earlier work", command_for(hub, f"search {shlex.quote(words)}")))
         if any(memory.kind in ("preference", "rule") for memory in draft.memories.by_id.values()):
             steps.append(("Pin the rules that matter, and drop the rest", command_for(hub, "triage")))
     else:

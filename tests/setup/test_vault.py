@@ -32,7 +32,7 @@ def test_old_faults_block_no_commit_but_new_ones_and_secrets_do(init, cli, hub, 
     cli.write("My Ideas.md", cli.read("My Ideas.md") + "ghp_" + "a1B2" * 9 + "\n")
     assert "secret" in (refused := commit(hub)).stdout + refused.stderr and refused.returncode
     git(hub, "reset", "--hard")
-    cli.write("Work/new.md", "[[nowhere at all]]\n")
+    cli.write("new.md", "No frontmatter.\n")
     assert commit(hub).returncode
 
 
@@ -61,6 +61,6 @@ def test_a_projects_own_cleanup_period_counts(init, cli, logs, home, monkeypatch
     logs.session("2026-03-05T09:00").say("Remind me to rotate the API key tomorrow.")
     (home / "app/.claude").mkdir(parents=True)
     monkeypatch.chdir(home / "app")
-    assert "unread log" not in cli.on_hub("doctor", "--logs", logs.root, code=None).out
+    assert "no unread log" in cli.on_hub("doctor", "--logs", logs.root, code=None).out
     (home / "app/.claude/settings.local.json").write_text(json.dumps({"cleanupPeriodDays": 6}))
     assert "1 unread log" in cli.on_hub("doctor", "--logs", logs.root, code=None).out

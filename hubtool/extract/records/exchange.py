@@ -5,7 +5,7 @@ from hubtool.logs.records import Turn
 from hubtool.memory.facts import Fact
 from hubtool.text.words import sentences, shorten
 
-_BEFORE, _SAID, _AFTER = 320, 320, 200  # characters
+_BEFORE, _SAID, _AFTER = 220, 200, 100  # characters
 
 
 class Exchange(Fact, frozen=True):

@@ -147,9 +147,11 @@ def _stopped(session: Session, told: str) -> str:
     if last.kind == "recap":
         return passage(sentences(unmarked(last.text)), LONGEST_STOP + 100)
     parts = list(paragraphs(last.text))
-    said = [sentence for paragraph in parts[:1] + parts[1:][-1:] for sentence in telling(paragraph.lines)]
-    said = [sentence for sentence in said if sentence not in told]
-    standing = [sentence for sentence in said if "state" in cues_in(sentence) and " " in sentence]
+    opening, closing = (
+        [said for each in end for said in telling(each.lines) if said not in told and not said.endswith(":")]
+        for end in (parts[:1], parts[1:][-1:])
+    )
+    standing = [sentence for sentence in opening + closing if "state" in cues_in(sentence) and " " in sentence]
     ending = sentences(unmarked(parts[-1].lines[-1]))[-1:] if parts else []
     question = [sentence for sentence in ending if sentence.endswith(("?", "？")) and len(sentence) < LONGEST_STOP // 2]
-    return " ".join(filter(None, [passage(standing or said[:2], LONGEST_STOP - len("".join(question))), *question]))
+    return " ".join(filter(None, [passage(standing or opening[:2], LONGEST_STOP - len("".join(question))), *question]))

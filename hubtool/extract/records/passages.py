@@ -26,10 +26,13 @@ _BUDGET = (300, 19, 11_000)  # characters: at least; for the root of all that wa
 _FINDINGS = frozenset({"diagnosis", "reason", "choice", "remedy"})
 KIND_OF_COMMIT = re.compile(r"^\w{2,12}(?:\([^)]{1,40}\))?!?: +")
 _OPTION = re.compile(r"\**(?:[A-D][.)]|Option [A-D1-4]\b|方案 ?[A-D1-4])")
+_FUMBLE = re.compile(  # the assistant's trouble with its own tools
+    r"has not been read yet|[Ss]tring (?:to replace|replacement) not found|\b[Ee]dit\b[^.]{0,40} fail(?:ed|s)\b"
+)
 _NAMES_A_FILE = re.compile(r"\w[./]\w")
 _BARE_HEADING = re.compile(
     r"(?:the |key |short )?(?:context|summary(?: of \w+)?|changes(?: made)?|overview|background|done|analysis|answer"
-    r"|what (?:changed|was done|i did)|notes?|what|why"
+    r"|what (?:changed|happened|was done|i did)|notes?|what|why"
     r"|decisions?|findings?|errors and fixes|problem solving|plan|implementation|details?)",
     re.IGNORECASE,
 )
@@ -113,7 +116,10 @@ def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
             cues = cues_in(text)
             if reply.turn in whys and reply.closing and not rank and not has_worked:
                 cues.add("reason")
-            if reply.closing and "recommend" not in text.lower() and _OPTION.match(headings[-1] if headings else text):
+            if _FUMBLE.search(text):
+                continue
+            is_option = any(map(_OPTION.match, headings[-1:] or paragraph.lines[:2]))
+            if reply.closing and is_option and "recommend" not in text.lower():
                 continue  # it was offered, and the log alone does not tell whether it was taken
             worth = sum(_WORTH.get(cue, 0) for cue in cues) + _UNDER.get(topic, 0) + min(text.count("`") / 10, 0.5)
             worth += _of_place(reply, rank, paragraph, topic) + (0.8 if reply.turn in questions and rank < 2 else 0)

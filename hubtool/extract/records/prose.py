@@ -44,7 +44,7 @@ _TALLY = re.compile(
     r"\b(?:tests?|specs?|checks?|lint\w*|build|builds|typechecks?|suite|ci|everything|all|\d+)\b[^.;:]{0,40}?"
     r"\b(?:pass(?:e[sd]|ing)?|green|clean(?:ly)?|succe(?:eds?|eded|ssful(?:ly)?))\b"
     r"(?! (?:`|it|them|a|an|the|to|as|through|locally but|but|only|because|up)\b| `)|\b0 (?:errors|failures|warnings)\b"
-    r"|\d+ files? changed|(?:測試|测试).{0,12}(?:通過|通过)",
+    r"|\d+/\d+ (?:\w+ )?tests|\d+ files? changed|(?:測試|测试).{0,12}(?:通過|通过)",
     re.IGNORECASE,
 )
 _EXPLAINS = re.compile(r"\b(?:because|but|instead|so|caused?)\b")
