@@ -8,9 +8,8 @@ from hubtool.commands import options
 from hubtool.context import read_context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import find_hub
-from hubtool.hub.transaction import edit_hub, read_hub
-from hubtool.recall.brief import BUDGET, READER_BUDGET, SMALLEST_BUDGET, folder_project, project_brief, spelt_as_known
-from hubtool.recall.brief_branch import checked_out
+from hubtool.hub.transaction import edit_hub
+from hubtool.recall.brief import BUDGET, READER_BUDGET, SMALLEST_BUDGET, brief, folder_project
 from hubtool.recall.readers import brief_reader, reader_name
 from hubtool.terminal import say, say_json
 
@@ -50,15 +49,11 @@ def command(
         raise click.UsageError("--remember needs a reader. Add --reader NAME.")
     name = None if reader is None else _checked(reader)
     hub = find_hub(read_context(), hub_path)
-    here = folder_project(hub, str(Path.cwd()))
-    chosen, diff = project or here, ""
+    folder, diff = str(Path.cwd()), ""
     if name is None:
-        draft = read_hub(hub)
-        if branch is None and spelt_as_known(draft.memories, chosen) == here:
-            branch = checked_out(str(Path.cwd()))
-        result = project_brief(draft, chosen, budget or hub.config.brief.tokens, branch)
+        result = brief(hub, folder, project, budget, branch)
     else:
-        tokens = budget or READER_BUDGET
+        chosen, tokens = project or folder_project(hub, folder), budget or READER_BUDGET
         outcome = edit_hub(hub, lambda d: brief_reader(d, name, chosen, tokens, remember=remember), dry_run=dry_run)
         result, diff = outcome.value, outcome.diff if dry_run else ""
     if as_json:

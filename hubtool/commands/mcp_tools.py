@@ -19,7 +19,7 @@ from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub, find_hub
 from hubtool.memory.kinds import ItemKind
 from hubtool.model.spending import model_use
-from hubtool.recall.brief import BUDGET, SMALLEST_BUDGET, brief, folder_project
+from hubtool.recall.brief import SMALLEST_BUDGET, brief
 from hubtool.recall.details import details
 from hubtool.recall.remember import remember
 from hubtool.recall.search import LIMIT, Kind, Query, search
@@ -63,11 +63,13 @@ def make_server(hub_path: Path | None) -> MCPServer:
 
     @server.tool("brief", annotations=_READS, structured_output=False)
     def brief_tool(
-        project: str | None = None, budget: Annotated[int, Field(ge=SMALLEST_BUDGET, le=50_000)] = BUDGET
+        project: str | None = None,
+        budget: Annotated[int, Field(ge=SMALLEST_BUDGET, le=50_000)] | None = None,
+        branch: str | None = None,
     ) -> str:
         """Standing rules, learnings, where the last session stopped and open todos. Default: this folder's project."""
         with _opened(hub_path) as hub:
-            return brief(hub, project or folder_project(hub, str(Path.cwd())), budget)
+            return brief(hub, str(Path.cwd()), project, budget, branch).text
 
     @server.tool("stats", annotations=_READS)
     def stats_tool() -> dict[str, Any]:

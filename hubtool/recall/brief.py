@@ -1,10 +1,10 @@
 """The brief: what is remembered of one project, within a number of tokens."""
 
-from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.project_lookup import project_namer
 from hubtool.hub.transaction import read_hub
 from hubtool.memory.state import Memories
+from hubtool.recall.brief_branch import checked_out
 from hubtool.recall.brief_facts import known_projects, project_facts
 from hubtool.recall.brief_handoff import handoffs
 from hubtool.recall.brief_text import SEARCH_LINE, Brief, fit, for_session
@@ -15,16 +15,15 @@ READER_BUDGET = 200
 SMALLEST_BUDGET = 40  # room for the first line, and for saying what was left out
 
 
-def brief(hub: Hub, project: str, budget: int = BUDGET) -> str:
-    return project_brief(read_hub(hub), project, budget).text
-
-
-def project_brief(draft: Draft, project: str, budget: int = BUDGET, branch: str | None = None) -> Brief:
-    """Unlike a hook, this says so when there is nothing."""
-    hub, project = draft.hub, spelt_as_known(draft.memories, project)
+def brief(hub: Hub, folder: str, project: str | None, budget: int | None, branch: str | None = None) -> Brief:
+    """What is not given is the folder's, or the config's. Unlike a hook, this says so when there is nothing."""
+    draft, here = read_hub(hub), folder_project(hub, folder)
+    project = spelt_as_known(draft.memories, project or here)
+    if branch is None and project == here:
+        branch = checked_out(folder)
     facts = [*project_facts(draft.memories, project, hub.writer), *handoffs(draft, project)]
     if chosen := for_session(facts, hub.context.today, branch):
-        return fit(project, chosen, budget, ending=SEARCH_LINE)
+        return fit(project, chosen, budget or hub.config.brief.tokens, ending=SEARCH_LINE)
     if facts:
         return Brief(project, f"Nothing of {project} matters today. {SEARCH_LINE}")
     known = shorten(", ".join(known_projects(draft.memories)), 200)

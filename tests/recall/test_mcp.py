@@ -10,6 +10,7 @@ from tests.support.real_client import RealClient, text, tool_use
 def test_every_tool_through_the_real_client(cli, logs, hub):
     mcp = pytest.importorskip("mcp")
     logs.session().say("Let's use SQLite instead of Postgres because we have one writer.")
+    logs.session(branch="glaze").say("Mix the glaze.").commit("Mix the blue glaze for the mugs")
     decision = cli.consolidate()["items"][0]["id"]
     arguments = ["-m", "hubtool", "mcp", "--hub", str(hub)]
     server = mcp.StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
@@ -35,6 +36,8 @@ def test_every_tool_through_the_real_client(cli, logs, hub):
             assert listed["left"] == 1 and listed == cli.on_hub("triage", "--json", "limit:1").json
             brief = await client.call_tool("brief", {"project": "shop"})
             assert f"{brief.content[0].text}\n" == cli.on_hub("brief", "--project", "shop").out
+            other = (await client.call_tool("brief", {"project": "shop", "branch": "new"})).content[0].text
+            assert "Last session" in brief.content[0].text and "Last session" not in other
 
             assert "There is no memory" in await call("details", id="d-000000")
             assert "is not a time" in await call("search", query="kiln", since="soon")

@@ -105,3 +105,11 @@ def test_a_long_reply_is_cut_between_sentences(cli, logs):
 )
 def test_tickets(text, tickets):
     assert tickets_in(text) == tickets
+
+
+@pytest.mark.parametrize("word", ["Understood.", "Done!", "好的。"])
+def test_a_bare_word_is_neither_a_passage_nor_where_it_stopped(cli, session, word):
+    session.say("Thanks, commit that too.").commit("Explain slow tax lookups at checkout").reply(word)
+    text = noted(cli)
+    assert "- Explain slow tax lookups at checkout\n" in text
+    assert word not in text and "Body" not in text

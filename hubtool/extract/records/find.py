@@ -154,4 +154,5 @@ def _stopped(session: Session, told: str) -> str:
     standing = [sentence for sentence in opening + closing if "state" in cues_in(sentence) and " " in sentence]
     ending = sentences(unmarked(parts[-1].lines[-1]))[-1:] if parts else []
     question = [sentence for sentence in ending if sentence.endswith(("?", "？")) and len(sentence) < LONGEST_STOP // 2]
-    return " ".join(filter(None, [passage(standing or opening[:2], LONGEST_STOP - len("".join(question))), *question]))
+    gist = standing or (opening[:2] if len(terms(" ".join(opening[:2]))) > 1 else [])  # "Done." tells nothing
+    return " ".join(filter(None, [passage(gist, LONGEST_STOP - len("".join(question))), *question]))

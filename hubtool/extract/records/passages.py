@@ -222,4 +222,4 @@ def _text(candidate: Passage) -> str:
         else ""
     )
     text = passage(telling(candidate.paragraph.lines), LONGEST + 20 - len(lead))
-    return text and lead + text
+    return lead + text if len(terms(text)) > 1 else ""
