@@ -193,15 +193,17 @@ class ProjectNamer:
         return path in self._roots or path_digest(path) in self.register.checkouts or bool(paths.site_on_disk(path))
 
     def _parts(self, session: Session, owners: list[Project | None]) -> list[Session]:
-        from hubtool.logs.repository_clues import split
+        from hubtool.logs.repository_clues import places_of, split
 
         if None in owners:
             self._cut.add(session.log)
         roots = {project.name: project.root for project in reversed(owners) if project}
         names = [project.name if project else None for project in owners]
         parts = split(session, names) if len(set(names)) > 1 else dict.fromkeys(roots, session)
+        starts = dict(zip(reversed(names), reversed(places_of(session)), strict=True))
         for name, part in parts.items():
             part.project, part.folder = name, roots[name]
+            part.workspace = paths.workspace(starts[name].folder, starts[name].branch, roots[name])
         return list(parts.values())
 
     def _owners(self, session: Session, project_of: Callable[[str], Project]) -> list[Project | None]:

@@ -108,6 +108,7 @@ class Session(Struct, omit_defaults=True):
     agent: str
     log: str  # relative to the logs folder
     folder: str = ""  # where it ran; after project naming, the repository's root
+    workspace: str = ""  # after project naming, that root or the worktree in which it ran
     project: str = ""
     title: str = ""
     in_repository: bool = False

@@ -118,6 +118,12 @@ def _beside(path: str, branch: str, is_root: Callable[[str], bool]) -> Site | No
     return Site(f"{above}/{named[1]}", True) if named and is_root(f"{above}/{named[1]}") else None
 
 
+def workspace(folder: str, branch: str, root: str) -> str:
+    """The top of the files that a session started in `folder` works on: `root`, unless that folder is a worktree."""
+    path = plain_path(folder)
+    return root if path.startswith(f"{root}/") and not worktree_site(path, branch, lambda _: False) else path
+
+
 def is_shelf(path: str) -> bool:
     return folder_name(path).casefold() in _SHELVES
 

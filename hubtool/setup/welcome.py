@@ -27,7 +27,8 @@ def what_was_found(report: Report, *, dry_run: bool) -> str:
     if projects:
         lines.append(f"Projects: {', '.join(projects[:_MOST_NAMED])}{', …' * (len(projects) > _MOST_NAMED)}")
     if learning := max(report.learnings, key=lambda each: (each.status == "open", each.count), default=None):
-        lines.append(f"The commonest failure, met {counted(learning.count, 'time')}: {learning.text}")
+        lead = f"The commonest failure, met {learning.count} times" if learning.count > 1 else "Learnt from a failure"
+        lines.append(f"{lead}: {learning.text}")
     if not report.changed:
         lines.append("No file changed.")
     elif dry_run:

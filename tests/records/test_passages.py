@@ -113,3 +113,26 @@ def test_a_bare_word_is_neither_a_passage_nor_where_it_stopped(cli, session, wor
     text = noted(cli)
     assert "- Explain slow tax lookups at checkout\n" in text
     assert word not in text and "Body" not in text
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_what_is_open_stays_so_until_the_work_goes_on(cli, logs, goes_on):
+    left = "Still open: the 14 orders from February have to be replayed from the provider's export."
+    log = logs.session().say("Orders go missing.")
+    log.reply(f"{CAUSE}\n\nThe worker waits now.\n\nSo does the mailer.\n\n{left}")
+    log.say("Thanks, go on.")
+    if goes_on:
+        log.tool("Bash", {"command": "python replay.py"})
+    log.reply("Right.")
+    assert ("14 orders" in noted(cli)) != goes_on
+
+
+@pytest.mark.parametrize("top", ["shop-issue-3", "shop/.worktrees/issue-3", ".tool/worktrees/shop/issue-3"])
+def test_paths_in_a_worktree_are_the_projects_own(cli, logs, top):
+    logs.session().say("Hello there.")
+    log = logs.session(cwd=f"/home/dev/{top}", branch="issue-3").say("Orders go missing.")
+    log.tool("Edit", {"file_path": f"/home/dev/{top}/src/worker.py"}).reply(
+        f"{CAUSE} See /home/dev/{top}/src/queue.py."
+    )
+    text = noted(cli)
+    assert "project: shop\n" in text and "- `src/worker.py`" in text and "See src/queue.py" in text

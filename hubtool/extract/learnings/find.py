@@ -67,7 +67,7 @@ def _setback(session: Session, diagnoses: Sequence[Diagnosis | None], at: int, w
     cure, start, folder, calls = "", "", "", diagnosis.calls
     if call := diagnosis.call:
         later = _what_worked(session, diagnoses, at)
-        cure = find_cure(diagnosis, Setting.of(calls, call, session.folder), calls, later)
+        cure = find_cure(diagnosis, Setting.of(calls, call, session.workspace), calls, later)
         start = _start(call, diagnosis.words)
         folder = "" if diagnosis.of_machine else _folder(session, at, calls, call)
     if cure == TYPO or (diagnosis.kind == "other" and not cure):
@@ -111,7 +111,9 @@ def _what_worked(session: Session, diagnoses: Sequence[Diagnosis | None], at: in
         has_run = is_known and RED.search(command.output) if command.failed else is_known or _is_plainly_well(command)
         if has_run and (not diagnosis or (diagnosis.kind == "other" and is_known)):
             calls = shell.calls_of(command)
-            yield from (Setting.of(calls, call, session.folder) for call in calls if not _may_be_skipped(call, calls))
+            yield from (
+                Setting.of(calls, call, session.workspace) for call in calls if not _may_be_skipped(call, calls)
+            )
 
 
 def _is_plainly_well(command: Command) -> bool:
@@ -157,10 +159,10 @@ def _start(call: Call, words: Words) -> str:
 
 def _folder(session: Session, at: int, calls: Sequence[Call], call: Call) -> str:
     """Where the call ran. The shell stays where an earlier command left it."""
-    folder = shell.folder_of(calls, call, session.folder)
+    folder = shell.folder_of(calls, call, session.workspace)
     for earlier in reversed(session.commands[:at]) if folder is None else ():
         if "cd " in earlier.text and (moves := shell.calls_of(earlier)):
             end = Call()
-            if (folder := shell.folder_of([*moves, end], end, session.folder)) is not None:
+            if (folder := shell.folder_of([*moves, end], end, session.workspace)) is not None:
                 break
     return folder or ""

@@ -30,7 +30,7 @@ def steps_after(session: Session, turn: Turn) -> Followed | None:
     """The commands that worked and the files edited, each once, up to the person's next turn."""
     end = next((later.at for later in session.turns if later.at > turn.at), None)
     edited = [s for s in session.signals if s.kind == "edit" and turn.at <= s.at and (end is None or s.at < end)]
-    edits = [(signal.at, EDIT + _portable(signal.text, session.folder)) for signal in edited]
+    edits = [(signal.at, EDIT + _portable(signal.text, session.workspace)) for signal in edited]
     done = [*_commands(session, turn), *(edits if len({step for _, step in edits}) <= _MOST_EDITS else ())]
     distinct = {_purpose(step): step for _, step in sorted(done, key=lambda pair: pair[0])}
     steps = tuple(distinct.values())[-_MOST_STEPS:]
@@ -55,8 +55,8 @@ def _commands(session: Session, turn: Turn) -> Iterator[tuple[datetime, str]]:
         for call in calls:
             is_inline = not {"-c", "-e", "-"}.isdisjoint(call.words[1:2]) and call.words[0] != "git"
             if call.words and call.layers[-1][0] not in PLAIN_TOOLS and call.after != "|" and not is_inline:
-                words = [_portable(word, session.folder) for word in (located(call.words[0]), *call.words[1:])]
-                folder = folder_of(calls, call, session.folder)
+                words = [_portable(word, session.workspace) for word in (located(call.words[0]), *call.words[1:])]
+                folder = folder_of(calls, call, session.workspace)
                 move = f"cd {shlex.quote(folder)} && " if folder and folder != _VARIES else ""
                 yield (
                     command.at,

@@ -53,7 +53,7 @@ def find_record(
 
     def fit(texts: Iterable[str]) -> list[str]:
         """Each once, with no path that holds only on this machine."""
-        local = (text.replace(f"{session.folder}/", "") if len(session.folder) > 1 else text for text in texts)
+        local = (text.replace(f"{session.workspace}/", "") if len(session.workspace) > 1 else text for text in texts)
         return list(dict.fromkeys(_HOME.sub("~", text) for text in local if text and not is_barred(text)))
 
     def signals(kind: str) -> list[str]:
@@ -129,7 +129,7 @@ def _picks(turns: list[Turn]) -> Iterable[str]:
 
 def _files(session: Session, paths: list[str]) -> list[str]:
     """Those of the project that were edited most."""
-    root = session.folder.replace("\\", "/").rstrip("/") + "/"
+    root = f"{session.workspace}/"
     names = (
         re.sub(r"^\.(?:claude/)?worktrees/[^/]+/", "", path.replace("\\", "/").removeprefix(root)) for path in paths
     )

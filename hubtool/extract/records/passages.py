@@ -94,8 +94,10 @@ def _standing(replies: list[Reply]) -> list[Reply]:
 def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
     questions = {turn.id for turn in session.turns if "?" in turn.text[:600] or "？" in turn.text[:600]}
     whys = {turn.id for turn in session.turns if "why" in cues_in(turn.text[:200])}
-    last_turn = replies[-1].turn if replies else ""
+    last_turn = session.turns[-1].id if session.turns else ""
     edited = [signal.at for signal in session.signals if signal.kind == "edit"]
+    moves = [*edited, *(command.at for command in session.commands), *(r.at for r in replies if len(r.text) > 200)]
+    last_move = max(moves, default=None)
     asked_at = {turn.id: turn.at for turn in session.turns}
     place = 0
     for reply in replies:
@@ -126,7 +128,8 @@ def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
             worth -= 1.0 if "chore" in cues and cues.isdisjoint(_FINDINGS) and len(text) < 250 else 0
             part = _part(reply, cues, topic, has_worked)
             if part == "open":
-                worth += 1.2 if reply.turn == last_turn else -0.5
+                is_latest = reply.turn == last_turn or last_move is None or last_move <= reply.at
+                worth += 1.2 if is_latest else -0.5
             place += 1
             yield Passage(part, worth, place, reply, paragraph, cues)
 
