@@ -21,6 +21,7 @@ from hubtool.memory import events
 from hubtool.memory.ids import pattern_id
 from hubtool.memory.state import DISMISSED, THRESHOLD, Memory
 from hubtool.memory.stored import Evidence
+from hubtool.text.words import terms
 
 RHYTHMS = ("hours", "stalled")  # these describe the present, and are retired when they stop being true
 
@@ -121,11 +122,20 @@ def _merge_equivalents(draft: Draft) -> None:
     oldest_first = sorted(live, key=lambda memory: (memory.history[0].at, memory.id))
     for kept_id, merged_id in equivalent([Known.of(memory) for memory in oldest_first]):
         kept, merged = draft.memories.by_id[kept_id], draft.memories.by_id[merged_id]
-        if kept.status == merged.status == "open":
+        if kept.status == merged.status == "open" and not _told_apart(draft, kept, merged):
             draft.record(events.Observed(kept.id, tuple(merged.evidence)))
             draft.record(events.Marked(merged.id, "superseded", f"merged into #{kept.id}", kept.id))
             for digest in sorted(draft.memories.flags.get(merged.id, ())):
                 draft.record(events.Flagged(kept.id, digest))
+
+
+def _told_apart(draft: Draft, first: Memory, second: Memory) -> bool:
+    """A model that gave two patterns other names and other turns knows better than their words do."""
+    vetted = draft.memories.facts.of(Vetted)
+    is_judged = all(each.remembered.origin == "model" or each.id in vetted for each in (first, second))
+    shared = len(set(first.sources) & set(second.sources))
+    is_same = terms(first.text) == terms(second.text) or 2 * shared > min(len(first.sources), len(second.sources))
+    return is_judged and not is_same
 
 
 def _learn_rhythms(draft: Draft) -> None:

@@ -57,7 +57,13 @@ class Review:
 
     def batch(self, most_tokens: int) -> Batch:
         lines = items_by_turn(self._draft.memories)
-        return build_batch(self.waiting, recurring(self._draft).values(), lines.keys(), self._notes, most_tokens)
+        unseen = {each.turn.id for each in self.waiting}
+        known = [  # a preference is judged with its turn, so it is listed only after that
+            each
+            for each in recurring(self._draft).values()
+            if each.kind != "preference" or unseen.isdisjoint(source.turn for source in each.evidence)
+        ]
+        return build_batch(self.waiting, known, lines.keys(), self._notes, most_tokens)
 
     def judge(self, answer: Answer, seen: Collection[str]) -> None:
         """Verify and adopt the answer to a batch of these turns."""

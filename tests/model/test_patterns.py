@@ -93,3 +93,29 @@ def test_instances_may_share_no_word_and_lie_in_different_batches(logs, digest, 
     report = propose(patterns=[{"id": known, "kind": "rule", "turns": later}])
 
     assert counts(report) == [("Keep replies short.", 3)]
+
+
+def test_patterns_that_a_model_told_apart_are_not_merged_by_their_words(cli, logs, propose):
+    named = {"Commit after each phase": "each phase gets its own one", "Commit the changes": "those changes look ripe"}
+    patterns = [
+        {
+            "name": name,
+            "kind": "habit",
+            "turns": [
+                {"turn": logs.session(at=f"2026-03-10T1{hour}:{minute}0").say(said).last, "quote": said}
+                for hour in range(3)
+            ],
+        }
+        for minute, (name, said) in enumerate(named.items())
+    ]
+    propose(patterns=patterns)
+
+    assert sorted(counts(cli.consolidate("--since", "today"))) == [(name, 3) for name in named]
+
+
+def test_a_preference_is_not_listed_before_its_turn_is_judged(logs, digest):
+    logs.session().say("Never push until I've read the diff.")
+
+    prompt = digest()["prompt"]
+
+    assert "] remembered" in prompt and not re.search(r"^f-\w+:", prompt, re.MULTILINE)
