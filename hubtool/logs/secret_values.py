@@ -43,6 +43,7 @@ _VALUE = (
     rf"(?P<bare>{_BARE}(?:{_BARE}|[&;,|^()\[\]{{}}<>](?={_BARE})(?![/:.]|[\w.-]{{1,40}}[=:]|\w+ \w+=)){{0,99}})"
 )
 _BEFORE_NAME = r"""(?<![^\s"'`])([^\s"'`]{6,80})["'`]? (?:as|is) (?:the|my|our|your|a|its) (?:\w{1,20} ){0,2}\Z"""
+_SETTER = r"\bset(?:x|env)?(?: -\w+)? \S*\Z"  # `setx NAME value`, `npm config set NAME value`
 _LOGIN = r"""[\w.@+-]{1,60}["'`]?(?: ?[/:] ?| and |, )["'`]?([^\s"'`/]{4,80})"""
 # What names a secret instead of being one: a variable, a placeholder, a call, a path, or the mask.
 _NOT_LITERAL = (
@@ -159,6 +160,9 @@ def _as_key(value: str, prefix: str, name: re.Match[str], given: re.Match[str]) 
     lead = given.string[max(name.start() - 14, 0) : name.start()]
     is_named = compiled(_KEY_NAME).search((prefix or lead.rstrip().rpartition(" ")[2] + " ") + name[0].split()[0])
     is_variable = name["sign"] == "=" and name[0][:-1].isupper()
+    is_assigned = name["space"] and compiled(_SETTER).search(given.string, max(name.start() - 100, 0), name.start())
+    if is_assigned and _is_random(value, 12):
+        return Certainty.SURE
     if name["short"]:  # also a test's verdict, and a working folder
         is_secret = (name["sign"] or prefix) and _is_mixed(value) and not compiled(r"(?i)test|[/_:]|\.\w").search(value)
         return Certainty.SURE if is_secret else Certainty.NONE

@@ -23,6 +23,9 @@ FORMS = [
     ("[…]\n{}\nand then", f"{RANDOM}\n{RANDOM}\nAb==\n-----END RSA PRIVATE KEY-----"),
     # Variables and settings
     ("DB_PASS={}", MIXED),
+    ("setx MAPS_KEY {}", MIXED),
+    ("aws configure set aws_secret_access_key {}", MIXED),
+    ("npm config set //registry.example.com/:_authToken {}", MIXED),
     ("export SMTP_PASSWD='{}'", "two words 9"),
     ("MYSQL_PWD={} mysql shop", "tulip42"),
     ("PGPASSWORD={} psql -h db", "swordfish"),
