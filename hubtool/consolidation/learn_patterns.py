@@ -63,7 +63,8 @@ def _keep_steps(draft: Draft, sessions: Sequence[Session]) -> None:
     kept = draft.memories.facts.of(Followed)
     for memory in draft.memories.patterns:
         if memory.status == "open" and memory.kind == "habit":
-            recent = {source.turn for source in memory.evidence if memory.at - source.at < _STEPS_AGE}
+            since = memory.at - _STEPS_AGE
+            recent = {source.turn for source in memory.evidence if source.at > since}
             at_hand = (turns[key] for key in memory.sources if key in turns and key not in draft.memories.erasure.turns)
             for session, turn in sorted(at_hand, key=lambda p: (len(p[1].text) > _SHORT_TURN, -p[1].at.timestamp()))[
                 : 2 * _OCCASIONS

@@ -8,7 +8,7 @@ from hubtool.hub.phrasing import project_label
 from hubtool.hub.project_block import MARK, blocks_in, filled
 from hubtool.hub.project_lookup import stored_projects
 from hubtool.hub.project_notes import empty_block, made_name, new_page, notes_of
-from hubtool.hub.project_summary import Summary
+from hubtool.hub.project_summary import Summary, holdings_by_project
 from hubtool.hub.safety import require_in_lane
 from hubtool.logs.repositories import name_key
 from hubtool.markdown.frontmatter import read_frontmatter
@@ -26,6 +26,7 @@ def show_project_pages(draft: Draft) -> None:
         return
     projects = {name_key(name): name for name in sorted(stored_projects(draft.memories))}
     made = {made_name(name): name for name in projects.values() if is_on and draft.wrote(f"project note: {name}")}
+    holdings = holdings_by_project(draft.memories)
     for name in sorted({*notes_of(draft.hub).marked, *made}):
         if not (before := _editable_lines(draft, name)):
             continue
@@ -41,7 +42,7 @@ def show_project_pages(draft: Draft) -> None:
             elif project != named and name == made_name(named) != made_name(project):
                 content, project = [f"This project is now {project_label(draft.hub, project)}."], named
             else:
-                content = Summary(draft, project, name).lines()
+                content = Summary(draft, holdings[project], name).lines()
             lines = filled(lines, block, project, [line and draft.claim(line) for line in content], draft.wrote)
         if lines != before:
             draft.write(name, "".join(lines).encode(errors="surrogateescape"))

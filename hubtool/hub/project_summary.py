@@ -1,8 +1,10 @@
 """What a project's page says. Each line mentions something that stands elsewhere, and links there."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
+from typing import NamedTuple
 from urllib.parse import quote
 
 from hubtool.hub import files
@@ -10,7 +12,8 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.session_notes import SessionNote, read_record, standing_notes
 from hubtool.markdown.escape import escape
 from hubtool.markdown.headings import words
-from hubtool.memory.state import DISMISSED, Memory
+from hubtool.memory.state import DISMISSED, Memories, Memory
+from hubtool.memory.stored import Activity
 from hubtool.terminal import counted
 
 _MOST = {"Standing rules": 20, "Learnings": 15, "Decisions in force": 15, "Recent sessions": 10}
@@ -19,13 +22,30 @@ _STILL_OPEN = timedelta(days=30)  # before the project's last session, so that a
 _LONGEST_PASSAGE = 300
 
 
+class Holdings(NamedTuple):
+    """What the hub has of one project."""
+
+    activities: list[Activity]
+    notes: list[SessionNote]  # newest first
+    memories: list[Memory]  # the open ones
+
+
+def holdings_by_project(memories: Memories) -> defaultdict[str, Holdings]:
+    found = defaultdict[str, Holdings](lambda: Holdings([], [], []))
+    for activity in memories.activities.values():
+        found[activity.project].activities.append(activity)
+    for note in standing_notes(memories):
+        found[note.project].notes.append(note)
+    for memory in memories.by_id.values():
+        for project in memory.projects if memory.file and memory.status == "open" else ():
+            found[project].memories.append(memory)
+    return found
+
+
 class Summary:
-    def __init__(self, draft: Draft, project: str, page: str) -> None:
-        memories = draft.memories
-        self._draft, self._project, self._folder = draft, project, posixpath.dirname(page)
-        self._activities = [activity for activity in memories.activities.values() if activity.project == project]
-        self._notes = [note for note in standing_notes(memories) if note.project == project]
-        standing = (m for m in memories.by_id.values() if m.file and m.status == "open" and project in m.projects)
+    def __init__(self, draft: Draft, holdings: Holdings, page: str) -> None:
+        self._draft, self._folder = draft, posixpath.dirname(page)
+        self._activities, self._notes, standing = holdings
         self._memories = sorted(standing, key=lambda memory: (memory.pinned, memory.at, memory.id), reverse=True)
 
     def lines(self) -> list[str]:

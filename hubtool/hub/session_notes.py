@@ -66,13 +66,13 @@ def record_id(session: str) -> str:
     return new_id("record", session)
 
 
-def standing_notes(memories: Memories) -> list[SessionNote]:
+def standing_notes(memories: Memories, project: str | None = None) -> list[SessionNote]:
     """Newest first."""
     noted = memories.facts.of(Noted)
     notes = [
         SessionNote(r.id, r.evidence[0].session, r.project, r.file, r.day, fact.last, fact.branch, fact.tickets)
         for r in memories.records.values()
-        if r.file and not r.is_gone and (fact := noted.get(r.id))
+        if (project is None or r.project == project) and r.file and not r.is_gone and (fact := noted.get(r.id))
     ]
     return sorted(notes, key=lambda note: (note.last, note.id), reverse=True)
 

@@ -22,11 +22,10 @@ _MOST_OPEN = 2
 def latest_notes(memories: Memories, project: str) -> list[SessionNote]:
     seen: Counter[str] = Counter()
     notes: list[SessionNote] = []
-    for note in standing_notes(memories):
-        if note.project == project:
-            seen[note.branch] += 1
-            if seen[note.branch] <= _PER_BRANCH and (len(notes) < _MOST_NOTES or not note.branch):
-                notes.append(note)
+    for note in standing_notes(memories, project):
+        seen[note.branch] += 1
+        if seen[note.branch] <= _PER_BRANCH and (len(notes) < _MOST_NOTES or not note.branch):
+            notes.append(note)
     return notes
 
 
