@@ -87,9 +87,14 @@ class CreatedTask(Part):
     id: str | int | None = None
 
 
+class Annotation(Part):
+    notes: str | None = None
+
+
 class ToolResult(Part):
     questions: list[Question] | None = None
     answers: dict[str, str | list[str] | None] | None = None
+    annotations: dict[str, Annotation | None] | None = None  # by question
     task: CreatedTask | None = None
     plan: str | None = None
 

@@ -47,7 +47,10 @@ def answers_in(result: ToolResult) -> list[Answer]:
     asked = {question.question: question for question in result.questions}
     answers = []
     for wording, given in result.answers.items():
-        text = shortened(without_injected(", ".join(given) if isinstance(given, list) else given or "").strip())
+        said = ", ".join(given) if isinstance(given, list) else given
+        if said == "(notes only)":  # the client's stand-in for an answer that was typed as a note
+            said = annotation.notes if (annotation := (result.annotations or {}).get(wording)) else ""
+        text = shortened(without_injected(said or "").strip())
         question = asked.get(wording)
         options = {
             opening(label or "", 300): opening(description or "", 300)

@@ -298,6 +298,7 @@ def test_a_short_reply_takes_its_content_from_the_assistant_or_is_dropped(logs, 
     ("question", "answer", "expected"),
     [
         ("Which database should we use?", "SQLite (Recommended)", ["Database: SQLite."]),
+        ("Which database should we use?", "SQLite (추천)", ["Database: SQLite."]),
         ("Should we cache product prices?", "No", ["Do not cache product prices."]),
         ("Which commit message do you prefer?", "fix: round totals", []),
     ],
@@ -305,6 +306,14 @@ def test_a_short_reply_takes_its_content_from_the_assistant_or_is_dropped(logs, 
 def test_an_answer_to_a_form_becomes_a_statement(logs, question, answer, expected):
     logs.session().chat(1).answer(question, answer)
     assert texts(logs) == expected
+
+
+def test_an_answer_that_was_typed_as_a_note_is_the_persons_words(cli, logs):
+    asked, note = "Which database?", "Let's use SQLite because we have one writer."
+    questions = [{"question": asked, "options": [{"label": "Postgres"}]}]
+    result = {"questions": questions, "answers": {asked: "(notes only)"}, "annotations": {asked: {"notes": note}}}
+    logs.session().chat(1).tool("AskUserQuestion", {"questions": questions}, result)
+    assert texts(logs) == ["Use SQLite because we have one writer."]
 
 
 def test_a_correction_in_a_refusal_or_after_an_interruption_is_a_preference(logs):
