@@ -309,7 +309,7 @@ def test_an_answer_to_a_form_becomes_a_statement(logs, question, answer, expecte
 
 
 def test_an_answer_that_was_typed_as_a_note_is_the_persons_words(cli, logs):
-    asked, note = "Which database?", "Let's use SQLite because we have one writer."
+    asked, note = "Which database?", "Use SQLite because we have one writer."
     questions = [{"question": asked, "options": [{"label": "Postgres"}]}]
     result = {"questions": questions, "answers": {asked: "(notes only)"}, "annotations": {asked: {"notes": note}}}
     logs.session().chat(1).tool("AskUserQuestion", {"questions": questions}, result)

@@ -21,7 +21,7 @@ _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,400}\)")
 _MARKS = re.compile(
     r"^ *(?:[#>*-]+ +)*|^\*\*(?=[^*]*$)|(?<=[\w`):.?])\*\*(?=$|[ :：])"  # bold that a label or a line end has cut
     r"| [✅⭐] ?\**[A-Z ]{3,20}\**$"
-    r"| ?[(（](?i:recommended|my recommendation|推薦|推荐|推奨|추천|recomendad[oa]|recommandé|empfohlen)[^)）]{0,20}[)）]"
+    r"| ?[(（](?i:recommended|my recommendation|推薦|推荐|推奨|추천|recomendad.|recommandé|empfohlen)[^)）]{0,20}[)）]"
 )
 _TITLE_END = re.compile(r"(?: [—–|-] |: |：|——)(?=[^`]*(?:`[^`]*`[^`]*)*$)")  # outside code
 _EDGES = re.compile(r"^(?:[ |—–]|\*\* ?(?![/*.])|- )+|(?:[ |—–。,;:；]|(?<=[\w`)])\.| -){1,9}$")
