@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
-from hubtool.hub.session_notes import SessionNote, read_record, standing_notes
+from hubtool.hub.session_notes import SessionNote, note_title, read_record, standing_notes
 from hubtool.markdown.escape import escape
 from hubtool.markdown.headings import words
 from hubtool.memory.state import DISMISSED, Memories, Memory
@@ -105,8 +105,7 @@ class Summary:
         return _section("Open work", lines[1:])
 
     def _session(self, note: SessionNote) -> str:
-        record = read_record(self._draft, note.file)
-        title = escape((record.title if record else "").translate({91: "(", 93: ")"})) or "Session"
+        title = escape(note_title(self._draft, note).translate({91: "(", 93: ")"})) or "Session"
         return f"- {note.day} {self._link(title, note.file)}" + (f" on {escape(note.branch)}" if note.branch else "")
 
     def _link(self, words: str, file: str, heading: str = "") -> str:

@@ -14,7 +14,7 @@ from hubtool.extract.records.record import Record
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.safety import require_in_lane
-from hubtool.hub.session_page import MARK_LENGTH, SUMMARY, joined, mark, parse, render, updated
+from hubtool.hub.session_page import MARK_LENGTH, SUMMARY, joined, mark, parse, render, title_of, updated
 from hubtool.hub.vanished import MOST_DELETED
 from hubtool.markdown.escape import escape
 from hubtool.markdown.frontmatter import body_start
@@ -94,9 +94,12 @@ def record_text(draft: Draft, memory_id: str) -> str:
     return record.prose() if record else ""
 
 
+def note_title(draft: Draft, note: SessionNote) -> str:
+    return title_of(note_lines(draft, note.file))
+
+
 def note_link(draft: Draft, note: SessionNote) -> str:
-    record = read_record(draft, note.file)
-    title = " ".join(re.sub(r"[\[\]|`*\\<>^%$~]", " ", record.title).split()) if record else ""
+    title = " ".join(re.sub(r"[\[\]|`*\\<>^%$~]", " ", note_title(draft, note)).split())
     return f"[[{note.link}|{title}]]" if title else f"[[{note.link}]]"
 
 
