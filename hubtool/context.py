@@ -2,17 +2,16 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
+from typing import NamedTuple
 
 from hubtool.errors import ClockError
 
 CALL_GUARD = "HUBTOOL_MODEL_CALL"  # set in the environment of a client that hubtool started
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(NamedTuple):
     """The clock, the environment and the user's folders."""
 
     now: datetime  # carries the local offset

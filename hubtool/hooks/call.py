@@ -1,10 +1,11 @@
 """What a hook's handler is given, and what it returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from hubtool.hooks.payload import Payload
 from hubtool.hub.location import Hub
@@ -20,8 +21,7 @@ class Answer(NamedTuple):
     notice: str = ""  # for the person
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True, dict=True):
     hub: Hub
     payload: Payload
     logs: Sequence[Path] = ()

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from hubtool.config import Config, load_config
 from hubtool.context import Context
@@ -14,8 +15,7 @@ from hubtool.storage import read_optional
 POINTER = ".jarvis-hub-path"
 
 
-@dataclass(frozen=True)
-class Hub:
+class Hub(Struct, frozen=True, dict=True):  # a dataclass would slow each hook
     root: Path  # absolute, with symlinks resolved
     config: Config
     context: Context

@@ -1,7 +1,6 @@
 """`~/.jarvis-hub-path`, by which every command finds a hub that is not in the default place."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from hubtool.context import Context
@@ -40,7 +39,7 @@ def remove(hub: Hub) -> list[Change]:
 
 def _leads_to(context: Context, root: Path) -> bool:
     """Whether a program without JARVIS_HUB finds this hub."""
-    return hub_location(replace(context, env={}), None)[0].resolve() == root
+    return hub_location(context._replace(env={}), None)[0].resolve() == root
 
 
 def _earlier(hub: Hub) -> Path:

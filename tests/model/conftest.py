@@ -25,9 +25,10 @@ def day(logs):
         "quote": "so CSV it is for receipts",
         "kind": "decision",
         "text": "Use CSV for receipts, because the accountants only open spreadsheets.",
-        "owner": "",
+        "owner": "none",
     }
     answer = {"items": [item], "topics": [{"turn": short_id(subtle), "text": "CSV receipts"}], "patterns": []}
+    answer |= {"withdraw": [], "wordings": []}  # the real client holds an answer to the whole schema
     return SimpleNamespace(log=log, decision=decision, subtle=subtle, idle=idle, item=item, answer=answer)
 
 
