@@ -67,7 +67,9 @@ def _fact(memory: Memory) -> Fact:
 def _rule_fact(rule: Rule) -> Fact:
     text = f'{rule.memory.text.rstrip(".")}: "{rule.example}"' if rule.example else rule.memory.text
     last = rule.evidence[-1].at if rule.evidence else rule.memory.at
-    return replace(_fact(rule.memory), kind="preference", at=last, text=text, count=rule.count)
+    return replace(
+        _fact(rule.memory), kind="preference", at=last, text=text, count=rule.count, doubtful=rule.is_doubtful
+    )
 
 
 def _passing_fact(memories: Memories, memory: Memory, branches: dict[str, str]) -> Fact:

@@ -23,7 +23,7 @@ _SURE = {"rule": 0.8, "habit": 0.6}
 _AS_DECISION = 0.55  # of its strength, for what was not worded as a rule
 _PER_DOUBLING = 0.2  # of the sessions in which it was said
 _PER_ECHO = 0.1
-_LEAST = 0.0
+_DOUBTFUL = 0.7  # under this score, over half are orders for the moment
 
 
 @dataclass
@@ -39,6 +39,10 @@ class Rule:
     @property
     def count(self) -> int:
         return max(len(self.evidence), 1)
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.score < _DOUBTFUL and self.count == 1
 
 
 def is_vouched_for(memory: Memory) -> bool:
@@ -114,8 +118,6 @@ def _rule(memories: Memories, project: str, group: list[Memory], echoes: dict[st
         return sureness(memories, memory) * (_AS_DECISION if memory.kind == "decision" else 1)
 
     score = max(map(sure, group)) + _PER_DOUBLING * log2(max(len(sessions), 1)) + _PER_ECHO * log2(1 + len(echoed))
-    if score < _LEAST:
-        return None
     if chosen:
         return Rule(max(chosen, key=lambda memory: (memory.pinned, memory.at)), group, evidence, score)
     items = [memory for memory in group if memory.is_item]

@@ -31,6 +31,7 @@ class Fact(Struct, frozen=True, omit_defaults=True):
     count: int = 1  # how often it was said, or in how many sessions it failed
     pinned: bool = False
     by_hand: bool = False  # given to `remember`
+    doubtful: bool = False  # a preference that may have been meant for one task
     details: tuple[str, ...] = ()  # of a session: where it stopped, and what is open
     session: str = ""
     branch: str | None = None  # the only one on which it matters; empty for the trunk
@@ -54,6 +55,7 @@ _PARTS = {
     "pinned": _Part("Pinned", 1),
     "by hand": _Part("Added by hand", 0.5),
     "preference": _Part("Standing preferences", 0.45),
+    "doubtful": _Part("Said once, perhaps only for that task", 0.1),
     "learning": _Part("Learnt from failed commands", 0.25),
     "session": _Part("", 0.2),
     "todo": _Part("Open todos", 0.06),
@@ -128,7 +130,9 @@ def left_out_line(left_out: dict[str, int]) -> str:
 
 
 def _part(fact: Fact) -> str:
-    return "pinned" if fact.pinned else "by hand" if fact.by_hand and fact.kind != "todo" else fact.kind
+    if fact.pinned or (fact.by_hand and fact.kind != "todo"):
+        return "pinned" if fact.pinned else "by hand"
+    return "doubtful" if fact.doubtful else fact.kind
 
 
 def _line(fact: Fact, longest: int) -> str:

@@ -87,6 +87,16 @@ def test_rules_that_only_look_alike_are_both_told(cli, logs):
     assert "linter" in shop(cli) and "migrations" in shop(cli)
 
 
+def test_what_may_have_been_for_one_task_is_told_apart_until_it_is_said_again(cli, logs):
+    logs.session().say("Never amend commits.", "No emojis please.")
+    cli.consolidate()
+    out = shop(cli)
+    assert out.index("Standing") < out.index("amend") < out.index("Said once") < out.index("emojis")
+    logs.session("2026-03-09T09:00").say("No emojis please.")
+    cli.consolidate("--since", "2026-03-01")
+    assert "emojis" in shop(cli) and "Said once" not in shop(cli)
+
+
 def test_a_rule_outlasts_todos_and_decisions_and_a_bare_request_is_no_rule(cli, logs):
     logs.session().say(SQLITE, KEY, PUSH)
     for day in (6, 7, 8, 9):
