@@ -9,7 +9,6 @@ Options: `days` is how long a project may be silent.
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from hubtool.config import Days, Settings
@@ -63,5 +62,5 @@ def _main_checkout(hub: Hub) -> list[Hub]:
     for top in (hub.root, *hub.root.parents):
         if site := site_on_disk(top.as_posix()):
             root = Path(site.root, hub.root.relative_to(top))
-            return [replace(hub, root=root)] if root != hub.root and root.is_dir() else []
+            return [Hub(root, hub.config, hub.context)] if root != hub.root and root.is_dir() else []
     return []

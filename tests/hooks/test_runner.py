@@ -73,7 +73,11 @@ def test_nothing_is_said_twice_until_the_context_is_lost(hook):
 
 def test_it_gives_up_at_its_deadline(hook, monkeypatch):
     released = threading.Event()
-    monkeypatch.setattr(session_start, "answer", lambda _: released.wait(60))
+
+    def late(_):
+        released.wait(60)
+
+    monkeypatch.setattr(session_start, "answer", late)
     monkeypatch.setitem(HOOKS, "session-start", runner.Hook("SessionStart", 0.05))
     monkeypatch.delenv("HUBTOOL_DEBUG")
     assert hook("session-start") == ""
