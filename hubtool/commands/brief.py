@@ -8,8 +8,9 @@ from hubtool.commands import options
 from hubtool.context import read_context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import find_hub
+from hubtool.hub.project_lookup import project_namer
 from hubtool.hub.transaction import edit_hub
-from hubtool.recall.brief import BUDGET, READER_BUDGET, SMALLEST_BUDGET, brief, folder_project
+from hubtool.recall.brief import BUDGET, READER_BUDGET, SMALLEST_BUDGET, brief
 from hubtool.recall.readers import brief_reader, reader_name
 from hubtool.terminal import say, say_json
 
@@ -53,7 +54,7 @@ def command(
     if name is None:
         result = brief(hub, folder, project, budget, branch)
     else:
-        chosen, tokens = project or folder_project(hub, folder), budget or READER_BUDGET
+        chosen, tokens = project or project_namer(hub).project(folder).name, budget or READER_BUDGET
         outcome = edit_hub(hub, lambda d: brief_reader(d, name, chosen, tokens, remember=remember), dry_run=dry_run)
         result, diff = outcome.value, outcome.diff if dry_run else ""
     if as_json:

@@ -17,7 +17,8 @@ SMALLEST_BUDGET = 40  # room for the first line, and for saying what was left ou
 
 def brief(hub: Hub, folder: str, project: str | None, budget: int | None, branch: str | None = None) -> Brief:
     """What is not given is the folder's, or the config's. Unlike a hook, this says so when there is nothing."""
-    draft, here = read_hub(hub), folder_project(hub, folder)
+    draft = read_hub(hub)
+    here = project_namer(hub, draft.memories.facts).project(folder).name
     project = spelt_as_known(draft.memories, project or here)
     if branch is None and project == here:
         branch = checked_out(folder)
@@ -28,10 +29,6 @@ def brief(hub: Hub, folder: str, project: str | None, budget: int | None, branch
         return Brief(project, f"Nothing of {project} matters today. {SEARCH_LINE}")
     known = shorten(", ".join(known_projects(draft.memories)), 200)
     return Brief(project, f"Nothing is remembered of {project}." + (f" The hub knows: {known}." if known else ""))
-
-
-def folder_project(hub: Hub, folder: str) -> str:
-    return project_namer(hub).project(folder).name
 
 
 def spelt_as_known(memories: Memories, project: str) -> str:

@@ -130,8 +130,10 @@ def left_out_line(left_out: dict[str, int]) -> str:
 
 
 def _part(fact: Fact) -> str:
-    if fact.pinned or (fact.by_hand and fact.kind != "todo"):
-        return "pinned" if fact.pinned else "by hand"
+    if fact.pinned:
+        return "pinned"
+    if fact.by_hand and fact.kind != "todo":
+        return "by hand"
     return "doubtful" if fact.doubtful else fact.kind
 
 
