@@ -308,6 +308,11 @@ def test_an_answer_to_a_form_becomes_a_statement(logs, question, answer, expecte
     assert texts(logs) == expected
 
 
+def test_a_subject_from_the_assistants_next_words_loses_its_full_stop(logs):
+    logs.session().chat(1).say("file a ticket for that").reply("I'll record the invoice rounding bug in the tracker.")
+    assert texts(logs) == ["File a ticket for that (re: record the invoice rounding bug in the tracker)."]
+
+
 def test_an_answer_that_was_typed_as_a_note_is_the_persons_words(cli, logs):
     asked, note = "Which database?", "Use SQLite because we have one writer."
     questions = [{"question": asked, "options": [{"label": "Postgres"}]}]

@@ -64,6 +64,7 @@ def line_for(statement: Statement, kind: ItemKind, turn: Turn, previous: Turn | 
         )
     if subject == trimmed(statement.previous):
         return joined(subject, text)
+    subject = subject.rstrip(".:")
     is_empty = kind == "decision" and "negation" not in reading.classes and key_terms(text) <= terms(subject)
     return subject if not text or is_empty or names_a_label(text) else f"{text} (re: {lowered(subject)})"
 
@@ -171,7 +172,7 @@ def _subjects(text: str, statement: Statement, turn: Turn, previous: Turn | None
 
 
 def _first_way(proposal: str) -> str:
-    return clipped(tidy(proposal.partition(", or ")[0]), _LONGEST_SUBJECT).rstrip(".:")
+    return clipped(tidy(proposal.partition(", or ")[0]), _LONGEST_SUBJECT)
 
 
 def _is_subject(text: str) -> bool:
