@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench.generate import NOW
-from hubtool.logs.discover import find_logs
+from hubtool.agents.discover import find_logs
 
 HUBTOOL = Path(sys.executable).with_name("hubtool")
 

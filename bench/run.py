@@ -14,7 +14,7 @@ from random import Random
 from bench import wording
 from bench.generate import NOW, PROJECTS, Log, generate
 from bench.measure import HUBTOOL, Cost, Machine, ratio
-from hubtool.logs.discover import find_logs
+from hubtool.agents.discover import find_logs
 
 BACKFILL = ("consolidate", "--since", "2020-01-01", "--min-messages", "0")
 SESSIONS_A_DAY = 3

@@ -60,6 +60,7 @@ class Hooks(Settings, frozen=True):
     prompt: bool = True
     tool: bool = True
     tool_failed: bool = True
+    noting: bool = True  # the brief asks the agent to word a correction as a rule
 
 
 class Brief(Settings, frozen=True):

@@ -15,11 +15,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from hubtool.markdown.prose import may_be_unclosed
-from hubtool.memory.ids import ID_PATTERN
-from hubtool.memory.kinds import BY_PREFIX
 from hubtool.rules import Note, Problem, Scope
 from hubtool.rules._api import numbered
 from hubtool.rules._links import block_ids
+from hubtool.store.ids import ID_PATTERN
+from hubtool.store.kinds import BY_PREFIX
 
 SEVERITY = "error"
 FILES = ("*.md", "/.hubtool/ledger/*.jsonl", "/.hubtool/records/*.jsonl")
@@ -97,7 +97,7 @@ def _duplicate_ids(scope: Scope) -> Iterator[Problem]:
 
 def _damaged_ledger(scope: Scope) -> Iterator[Problem]:
     for name in (name for name in scope.files if name.endswith(".jsonl")):
-        from hubtool.memory.ledger import damaged_lines
+        from hubtool.store.ledger import damaged_lines
 
         for line in damaged_lines(name, scope.read(name)):
             yield Problem(name, line, "damaged ledger line, which hubtool skips. Restore it from git, or delete it.")

@@ -11,11 +11,11 @@ To keep a made-up example, put `hubtool: allow-secret` on its line, in a comment
 import re
 from collections.abc import Iterator
 
+from hubtool.agents.redact import find_secrets, strings_of
 from hubtool.hub.files import is_own
-from hubtool.logs.redact import find_secrets, strings_of
 from hubtool.markdown.escape import PUNCTUATION
-from hubtool.memory.ledger import LEDGER_DIR, STORE_DIRS
 from hubtool.rules import Problem, Scope
+from hubtool.store.ledger import LEDGER_DIR, STORE_DIRS
 
 SEVERITY = "error"
 FILES = ("**",)

@@ -11,11 +11,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from hubtool.agents.repositories import site_on_disk
 from hubtool.config import Days, Settings
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.git import GitError, last_commit
 from hubtool.hub.location import Hub
-from hubtool.logs.repositories import site_on_disk
 from hubtool.rules import Problem, Scope
 from hubtool.rules._active_projects import active_projects
 

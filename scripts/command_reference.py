@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from hubtool.commands.group import cli
+from hubtool.cli.group import cli
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "commands.md"
 OPENING = """\

@@ -19,16 +19,16 @@ from msgspec.structs import replace
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from hubtool.agents.discover import find_logs
+from hubtool.agents.projects import ProjectNamer
+from hubtool.agents.reading import read_logs
+from hubtool.agents.session import Session, Turn
 from hubtool.config import Projects
 from hubtool.extract.items.candidates.replies import statements_of
 from hubtool.extract.items.candidates.statements import Statement
 from hubtool.extract.items.find import find_items
 from hubtool.extract.items.scores.features import statement_features, turn_features
 from hubtool.extract.items.scores.model import Weights
-from hubtool.logs.discover import find_logs
-from hubtool.logs.projects import ProjectNamer
-from hubtool.logs.reading import read_logs
-from hubtool.logs.records import Session, Turn
 from hubtool.text.words import terms
 
 WEIGHTS = Path(__file__).resolve().parents[1] / "hubtool" / "extract" / "data" / "item_weights.tsv"

@@ -16,6 +16,9 @@ import numpy
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from hubtool.agents.discover import find_logs
+from hubtool.agents.projects import ProjectNamer
+from hubtool.agents.reading import read_logs
 from hubtool.config import Projects
 from hubtool.extract.found import Mention
 from hubtool.extract.patterns.described import family
@@ -23,9 +26,6 @@ from hubtool.extract.patterns.find import choose
 from hubtool.extract.patterns.groups import PAIR, Group, candidates
 from hubtool.extract.patterns.mentions import find_mentions
 from hubtool.extract.patterns.scorer import Background, features, score
-from hubtool.logs.discover import find_logs
-from hubtool.logs.projects import ProjectNamer
-from hubtool.logs.reading import read_logs
 
 WEIGHTS = Path(__file__).parents[1] / "hubtool/extract/data/patterns/weights.tsv"
 PURITY = 0.7

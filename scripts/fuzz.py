@@ -14,9 +14,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["hubtool"]):
+    from hubtool.agents.discover import READERS
+    from hubtool.agents.session import Session
     from hubtool.extract.study import Assignment, Day, study
-    from hubtool.logs.discover import READERS
-    from hubtool.logs.records import Session
     from hubtool.markdown.fields import add_entries
     from hubtool.markdown.outline import UnreadableMarkdown
     from hubtool.markdown.page import Page

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hubtool.logs.redact import MASK, admit, find_secrets, redact
+from hubtool.agents.redact import MASK, admit, find_secrets, redact
 from hubtool.markdown.escape import escape, plain
-from tests.logs.secret_forms import FORMS, PEM, RANDOM
+from tests.agents.secret_forms import FORMS, PEM, RANDOM
 
 
 @pytest.mark.parametrize(("around", "secret"), FORMS)

@@ -1,7 +1,7 @@
 """Ties a memory to the words behind it."""
 
-from hubtool.logs.records import Session, Turn
-from hubtool.memory.stored import Evidence
+from hubtool.agents.session import Session, Turn
+from hubtool.store.stored import Evidence
 
 LONGEST_QUOTE = 300
 

@@ -5,9 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hubtool.memory.kinds import ItemKind, PatternKind
-from hubtool.memory.state import Memory
-from hubtool.memory.stored import Evidence
+from hubtool.store.kinds import ItemKind, PatternKind
+from hubtool.store.state import Memory
+from hubtool.store.stored import Evidence
 
 
 class Candidate(Struct, frozen=True):

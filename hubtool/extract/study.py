@@ -5,14 +5,14 @@ from datetime import date, datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hubtool.agents.session import Session, Turn
 from hubtool.extract.days.activity import describe_day
 from hubtool.extract.found import Candidate, Mention
 from hubtool.extract.items.changes import reports_of_work
 from hubtool.extract.items.find import find_items
 from hubtool.extract.items.unfinished import unfinished_items
 from hubtool.extract.patterns.mentions import find_mentions
-from hubtool.logs.records import Session, Turn
-from hubtool.memory.stored import Activity, Evidence
+from hubtool.store.stored import Activity, Evidence
 
 
 class Day(Struct):

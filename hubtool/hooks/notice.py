@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from hubtool.consolidation.health import load_health
+from hubtool.consolidate.health import load_health
 from hubtool.hub.location import Hub
 from hubtool.storage import read_optional
 from hubtool.terminal import counted

@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from hubtool.agents.discover import LogFile, NoLogs, find_logs, log_places
 from hubtool.errors import HubtoolError
 from hubtool.hooks.call import Answer, Call
 from hubtool.hooks.notice import notice, unreadable
 from hubtool.hub.location import Hub
-from hubtool.logs.discover import LogFile, NoLogs, find_logs, log_places
 from hubtool.recall.brief_branch import checked_out
 from hubtool.recall.brief_cache import Kept, is_fresh, load_kept, save_kept, stamp_of
 from hubtool.recall.brief_text import SEARCH_LINE, Fact, fit, for_session

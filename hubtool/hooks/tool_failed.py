@@ -1,9 +1,9 @@
 """After a tool call failed: the learning from when it failed so before."""
 
+from hubtool.agents.session import Command
 from hubtool.extract.learnings.diagnose import diagnoses
 from hubtool.hooks.call import Answer, Call
 from hubtool.index.reading import open_index
-from hubtool.logs.records import Command
 
 _MOST_LEARNINGS = 2
 

@@ -11,8 +11,8 @@ from hubtool.hub.phrasing import project_label, prose, topic_list
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import heading_starts, words
 from hubtool.markdown.page import BULLET, Section, bare
-from hubtool.memory import events
-from hubtool.memory.stored import Activity
+from hubtool.store import events
+from hubtool.store.stored import Activity
 from hubtool.text.words import shorten
 
 PROJECT_LINE = re.compile(r"- \*\*(?P<project>.+?)\*\* \((?P<day>\d{4}-\d\d-\d\d)\):")

@@ -13,9 +13,9 @@ from hubtool.hub.session_notes import SessionNote, note_link, standing_notes
 from hubtool.markdown.fields import find_field, insert_field, label
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET, Section, bare
-from hubtool.memory import events
-from hubtool.memory.state import Memory
-from hubtool.memory.stored import Activity, Quote
+from hubtool.store import events
+from hubtool.store.state import Memory
+from hubtool.store.stored import Activity, Quote
 from hubtool.terminal import counted
 
 QUIET = "Quiet stretch — no consolidation triggered"

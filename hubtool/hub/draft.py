@@ -13,14 +13,14 @@ from hubtool.hub.location import Hub
 from hubtool.hub.project_lookup import apply_project_names
 from hubtool.markdown.outline import UnreadableMarkdown
 from hubtool.markdown.page import Page, Section
-from hubtool.memory import events
-from hubtool.memory.events import VERSION, Entry, Event
-from hubtool.memory.facts import Fact
-from hubtool.memory.ids import line_digest
-from hubtool.memory.ledger import STORE_DIRS, Ledger, parse_ledger
-from hubtool.memory.records_store import routed
-from hubtool.memory.state import Memories
 from hubtool.storage import read_optional
+from hubtool.store import events
+from hubtool.store.events import VERSION, Entry, Event
+from hubtool.store.facts import Fact
+from hubtool.store.ids import line_digest
+from hubtool.store.ledger import STORE_DIRS, Ledger, parse_ledger
+from hubtool.store.records_store import routed
+from hubtool.store.state import Memories
 
 
 @dataclass

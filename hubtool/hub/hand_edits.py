@@ -2,6 +2,7 @@
 
 from operator import or_
 
+from hubtool.agents.redact import admit
 from hubtool.hub import files
 from hubtool.hub.draft import Draft, naming, require_utf8
 from hubtool.hub.item_line import ItemLine
@@ -13,13 +14,12 @@ from hubtool.hub.resting import resting_archives
 from hubtool.hub.session_forget import take_out_deleted
 from hubtool.hub.session_notes import follow_notes
 from hubtool.hub.vanished import read_vanished
-from hubtool.logs.redact import admit
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET
-from hubtool.memory import events
-from hubtool.memory.events import Status
-from hubtool.memory.state import DELETED, DISMISSED, Memory
 from hubtool.storage import read_optional
+from hubtool.store import events
+from hubtool.store.events import Status
+from hubtool.store.state import DELETED, DISMISSED, Memory
 
 
 def read_hand_edits(draft: Draft) -> None:

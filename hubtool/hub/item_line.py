@@ -9,9 +9,9 @@ from hubtool.hub.pins import Pins, unpinned
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET
-from hubtool.memory.events import Status
-from hubtool.memory.ids import ID_PATTERN
-from hubtool.memory.state import Memory
+from hubtool.store.events import Status
+from hubtool.store.ids import ID_PATTERN
+from hubtool.store.state import Memory
 
 BLOCK_ID = re.compile(rf"\^(?<![\\#]\^)({ID_PATTERN})(?![0-9A-Za-z-])")
 

@@ -9,8 +9,8 @@ from hubtool.hub.holdback import Holdback
 from hubtool.hub.item_line import ItemLine
 from hubtool.hub.locate import Spot
 from hubtool.markdown.page import bare
-from hubtool.memory import events
-from hubtool.memory.state import Memory
+from hubtool.store import events
+from hubtool.store.state import Memory
 
 
 def show_items(draft: Draft, spots: dict[str, Spot], holdback: Holdback) -> None:

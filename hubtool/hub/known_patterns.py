@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
+from hubtool.agents.redact import admit
 from hubtool.extract.found import Known
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.pattern_entry import PatternEntry, pattern_entries
-from hubtool.logs.redact import admit
 from hubtool.markdown.escape import plain
-from hubtool.memory.state import PURGED, THRESHOLD
+from hubtool.store.state import PURGED, THRESHOLD
 
 
 class KnownPattern(NamedTuple):

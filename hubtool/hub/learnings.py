@@ -10,8 +10,8 @@ from hubtool.hub.phrasing import project_label
 from hubtool.markdown.escape import plain
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import Page, Section
-from hubtool.memory import events
-from hubtool.memory.state import Memories, Memory
+from hubtool.store import events
+from hubtool.store.state import Memories, Memory
 
 THIS_MACHINE = "This machine"
 

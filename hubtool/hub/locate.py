@@ -15,8 +15,8 @@ from hubtool.markdown.headings import words
 from hubtool.markdown.outline import split_lines
 from hubtool.markdown.page import BULLET, is_blank
 from hubtool.markdown.respelt import LONGEST_WRAP, unwrapped, wrapped_end
-from hubtool.memory.state import Memory
 from hubtool.storage import read_optional
+from hubtool.store.state import Memory
 
 _CONFLICT = re.compile(r"conflict|\bcopy\b", re.IGNORECASE)
 _DISTINCT = 40  # characters from which no unrelated line has the same words by chance

@@ -13,9 +13,9 @@ from hubtool.hub.pins import Pins, unpinned
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import heading_starts, words
 from hubtool.markdown.page import BULLET, Section, bare, is_placeholder
-from hubtool.memory.ids import pattern_id
-from hubtool.memory.state import THRESHOLD, Memory
-from hubtool.memory.stored import Evidence
+from hubtool.store.ids import pattern_id
+from hubtool.store.state import THRESHOLD, Memory
+from hubtool.store.stored import Evidence
 from hubtool.text.words import shorten
 
 MOST_QUOTES = 3

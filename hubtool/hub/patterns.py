@@ -22,8 +22,8 @@ from hubtool.hub.phrasing import quoted
 from hubtool.hub.pins import Pins
 from hubtool.markdown.escape import escape
 from hubtool.markdown.page import BULLET, Section, bare
-from hubtool.memory import events
-from hubtool.memory.state import PURGED, THRESHOLD, Memory
+from hubtool.store import events
+from hubtool.store.state import PURGED, THRESHOLD, Memory
 from hubtool.text.words import shorten
 
 TRACKED_DAYS = 30  # a pattern below the threshold goes to the archive when it has not recurred for this long

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from hubtool.memory.state import Memory
+from hubtool.store.state import Memory
 
 _TOP = re.compile(r"📌\ufe0f? ?| ?(?:(?<!\S)#pin(?:ned)?(?![\w/-])|\(pinned\))", re.IGNORECASE)
 _EVERYWHERE = re.compile(r"🌐\ufe0f? ?| ?(?:(?<!\S)#everywhere(?![\w/-])|\(everywhere\))", re.IGNORECASE)

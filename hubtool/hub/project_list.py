@@ -8,6 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from hubtool.agents.discover import NoLogs
+from hubtool.agents.reading import read_logs
+from hubtool.agents.repositories import name_key
 from hubtool.errors import HubtoolError
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.draft import Draft
@@ -16,9 +19,6 @@ from hubtool.hub.project_lookup import project_namer, stored_projects
 from hubtool.hub.project_merge import Merge, proposed_merges
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
-from hubtool.logs.discover import NoLogs
-from hubtool.logs.reading import read_logs
-from hubtool.logs.repositories import name_key
 from hubtool.markdown.wikilinks import is_linkable
 
 _LONGEST_NAME = 80

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from hubtool.agents.projects import ProjectNamer
+from hubtool.agents.repository_register import Checkout, Register, Renamed
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.location import Hub
-from hubtool.logs.projects import ProjectNamer
-from hubtool.logs.repository_register import Checkout, Register, Renamed
-from hubtool.memory.facts import Fact, Facts
+from hubtool.store.facts import Fact, Facts
 
 if TYPE_CHECKING:
-    from hubtool.memory.state import Memories
+    from hubtool.store.state import Memories
 
 _GIT_SECONDS = 5
 

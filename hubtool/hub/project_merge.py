@@ -6,6 +6,10 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hubtool.agents.projects import ProjectNamer
+from hubtool.agents.repositories import name_key, same_remote
+from hubtool.agents.repository_register import Renamed
+from hubtool.agents.session import Session
 from hubtool.hub import files
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.context_file import PROJECT_LINE
@@ -14,14 +18,10 @@ from hubtool.hub.project_lookup import apply_project_names, stored_projects
 from hubtool.hub.project_notes import add_project_notes, made_name, notes_of
 from hubtool.hub.project_pages import is_untouched
 from hubtool.hub.show import show
-from hubtool.logs.projects import ProjectNamer
-from hubtool.logs.records import Session
-from hubtool.logs.repositories import name_key, same_remote
-from hubtool.logs.repository_register import Renamed
 from hubtool.markdown.escape import plain
 from hubtool.markdown.headings import words
-from hubtool.memory import events
-from hubtool.memory.ids import line_digest
+from hubtool.store import events
+from hubtool.store.ids import line_digest
 
 
 class Merge(Struct):

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from hubtool.agents.projects import UNKNOWN
+from hubtool.agents.repositories import name_key
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.project_block import END, MARK, start_marker
-from hubtool.logs.projects import UNKNOWN
-from hubtool.logs.repositories import name_key
 from hubtool.markdown.frontmatter import read_frontmatter
 from hubtool.markdown.outline import MAX_CHARACTERS, split_lines
 from hubtool.markdown.wikilinks import is_linkable

@@ -2,6 +2,7 @@
 
 from pathlib import PurePosixPath
 
+from hubtool.agents.repositories import name_key
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft, require_utf8
 from hubtool.hub.phrasing import project_label
@@ -10,11 +11,10 @@ from hubtool.hub.project_lookup import stored_projects
 from hubtool.hub.project_notes import empty_block, made_name, new_page, notes_of
 from hubtool.hub.project_summary import Summary, holdings_by_project
 from hubtool.hub.safety import require_in_lane
-from hubtool.logs.repositories import name_key
 from hubtool.markdown.frontmatter import read_frontmatter
 from hubtool.markdown.outline import UnreadableMarkdown, split_lines
 from hubtool.markdown.page import bare
-from hubtool.memory import events
+from hubtool.store import events
 
 _FOLDER_NOTES = ("index", "readme", "project", "overview", "-index", "about")
 

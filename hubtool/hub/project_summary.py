@@ -12,8 +12,8 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.session_notes import SessionNote, note_title, read_record, standing_notes
 from hubtool.markdown.escape import escape
 from hubtool.markdown.headings import words
-from hubtool.memory.state import DISMISSED, Memories, Memory
-from hubtool.memory.stored import Activity
+from hubtool.store.state import DISMISSED, Memories, Memory
+from hubtool.store.stored import Activity
 from hubtool.terminal import counted
 
 _MOST = {"Standing rules": 20, "Learnings": 15, "Decisions in force": 15, "Recent sessions": 10}

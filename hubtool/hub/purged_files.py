@@ -3,12 +3,12 @@
 import shutil
 from contextlib import suppress
 
+from hubtool.agents.reading import bookmarks_in
+from hubtool.agents.scan import PURGED_TURNS
 from hubtool.extract.found import Mention
 from hubtool.hub.location import Hub
-from hubtool.logs.reading import bookmarks_in
-from hubtool.logs.scan import PURGED_TURNS
-from hubtool.memory.purge import Erasure
 from hubtool.storage import load_record, save_record
+from hubtool.store.purge import Erasure
 
 _APPLIED = "purges-applied.json"
 _MENTIONS = "mentions.json"

@@ -18,7 +18,7 @@ from hubtool.hub.purged_files import unapplied
 from hubtool.markdown.fields import find_field, label
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET, Section, bare
-from hubtool.memory import events
+from hubtool.store import events
 
 _QUOTE = re.compile(r'\s*- (?:(?P<day>\d{4}-\d\d-\d\d): |(?P<name>[^"].*?): )?"(?P<said>.*)"')
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from hubtool.hub import files
 from hubtool.hub.draft import Draft, store_files
-from hubtool.memory.ledger import STORE_DIRS
 from hubtool.storage import load_record, save_record
+from hubtool.store.ledger import STORE_DIRS
 
 _FILE = "archives.json"
 

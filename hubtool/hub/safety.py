@@ -13,7 +13,7 @@ from hubtool.hub.git import ask_git
 from hubtool.hub.location import Hub
 from hubtool.markdown.fields import label
 from hubtool.markdown.page import Page, bare, is_blank, is_placeholder
-from hubtool.memory.ids import line_digest
+from hubtool.store.ids import line_digest
 
 _NEVER_WRITTEN = ("memory.md", "claude.md", "claude.local.md", "agents.md")
 _CLAUDE_AS_READER = "agents/claude.md"

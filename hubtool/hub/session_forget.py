@@ -10,9 +10,9 @@ from hubtool.hub.session_notes import Noted, editable_lines, note_name, record_i
 from hubtool.hub.session_page import joined, mark, parse, without
 from hubtool.markdown.escape import plain
 from hubtool.markdown.frontmatter import body_start
-from hubtool.memory import events
-from hubtool.memory.ids import name_id
-from hubtool.memory.state import DELETED, Memories, Memory
+from hubtool.store import events
+from hubtool.store.ids import name_id
+from hubtool.store.state import DELETED, Memories, Memory
 
 _UNTITLED = "Session"
 _ELSEWHERE = 0.85  # of a wording's terms, in the record of another session than the one it was said in

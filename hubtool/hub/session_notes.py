@@ -22,10 +22,10 @@ from hubtool.markdown.headings import words
 from hubtool.markdown.outline import split_lines
 from hubtool.markdown.page import is_blank
 from hubtool.markdown.respelt import seen_through
-from hubtool.memory import events
-from hubtool.memory.facts import Fact
-from hubtool.memory.ids import new_id
-from hubtool.memory.state import DELETED, Memories, Memory
+from hubtool.store import events
+from hubtool.store.facts import Fact
+from hubtool.store.ids import new_id
+from hubtool.store.state import DELETED, Memories, Memory
 from hubtool.text.letters import folded
 
 _LONGEST_SLUG = 40

@@ -12,7 +12,7 @@ from hubtool.markdown.frontmatter import BOM, body_start, read_frontmatter
 from hubtool.markdown.headings import heading_date, words
 from hubtool.markdown.page import BULLET, bare, is_blank
 from hubtool.markdown.respelt import Respelt, unwrapped
-from hubtool.memory.ids import short_hash
+from hubtool.store.ids import short_hash
 
 MARK_LENGTH = 6
 SUMMARY = "**Summary (by a model):** "

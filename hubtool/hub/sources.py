@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+from hubtool.agents.discover import LogFile, find_logs, log_places
+from hubtool.agents.reading import Reading, read_logs
 from hubtool.hub.location import Hub
 from hubtool.hub.project_lookup import project_namer
-from hubtool.logs.discover import LogFile, find_logs, log_places
-from hubtool.logs.reading import Reading, read_logs
 
 
 def hub_logs(hub: Hub, given: Sequence[Path] = ()) -> list[LogFile]:

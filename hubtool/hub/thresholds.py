@@ -10,10 +10,10 @@ from hubtool.hub.known_patterns import KnownPattern, known_patterns
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import Section, bare
-from hubtool.memory import events
-from hubtool.memory.facts import Fact
-from hubtool.memory.ids import line_digest
-from hubtool.memory.state import THRESHOLD
+from hubtool.store import events
+from hubtool.store.facts import Fact
+from hubtool.store.ids import line_digest
+from hubtool.store.state import THRESHOLD
 
 MARK = "PATTERN THRESHOLD"
 MOST_STANDING = 5

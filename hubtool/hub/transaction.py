@@ -21,10 +21,10 @@ from hubtool.hub.purged_lines import erase_lines
 from hubtool.hub.resting import note_resting
 from hubtool.hub.show import show
 from hubtool.hub.writer import keep_writer
-from hubtool.memory import events, ledger
-from hubtool.memory.records_store import Stored, records_file, routed, stored_fact
-from hubtool.memory.state import Memories
 from hubtool.storage import read_optional
+from hubtool.store import events, ledger
+from hubtool.store.records_store import Stored, records_file, routed, stored_fact
+from hubtool.store.state import Memories
 
 T = TypeVar("T")
 

@@ -6,9 +6,9 @@ from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.git import ask_git
 from hubtool.hub.locate import Spot
-from hubtool.memory import events
-from hubtool.memory.ids import line_digest
-from hubtool.memory.state import DELETED, Memory
+from hubtool.store import events
+from hubtool.store.ids import line_digest
+from hubtool.store.state import DELETED, Memory
 from hubtool.terminal import counted
 
 MOST_DELETED = 5  # more lines than this vanishing together looks like an accident

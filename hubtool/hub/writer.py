@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hubtool.memory.ledger import ledger_file
 from hubtool.storage import load_record, save_record
+from hubtool.store.ledger import ledger_file
 
 _FILE = "writer.json"
 _LEFT_BEHIND = ("lock", "journal.*", _FILE)

@@ -11,21 +11,21 @@ from hashlib import blake2b
 from pathlib import PurePath
 from typing import NamedTuple
 
+from hubtool.agents.redact import admit
 from hubtool.extract.records.exchange import Exchange
 from hubtool.hub import files
 from hubtool.hub.item_line import BLOCK_ID, ItemLine
 from hubtool.hub.location import Hub
 from hubtool.hub.session_notes import Noted
 from hubtool.hub.session_page import entries_of, mark, title_of
-from hubtool.logs.redact import admit
 from hubtool.markdown.escape import plain
 from hubtool.markdown.fields import label
 from hubtool.markdown.frontmatter import BOM, Frontmatter, body_start, read_frontmatter
 from hubtool.markdown.headings import heading_date, words
 from hubtool.markdown.outline import Block, UnreadableMarkdown, outline
 from hubtool.markdown.page import BULLET, is_placeholder
-from hubtool.memory.ids import line_digest
-from hubtool.memory.state import Memories, Memory
+from hubtool.store.ids import line_digest
+from hubtool.store.state import Memories, Memory
 
 _WEIGHTS = {"open": 1.0, "done": 0.8, "materialized": 0.8}  # by status
 _SHELVED = 0.6  # any other status

@@ -15,7 +15,7 @@ from hubtool.index.agent_memory import memory_files
 from hubtool.index.reading import FILE, VERSION
 
 if TYPE_CHECKING:
-    from hubtool.memory.state import Memories
+    from hubtool.store.state import Memories
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hubtool.extract.learnings.bans import bans_of
 from hubtool.hub.learnings import is_told_here
-from hubtool.memory.state import Memory
+from hubtool.store.state import Memory
 
 
 def standing_rows(memory: Memory, writer: str) -> Iterator[tuple[object, ...]]:

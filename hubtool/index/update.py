@@ -16,7 +16,7 @@ from hubtool.index.passages import Passage, gone_marks, memory_marks, memory_pas
 from hubtool.index.ranking import PLACES, project_key
 from hubtool.index.standing import standing_rows
 from hubtool.index.words import searchable
-from hubtool.memory.state import Memories, Memory
+from hubtool.store.state import Memories, Memory
 
 
 class _Content(NamedTuple):

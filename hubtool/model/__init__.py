@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hubtool.consolidation.advice import Advice, Advisor
-from hubtool.consolidation.window import Window
+from hubtool.agents.session import Session
+from hubtool.consolidate.advice import Advice, Advisor
+from hubtool.consolidate.window import Window
 from hubtool.hub.location import Hub
-from hubtool.logs.records import Session
 from hubtool.machine_config import Model, load_machine_config
 
 CLAUDE = "claude"

@@ -4,11 +4,10 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from hubtool.consolidation.advice import Advice, Judgement
+from hubtool.consolidate.advice import Advice, Judgement
 from hubtool.context import CALL_GUARD
 from hubtool.hub.location import Hub
 from hubtool.machine_config import FEWEST_TOKENS, Model
-from hubtool.memory.ids import short_hash
 from hubtool.model import CLAUDE
 from hubtool.model.answer import InvalidAnswer, parse_answer
 from hubtool.model.claude import ask_claude
@@ -19,6 +18,7 @@ from hubtool.model.review import Review
 from hubtool.model.server import ask_server
 from hubtool.model.spending import note_call
 from hubtool.storage import load_record, save_record
+from hubtool.store.ids import short_hash
 from hubtool.terminal import counted, progress
 from hubtool.text.words import shorten
 

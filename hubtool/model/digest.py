@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from hubtool.logs.records import Turn
-from hubtool.logs.redact import admit
-from hubtool.memory.ids import short_hash
+from hubtool.agents.redact import admit
+from hubtool.agents.session import Turn
 from hubtool.model.answer import INSTRUCTIONS, SCHEMA
 from hubtool.model.turns import Citable
 from hubtool.model.verify_patterns import Recurring
+from hubtool.store.ids import short_hash
 from hubtool.terminal import printable
 from hubtool.text.words import shorten
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from hubtool.logs.redact import admit
+from hubtool.agents.redact import admit
 from hubtool.text.letters import UNSPACED, folded
 from hubtool.text.words import sentences, terms
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 import msgspec
 
-from hubtool.consolidation.report import Report
-from hubtool.consolidation.run import Request, consolidate
+from hubtool.consolidate.report import Report
+from hubtool.consolidate.run import Request, consolidate
 from hubtool.hub.location import Hub
 from hubtool.machine_config import MachineConfig, Model, load_machine_config, machine_config_path
 from hubtool.model import CLAUDE, OFF, default_advisor

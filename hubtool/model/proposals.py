@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hubtool.consolidation.advice import Advice
-from hubtool.consolidation.run import Request
-from hubtool.consolidation.window import Window
+from hubtool.agents.session import Session
+from hubtool.consolidate.advice import Advice
+from hubtool.consolidate.run import Request
+from hubtool.consolidate.window import Window
 from hubtool.hub.location import Hub
-from hubtool.logs.records import Session
 from hubtool.machine_config import load_machine_config
 from hubtool.model import BY_HAND
 from hubtool.model.answer import Answer, InvalidAnswer, parse_answer

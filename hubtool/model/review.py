@@ -5,18 +5,17 @@ from pathlib import Path
 
 import msgspec
 
-from hubtool.consolidation.advice import Advice, AdvisedItem, Backlog, Judgement, Reviewed, Vetted, backlog_file
-from hubtool.consolidation.learn_advice import is_untouched, items_by_turn, learn_judgement
-from hubtool.consolidation.unread import find_unread
-from hubtool.consolidation.update import learn
-from hubtool.consolidation.window import Window
+from hubtool.agents.session import Session, Turn
+from hubtool.consolidate.advice import Advice, AdvisedItem, Backlog, Judgement, Reviewed, Vetted, backlog_file
+from hubtool.consolidate.learn_advice import is_untouched, items_by_turn, learn_judgement
+from hubtool.consolidate.unread import find_unread
+from hubtool.consolidate.update import learn
+from hubtool.consolidate.window import Window
 from hubtool.hub.location import Hub
 from hubtool.hub.safety import require_merged
 from hubtool.hub.session_notes import record_text
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
-from hubtool.logs.records import Session, Turn
-from hubtool.memory.ids import short_hash
 from hubtool.model import BY_HAND
 from hubtool.model.answer import Answer
 from hubtool.model.digest import Batch, Note, build_batch
@@ -25,6 +24,7 @@ from hubtool.model.usage import Dropped, Usage
 from hubtool.model.verify import verify_items, verify_topics, verify_wordings
 from hubtool.model.verify_patterns import recurring, verify_patterns
 from hubtool.storage import load_record
+from hubtool.store.ids import short_hash
 
 _FEW = 2  # withdrawals that are taken from a model that has not shown itself sound
 

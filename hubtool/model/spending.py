@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hubtool.consolidation.advice import Backlog, backlog_file
+from hubtool.consolidate.advice import Backlog, backlog_file
 from hubtool.hub.location import Hub
 from hubtool.model.reply import Reply
 from hubtool.storage import load_record, save_record

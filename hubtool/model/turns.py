@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from hubtool.agents.session import Session, Turn
 from hubtool.extract.evidence import LONGEST_QUOTE, evidence
 from hubtool.extract.language.pastes import own_lines
-from hubtool.logs.records import Session, Turn
-from hubtool.memory.ids import short_hash
-from hubtool.memory.stored import Evidence
 from hubtool.model.usage import Dropped
+from hubtool.store.ids import short_hash
+from hubtool.store.stored import Evidence
 from hubtool.text.letters import UNSPACED, folded
 from hubtool.text.words import sentences
 

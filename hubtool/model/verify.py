@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import cache
 
-from hubtool.consolidation.advice import AdvisedItem, AdvisedTopics
+from hubtool.consolidate.advice import AdvisedItem, AdvisedTopics
 from hubtool.extract.items.wording import files_in, unbulleted
 from hubtool.model.answer import Item, Topic, Wording
 from hubtool.model.digest import Note

@@ -3,17 +3,17 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, get_args
 
-from hubtool.consolidation.advice import AdvisedPattern
-from hubtool.consolidation.learn_advice import WITHDRAWN
+from hubtool.consolidate.advice import AdvisedPattern
+from hubtool.consolidate.learn_advice import WITHDRAWN
 from hubtool.extract.items.wording import unbulleted
 from hubtool.hub.draft import Draft
 from hubtool.hub.known_patterns import known_patterns
-from hubtool.memory.ids import pattern_id
-from hubtool.memory.stored import Evidence
 from hubtool.model.answer import Pattern, SaidKind
 from hubtool.model.grounding import is_opposite, keeps_sense, keeps_to, substance, tidy
 from hubtool.model.turns import Citables, Quoted, bare_id
 from hubtool.model.usage import Dropped, Usage
+from hubtool.store.ids import pattern_id
+from hubtool.store.stored import Evidence
 from hubtool.text.words import shorten, similarity
 
 LONGEST_NAME = 100

@@ -3,11 +3,11 @@
 from hubtool.hub.location import Hub
 from hubtool.hub.project_lookup import project_namer
 from hubtool.hub.transaction import read_hub
-from hubtool.memory.state import Memories
 from hubtool.recall.brief_branch import checked_out
 from hubtool.recall.brief_facts import known_projects, project_facts
 from hubtool.recall.brief_handoff import handoffs
 from hubtool.recall.brief_text import SEARCH_LINE, Brief, fit, for_session
+from hubtool.store.state import Memories
 from hubtool.text.words import shorten
 
 BUDGET = 600  # tokens

@@ -6,12 +6,12 @@ from pathlib import Path
 from msgspec import Raw, Struct
 
 from hubtool import __version__
-from hubtool.consolidation.progress import Progress
+from hubtool.consolidate.progress import Progress
 from hubtool.hub.location import Hub
 from hubtool.hub.stamps import hub_stamp
-from hubtool.memory.ids import short_hash
 from hubtool.recall.brief_text import Fact
 from hubtool.storage import load_record, save_record, stamp
+from hubtool.store.ids import short_hash
 
 
 class Kept(Struct):

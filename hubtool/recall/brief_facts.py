@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from hubtool.extract.items.unfinished import ASSISTANT
 from hubtool.extract.language.cues import read
 from hubtool.hub.learnings import in_force, sessions_of
-from hubtool.memory.state import Memories, Memory
 from hubtool.recall.brief_branch import feature_branch
 from hubtool.recall.brief_rules import Rule, holds_in, is_vouched_for, rules_in_force, sureness
 from hubtool.recall.brief_text import Fact, FactKind
+from hubtool.store.state import Memories, Memory
 
 _TODO_DAYS = 21
 _REASONED_DAYS = 30  # for a decision that gives its reason, or what it turns down

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from hubtool.extract.records.record import Record
 from hubtool.hub.draft import Draft
 from hubtool.hub.session_notes import SessionNote, read_record, record_id, standing_notes
-from hubtool.memory.state import Memories
-from hubtool.memory.stored import Activity
 from hubtool.recall.brief_branch import feature_branch
 from hubtool.recall.brief_text import Fact
+from hubtool.store.state import Memories
+from hubtool.store.stored import Activity
 
 _MOST_NOTES = 40
 _PER_BRANCH = 2  # the newest may be the very session that asks

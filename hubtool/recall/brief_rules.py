@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import log, log2, sqrt
 
-from hubtool.consolidation.advice import Vetted
+from hubtool.consolidate.advice import Vetted
 from hubtool.extract.language.cues import read
 from hubtool.extract.patterns.routines import is_standing
-from hubtool.memory.state import Memories, Memory
-from hubtool.memory.stored import Evidence
+from hubtool.store.state import Memories, Memory
+from hubtool.store.stored import Evidence
 from hubtool.text.words import similarity, terms
 
 REMEMBERED_AGAIN = "remembered again"  # the reason of the mark that `remember` leaves on what the hub had already

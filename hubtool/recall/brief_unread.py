@@ -6,29 +6,29 @@ from datetime import timedelta
 import msgspec
 from msgspec import Raw, Struct
 
-from hubtool.consolidation.advice import Vetted
-from hubtool.consolidation.assignments import study_window
-from hubtool.consolidation.learn_items import learn_items
-from hubtool.consolidation.learn_learnings import learn_learnings
-from hubtool.consolidation.progress import Progress
-from hubtool.consolidation.unread import find_unread
+from hubtool.agents.discover import LogFile
+from hubtool.agents.session import Session
+from hubtool.consolidate.advice import Vetted
+from hubtool.consolidate.assignments import study_window
+from hubtool.consolidate.learn_items import learn_items
+from hubtool.consolidate.learn_learnings import learn_learnings
+from hubtool.consolidate.progress import Progress
+from hubtool.consolidate.unread import find_unread
 from hubtool.extract.learnings.find import Setback
 from hubtool.extract.records.find import find_record
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.project_lookup import project_namer
 from hubtool.hub.session_notes import record_id
-from hubtool.logs.discover import LogFile
-from hubtool.logs.records import Session
-from hubtool.memory.purge import Erasure
-from hubtool.memory.state import Memories, Memory
-from hubtool.memory.stored import Activity
 from hubtool.recall.brief_cache import Kept
 from hubtool.recall.brief_facts import project_facts, waiting_proposals
 from hubtool.recall.brief_handoff import handoffs, latest_notes, newest_first, record_fact, unrecorded
 from hubtool.recall.brief_rules import rules_in_force
 from hubtool.recall.brief_text import Fact
 from hubtool.storage import stamp
+from hubtool.store.purge import Erasure
+from hubtool.store.state import Memories, Memory
+from hubtool.store.stored import Activity
 
 _BEFORE_FIRST_RUN = timedelta(days=7)
 _MOST_OF_A_KIND = 100  # more than the largest brief has room for

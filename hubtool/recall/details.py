@@ -5,7 +5,8 @@ from datetime import date, datetime
 
 from msgspec import Struct, field
 
-from hubtool.consolidation.advice import Vetted
+from hubtool.agents.redact import admit
+from hubtool.consolidate.advice import Vetted
 from hubtool.errors import HubtoolError
 from hubtool.extract.records.exchange import Exchange
 from hubtool.extract.records.record import Record
@@ -13,9 +14,8 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.session_notes import read_record, record_id
 from hubtool.hub.transaction import read_hub
-from hubtool.logs.redact import admit
-from hubtool.memory import events
-from hubtool.memory.state import PURGED, Memory
+from hubtool.store import events
+from hubtool.store.state import PURGED, Memory
 from hubtool.terminal import counted
 
 _ORIGINS = {"logs": "from the logs", "model": "from the logs, by a model", "hand": "by hand"}

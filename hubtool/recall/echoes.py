@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from hubtool.markdown.headings import words
-from hubtool.memory.state import Memories, Memory
+from hubtool.store.state import Memories, Memory
 from hubtool.text.words import terms
 
 _MOST = 0.75  # of a text's terms

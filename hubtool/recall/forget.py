@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from hubtool.agents.redact import find_secrets
 from hubtool.errors import HubtoolError
 from hubtool.hub import files
 from hubtool.hub.dated import tidy
@@ -17,17 +18,16 @@ from hubtool.hub.purged_lines import redraw_days, remove_copies
 from hubtool.hub.safety import require_in_lane
 from hubtool.hub.session_forget import take_out
 from hubtool.hub.transaction import edit_hub
-from hubtool.logs.redact import find_secrets
 from hubtool.markdown.escape import plain
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET
-from hubtool.memory import events
-from hubtool.memory.state import DELETED, PURGED, Memory
 from hubtool.recall.echoes import twins
 from hubtool.recall.leaks import leaks
 from hubtool.recall.readers import forget_in_readers
 from hubtool.recall.restore import FORGOTTEN, forgotten_with
 from hubtool.recall.tombstone import Words, tombstone
+from hubtool.store import events
+from hubtool.store.state import DELETED, PURGED, Memory
 
 
 class Forgotten(Struct):

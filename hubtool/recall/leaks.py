@@ -2,11 +2,11 @@
 
 import msgspec
 
-from hubtool.logs.redact import find_secrets, strings_of
-from hubtool.memory import events
-from hubtool.memory.events import Entry
-from hubtool.memory.ids import name_id
-from hubtool.memory.state import Memories
+from hubtool.agents.redact import find_secrets, strings_of
+from hubtool.store import events
+from hubtool.store.events import Entry
+from hubtool.store.ids import name_id
+from hubtool.store.state import Memories
 
 
 def leaks(entries: list[Entry], memories: Memories) -> tuple[list[str], events.Purged | None]:

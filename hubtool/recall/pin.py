@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
-from hubtool.memory import events
+from hubtool.store import events
 
 
 class Pinning(Struct):

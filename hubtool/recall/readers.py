@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
-from hubtool.memory import events
-from hubtool.memory.events import Entry
 from hubtool.recall.brief import spelt_as_known
 from hubtool.recall.brief_facts import closed_fact, known_projects, project_facts
 from hubtool.recall.brief_handoff import activity_fact
 from hubtool.recall.brief_rules import holds_in
 from hubtool.recall.brief_text import Brief, Fact, fit
 from hubtool.recall.readers_file import add_to_file, forget_in_readers, tidy_file
+from hubtool.store import events
+from hubtool.store.events import Entry
 
 __all__ = ["Briefing", "brief_reader", "brief_readers", "forget_in_readers", "reader_name"]
 

@@ -10,10 +10,10 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.files import READERS
 from hubtool.hub.phrasing import project_label, prose
 from hubtool.markdown.page import Section, bare
-from hubtool.memory.ids import ID_PATTERN
-from hubtool.memory.state import Memory
 from hubtool.recall.brief_facts import project_facts
 from hubtool.recall.brief_text import Brief, Fact, left_out_line, times_said
+from hubtool.store.ids import ID_PATTERN
+from hubtool.store.state import Memory
 from hubtool.terminal import counted
 
 FULL_DAYS = 30

@@ -6,22 +6,22 @@ from pathlib import Path
 import click
 from msgspec import Struct
 
+from hubtool.agents.redact import admit
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.project_lookup import project_namer
 from hubtool.hub.transaction import edit_hub
-from hubtool.logs.redact import admit
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import words
-from hubtool.memory import events
-from hubtool.memory.ids import item_id, short_hash
-from hubtool.memory.kinds import ITEM_KINDS, ItemKind
-from hubtool.memory.state import Memories, Memory
-from hubtool.memory.stored import Evidence
 from hubtool.recall.brief_rules import REMEMBERED_AGAIN, is_vouched_for
 from hubtool.recall.pin import set_pins
 from hubtool.recall.restore import restore
+from hubtool.store import events
+from hubtool.store.ids import item_id, short_hash
+from hubtool.store.kinds import ITEM_KINDS, ItemKind
+from hubtool.store.state import Memories, Memory
+from hubtool.store.stored import Evidence
 
 LONGEST = 500  # characters
 _LONGEST_PROJECT = 80

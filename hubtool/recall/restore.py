@@ -6,9 +6,9 @@ from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.locate import locate
 from hubtool.hub.purged_lines import redraw_days
-from hubtool.memory import events
-from hubtool.memory.events import Status
-from hubtool.memory.state import PURGED, Memory
+from hubtool.store import events
+from hubtool.store.events import Status
+from hubtool.store.state import PURGED, Memory
 
 FORGOTTEN = "forgotten"  # the reason for which `forget` discards
 

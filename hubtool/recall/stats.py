@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import read_hub
-from hubtool.memory.state import Memory
 from hubtool.recall.stats_effect import Recalled, Tally, broken, describe_effect, recalled, repeated, standing_rules
+from hubtool.store.state import Memory
 from hubtool.terminal import counted
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")

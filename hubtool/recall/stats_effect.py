@@ -7,14 +7,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from hubtool.agents.discover import NoLogs
 from hubtool.extract.learnings.bans import bans_of, broken_rules
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import hub_logs, read_sessions
-from hubtool.logs.discover import NoLogs
-from hubtool.memory.state import Memories, Memory
 from hubtool.recall.brief_facts import known_projects
 from hubtool.recall.brief_rules import Rule, is_vouched_for, rules_in_force
 from hubtool.recall.told import KEPT_DAYS, told_lately
+from hubtool.store.state import Memories, Memory
 from hubtool.terminal import counted
 from hubtool.text.words import shorten
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hubtool.hub.location import Hub
-from hubtool.memory.ids import short_hash
+from hubtool.store.ids import short_hash
 
 KEPT_DAYS = 30
 

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from hubtool.consolidation.mention_pool import pool_file
+from hubtool.consolidate.mention_pool import pool_file
 from hubtool.extract.found import Mention
 from hubtool.hub.draft import Draft, store_files
 from hubtool.hub.item_line import BLOCK_ID
 from hubtool.hub.location import Hub
 from hubtool.markdown.headings import words
 from hubtool.markdown.respelt import unwrapped, wrapped_end
-from hubtool.memory import events
-from hubtool.memory.state import Memory
-from hubtool.memory.stored import Activity, Evidence
 from hubtool.recall.echoes import echoes
 from hubtool.storage import load_record
+from hubtool.store import events
+from hubtool.store.state import Memory
+from hubtool.store.stored import Activity, Evidence
 from hubtool.text.words import terms
 
 _FEWEST_TERMS = 2  # "yes, do that" is no one memory's words

@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 
+from hubtool.agents.discover import NoLogs, find_logs, log_places
 from hubtool.config import CONFIG_FILE, Logs
 from hubtool.context import Context
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import edit_hub
-from hubtool.logs.discover import NoLogs, find_logs, log_places
 from hubtool.setup.changes import Change, diff_of
 from hubtool.setup.new_hub import config_of
 from hubtool.terminal import counted

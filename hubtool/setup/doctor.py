@@ -7,7 +7,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hubtool.consolidation.health import load_health
+from hubtool.agents.discover import LogFile, log_places
+from hubtool.consolidate.health import load_health
 from hubtool.context import Context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub, find_hub, unopened_hub
@@ -16,7 +17,6 @@ from hubtool.hub.project_merge import proposed_merges
 from hubtool.hub.safety import require_merged
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
-from hubtool.logs.discover import LogFile, log_places
 from hubtool.machine_config import load_machine_config, machine_config_path
 from hubtool.model.spending import describe_use, model_use
 from hubtool.setup import doctor_wiring

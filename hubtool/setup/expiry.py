@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from hubtool.consolidation.unread import never_read
+from hubtool.agents.claude import ClaudeReader
+from hubtool.agents.discover import LogFile
+from hubtool.agents.session import Turn
+from hubtool.consolidate.unread import never_read
 from hubtool.hub.location import Hub
-from hubtool.logs.claude import ClaudeReader
-from hubtool.logs.discover import LogFile
-from hubtool.logs.records import Turn
 from hubtool.setup.retention import days_kept
 
 WARNING_DAYS = 7

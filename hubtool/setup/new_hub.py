@@ -6,12 +6,13 @@ from importlib.resources import files as package_files
 from pathlib import Path
 from typing import NamedTuple
 
-from hubtool.checking.adoption import Adopted, adopted
-from hubtool.checking.runner import check_hub
+from hubtool.agents.discover import NoLogs
+from hubtool.check.adoption import Adopted, adopted
+from hubtool.check.runner import check_hub
 from hubtool.config import CONFIG_FILE
-from hubtool.consolidation.report import Report
-from hubtool.consolidation.run import Request, consolidate
-from hubtool.consolidation.unread import begin
+from hubtool.consolidate.report import Report
+from hubtool.consolidate.run import Request, consolidate
+from hubtool.consolidate.unread import begin
 from hubtool.context import start_of
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
@@ -21,7 +22,6 @@ from hubtool.hub.project_lookup import stored_facts
 from hubtool.hub.project_notes import made_name, notes_of
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub
-from hubtool.logs.discover import NoLogs
 
 _EVER = date(1971, 1, 2)
 

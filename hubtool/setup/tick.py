@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import filelock
 
-from hubtool.consolidation.health import load_health, may_ask_model, note_failure
-from hubtool.consolidation.report import describe
-from hubtool.consolidation.run import Request, consolidate
+from hubtool.consolidate.health import load_health, may_ask_model, note_failure
+from hubtool.consolidate.report import describe
+from hubtool.consolidate.run import Request, consolidate
 from hubtool.context import Context
 from hubtool.errors import HubtoolError
-from hubtool.heartbeat.beat import NOTHING_TO_DO
-from hubtool.heartbeat.run import heartbeat
 from hubtool.hub.location import Hub, find_hub, unopened_hub
 from hubtool.model import default_advisor
 from hubtool.model.usage import describe_usage
 from hubtool.setup.tick_log import DIGESTS, logged_today, write_tick
+from hubtool.upkeep.beat import NOTHING_TO_DO
+from hubtool.upkeep.run import heartbeat
 
 
 class Ticked(NamedTuple):

@@ -3,12 +3,12 @@
 import shlex
 from collections import Counter
 
-from hubtool.consolidation.report import Report
+from hubtool.agents.repositories import name_key
+from hubtool.consolidate.report import Report
 from hubtool.hub.location import Hub
 from hubtool.hub.project_notes import notes_of
 from hubtool.hub.session_notes import read_record, standing_notes
 from hubtool.hub.transaction import read_hub
-from hubtool.logs.repositories import name_key
 from hubtool.setup.doctor_wiring import command_for
 from hubtool.terminal import counted
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hubtool.hub.git import ask_git
-from hubtool.memory import events
-from hubtool.memory.ids import line_digest
-from hubtool.memory.ledger import LEDGER_DIR, parse_ledger
+from hubtool.store import events
+from hubtool.store.ids import line_digest
+from hubtool.store.ledger import LEDGER_DIR, parse_ledger
 
 _MOST_REFS = 20
 

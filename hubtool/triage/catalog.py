@@ -11,7 +11,7 @@ from hubtool.hub.git import ask_git
 from hubtool.hub.location import Hub
 from hubtool.hub.project_lookup import project_namer
 from hubtool.machine_config import Form, load_machine_config
-from hubtool.memory.state import Memory
+from hubtool.store.state import Memory
 from hubtool.text.letters import folded
 from hubtool.text.words import terms
 from hubtool.triage.forms import FORMS

@@ -3,7 +3,7 @@
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import Form
-from hubtool.memory.state import Memory
+from hubtool.store.state import Memory
 from hubtool.terminal import say
 from hubtool.triage import catalog
 from hubtool.triage.forms import FORMS, name_for, ranked_forms

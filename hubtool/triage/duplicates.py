@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hubtool.memory.state import Memory
+from hubtool.store.state import Memory
 from hubtool.text.letters import folded
 from hubtool.text.words import similarity, terms
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hubtool.extract.patterns.advice import has_command, recommendation
 from hubtool.hub.thresholds import Invoked
 from hubtool.machine_config import Form
-from hubtool.memory.state import Memories, Memory
+from hubtool.store.state import Memories, Memory
 from hubtool.triage.duplicates import is_negative
 from hubtool.triage.skill import steps_of
 

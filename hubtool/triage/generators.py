@@ -8,9 +8,9 @@ import msgspec
 
 from hubtool.hub.location import Hub
 from hubtool.machine_config import Form
-from hubtool.memory.ids import short_hash
-from hubtool.memory.state import Memory
 from hubtool.storage import read_optional, write_atomically
+from hubtool.store.ids import short_hash
+from hubtool.store.state import Memory
 from hubtool.triage.external import CommandFailed, filled, run_command
 from hubtool.triage.queue import quotes_of
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hubtool.hub.draft import Draft
-from hubtool.memory import events
+from hubtool.store import events
 from hubtool.triage.policy import POLICY, Verdict, classify, last_touched, proposal_id
 
 RECENT_DAYS = 14  # longer than a todo takes to linger, so the pass over recent memories sees that happen

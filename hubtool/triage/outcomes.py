@@ -7,16 +7,16 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hubtool.agents.redact import admit
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import edit_hub
-from hubtool.logs.redact import admit
-from hubtool.memory import events
-from hubtool.memory.events import ProposalState, Status
-from hubtool.memory.state import DELETED, PURGED, Memories, Memory
 from hubtool.recall.pin import set_pins
 from hubtool.recall.readers import forget_in_readers
+from hubtool.store import events
+from hubtool.store.events import ProposalState, Status
+from hubtool.store.state import DELETED, PURGED, Memories, Memory
 from hubtool.text.words import shorten
 from hubtool.triage.duplicates import merged_text
 from hubtool.triage.external import CommandFailed

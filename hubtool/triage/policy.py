@@ -4,10 +4,10 @@ from collections import Counter
 from datetime import date
 from typing import Literal, NamedTuple
 
-from hubtool.consolidation.learn_patterns import RHYTHMS
+from hubtool.consolidate.learn_patterns import RHYTHMS
 from hubtool.hub.learnings import sessions_of
-from hubtool.memory import events
-from hubtool.memory.state import THRESHOLD, Memories, Memory
+from hubtool.store import events
+from hubtool.store.state import THRESHOLD, Memories, Memory
 from hubtool.terminal import counted
 from hubtool.text.words import terms
 from hubtool.triage.duplicates import find_duplicates

@@ -10,8 +10,8 @@ from hubtool.hub.transaction import Change, read_hub
 from hubtool.machine_config import Form, load_machine_config, machine_config_path
 from hubtool.markdown.outline import UnreadableMarkdown
 from hubtool.markdown.page import Page
-from hubtool.memory.state import Memory
 from hubtool.storage import read_optional
+from hubtool.store.state import Memory
 from hubtool.triage import templates
 from hubtool.triage.catalog import CLAUDE_MD, Place, checkout_of, claude_md_for, original_to_fork, places_for
 from hubtool.triage.forms import FORMS

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import Form
-from hubtool.memory.events import ProposalState
-from hubtool.memory.state import Memories, Memory
+from hubtool.store.events import ProposalState
+from hubtool.store.state import Memories, Memory
 from hubtool.triage.duplicates import merged_text
 from hubtool.triage.forms import ranked_forms
 from hubtool.triage.policy import Proposed, Verdict, classify, last_touched, proposal_id

@@ -10,7 +10,7 @@ from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import Form
-from hubtool.memory.state import Memories, Memory
+from hubtool.store.state import Memories, Memory
 from hubtool.triage import catalog
 from hubtool.triage.external import CommandFailed
 from hubtool.triage.forms import name_for, ranked_forms

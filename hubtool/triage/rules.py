@@ -6,10 +6,10 @@ would rewrite a proposal whose action it does not know.
 
 from typing import NamedTuple
 
-from hubtool.memory import events
-from hubtool.memory.facts import Fact
-from hubtool.memory.state import Memories, Memory
 from hubtool.recall.brief_rules import Rule, is_vouched_for, rules_in_force
+from hubtool.store import events
+from hubtool.store.facts import Fact
+from hubtool.store.state import Memories, Memory
 from hubtool.terminal import counted
 from hubtool.triage.duplicates import same_sayings
 from hubtool.triage.policy import Verdict, proposal_id

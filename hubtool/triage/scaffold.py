@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from hubtool.agents.redact import admit
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.phrasing import project_label, prose, quoted
 from hubtool.hub.transaction import edit_hub
-from hubtool.logs.redact import admit
 from hubtool.machine_config import load_machine_config
 from hubtool.markdown.escape import escape
-from hubtool.memory.state import Memory
+from hubtool.store.state import Memory
 from hubtool.terminal import printable
 from hubtool.text.words import shorten
 from hubtool.triage.catalog import checkout_of

@@ -6,8 +6,8 @@ from typing import get_args
 
 import click
 
-from hubtool.memory.kinds import ItemKind, PatternKind
-from hubtool.memory.state import Memory
+from hubtool.store.kinds import ItemKind, PatternKind
+from hubtool.store.state import Memory
 from hubtool.text.letters import folded
 
 _KINDS: dict[str, tuple[str, ...]] = {

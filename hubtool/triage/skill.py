@@ -5,7 +5,7 @@ from typing import NamedTuple
 from hubtool.extract.patterns.steps import Followed, usual_steps
 from hubtool.hub.draft import Draft
 from hubtool.hub.session_notes import read_record, record_id
-from hubtool.memory.state import Memories, Memory
+from hubtool.store.state import Memories, Memory
 from hubtool.text.words import terms
 
 _OCCASIONS = 6  # the latest

@@ -9,7 +9,7 @@ from hubtool.extract.patterns.steps import EDIT
 from hubtool.machine_config import Form
 from hubtool.markdown.escape import CODE_SPAN, escape
 from hubtool.markdown.headings import words
-from hubtool.memory.state import Memory
+from hubtool.store.state import Memory
 from hubtool.terminal import printable
 from hubtool.text.words import shorten, similarity, terms
 from hubtool.triage.guardrail import Guardrail

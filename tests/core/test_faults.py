@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 
+from hubtool.agents.claude import ClaudeReader
 from hubtool.hub import journal
-from hubtool.logs.claude import ClaudeReader
 from tests.support import interrupt
 from tests.support.cli import tree
 from tests.support.sayings import DECISION, PREFERENCE, TODO, all_text, decision, ids, markdown

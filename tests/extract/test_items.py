@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hubtool.agents.session import Session, Turn
 from hubtool.extract.items.find import find_items
 from hubtool.extract.items.unfinished import unfinished_items
-from hubtool.logs.records import Session, Turn
 from tests.support.sessions import START, everything, items_in, sessions_in
 
 PLAIN = {

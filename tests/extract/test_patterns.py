@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hubtool.agents.session import Session, Turn
 from hubtool.extract.days.activity import describe_day
 from hubtool.extract.patterns.find import find_recurrences
 from hubtool.extract.patterns.mentions import find_mentions
-from hubtool.logs.records import Session, Turn
 
 SINCE = ("--since", "2026-02-01")
 

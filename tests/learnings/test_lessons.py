@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hubtool.agents.session import Command, Session
 from hubtool.config import Config
-from hubtool.consolidation.learn_learnings import learn_learnings
+from hubtool.consolidate.learn_learnings import learn_learnings
 from hubtool.context import read_context
 from hubtool.extract.learnings.symptoms import symptoms
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.logs.records import Command, Session
-from hubtool.memory.state import Memories
+from hubtool.store.state import Memories
 
 START = datetime(2026, 3, 10, tzinfo=UTC)
 NO_LINT = 'ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL  Command "lint" not found'

@@ -73,8 +73,8 @@ def test_a_hub_that_was_split_by_folder_gets_its_merges_proposed(cli, logs, monk
     for minute, city in enumerate(("oslo", "lima")):
         logs.session(f"2026-03-10T09:0{minute}", cwd=f"/home/dev/conductor/workspaces/shop/{city}").say(DECISION)
     with monkeypatch.context() as earlier:
-        earlier.setattr("hubtool.logs.repositories.worktree_site", lambda *_: None)
-        earlier.setattr("hubtool.consolidation.update.learn_projects", lambda *_: None)
+        earlier.setattr("hubtool.agents.repositories.worktree_site", lambda *_: None)
+        earlier.setattr("hubtool.consolidate.update.learn_projects", lambda *_: None)
         cli.consolidate()
     assert [(merge["project"], merge["into"]) for merge in listing(cli)["merges"]] == [
         ("lima", "shop"),

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubtool.consolidation.budget import estimate_tokens
+from hubtool.consolidate.budget import estimate_tokens
 from hubtool.recall.brief import SMALLEST_BUDGET
 from hubtool.recall.brief_text import Fact, fit
 from tests.support.cli import git, tree

@@ -202,4 +202,4 @@ def test_a_warm_search_does_not_load_the_ledger(cli, hub, decision):
     command = [sys.executable, "-X", "importtime", "-m", "hubtool", "search", "--hub", hub, "sqlite"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert decision in done.stdout
-    assert "hubtool.recall.search" in done.stderr and "hubtool.memory" not in done.stderr
+    assert "hubtool.recall.search" in done.stderr and "hubtool.store" not in done.stderr

@@ -3,7 +3,7 @@ import shutil
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
 from hubtool.hub.transaction import edit_hub
-from hubtool.memory import events
+from hubtool.store import events
 
 SQLITE = "Let's use SQLite instead of Postgres because we have one writer."
 OFFER = "A retry may send the same invoice twice. I can add a lock, at the cost of a slower checkout."

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
 from hubtool.hub.transaction import edit_hub
-from hubtool.memory import events
+from hubtool.store import events
 from tests.support.cli import tree
 
 SQLITE = "Let's use SQLite instead of Postgres because we have one writer."

@@ -3,7 +3,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubtool.checking.audit import audit_frontmatter
+from hubtool.check.audit import audit_frontmatter
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
 from hubtool.markdown.frontmatter import read_frontmatter

@@ -1,6 +1,6 @@
 import json
 
-from hubtool.logs.redact import redact
+from hubtool.agents.redact import redact
 from hubtool.markdown.escape import escape
 from tests.support.cli import git
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hubtool.checking.audit import audit_projects
+from hubtool.check.audit import audit_projects
 from hubtool.context import read_context
 from hubtool.hub.checkouts import note_checkouts
 from hubtool.hub.location import find_hub

@@ -7,7 +7,7 @@ import filelock
 import pytest
 
 from hubtool.cli import run
-from hubtool.consolidation.advice import Advice
+from hubtool.consolidate.advice import Advice
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
 from hubtool.setup import tick_log

@@ -2,11 +2,11 @@
 
 from datetime import UTC, datetime
 
+from hubtool.agents.discover import find_logs
+from hubtool.agents.projects import ProjectNamer
+from hubtool.agents.reading import read_logs
 from hubtool.config import Projects
 from hubtool.extract.items.find import find_items
-from hubtool.logs.discover import find_logs
-from hubtool.logs.projects import ProjectNamer
-from hubtool.logs.reading import read_logs
 
 START = datetime(2026, 3, 10, 9, tzinfo=UTC)
 

@@ -11,9 +11,9 @@ from hubtool.hub.checkouts import note_checkouts
 from hubtool.hub.location import find_hub
 from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.machine_config import machine_config_path
-from hubtool.memory import events
-from hubtool.memory.kinds import KINDS
-from hubtool.memory.stored import Evidence
+from hubtool.store import events
+from hubtool.store.kinds import KINDS
+from hubtool.store.stored import Evidence
 from hubtool.triage.lifecycle import stage_proposals
 from tests.support.cli import git
 

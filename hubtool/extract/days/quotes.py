@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from hubtool.agents.session import Turn
 from hubtool.extract.patterns.clauses import find_clauses, read_sentence
 from hubtool.extract.patterns.described import text_terms
 from hubtool.extract.patterns.mentions import spoken_sentences
 from hubtool.extract.patterns.moods import Clause, tags_of
 from hubtool.extract.patterns.routines import routine_key, routines
-from hubtool.logs.records import Turn
-from hubtool.memory.stored import Quote
+from hubtool.store.stored import Quote
 from hubtool.text.words import similarity
 
 _LONGEST = 200

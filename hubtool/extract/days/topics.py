@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from hubtool.agents.session import Session, Signal, Turn
 from hubtool.extract.days.headings import topic_phrase
 from hubtool.extract.language.cues import read
 from hubtool.extract.patterns.clauses import find_clauses, read_sentence
@@ -11,7 +12,6 @@ from hubtool.extract.patterns.described import text_terms
 from hubtool.extract.patterns.mentions import spoken_sentences
 from hubtool.extract.patterns.moods import Clause, tags_of
 from hubtool.extract.patterns.routines import routine_key
-from hubtool.logs.records import Session, Signal, Turn
 from hubtool.text.words import terms
 
 _OPENING_TURNS = 3

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from hubtool.agents.session import Session, Signal
 from hubtool.extract.evidence import evidence
 from hubtool.extract.found import Change, Known
 from hubtool.extract.items.candidates.offers import prose
@@ -17,8 +18,7 @@ from hubtool.extract.items.unfinished import ASSISTANT, open_tasks
 from hubtool.extract.items.wording.substance import core, key_terms
 from hubtool.extract.language.cues import read
 from hubtool.extract.language.pastes import own_sentences
-from hubtool.logs.records import Session, Signal
-from hubtool.memory.stored import Evidence
+from hubtool.store.stored import Evidence
 from hubtool.text.words import shorten, terms
 
 LEAST_COVERED = 0.75  # the share of a todo's terms that the sign of its being done must have

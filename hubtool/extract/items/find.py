@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from hubtool.agents.session import Session, Turn
 from hubtool.extract.evidence import evidence
 from hubtool.extract.found import Candidate
 from hubtool.extract.items.candidates.replies import statements_of
@@ -10,7 +11,6 @@ from hubtool.extract.items.scores.forms import owner_of
 from hubtool.extract.items.scores.model import Weights, fitted_weights, scores
 from hubtool.extract.items.wording.lines import line_for, with_topic
 from hubtool.extract.items.wording.tidy import files_in, finished
-from hubtool.logs.records import Session, Turn
 from hubtool.text.words import terms
 
 MOST_ITEMS = 8  # of one turn

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
+from hubtool.agents.session import Session, Signal, Turn
 from hubtool.extract.evidence import evidence
 from hubtool.extract.found import Candidate
 from hubtool.extract.items.wording.lines import with_topic
 from hubtool.extract.items.wording.tidy import files_in, finished, tidy
-from hubtool.logs.records import Session, Signal, Turn
 from hubtool.text.words import terms
 
 ASSISTANT = "assistant"  # the owner of these todos

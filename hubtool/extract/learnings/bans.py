@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import product
 
+from hubtool.agents.session import Command, Session
 from hubtool.extract.learnings.calls import calls_of
 from hubtool.extract.learnings.mentions import Mention, any_of, find_mentions, vocabulary
-from hubtool.logs.records import Command, Session
-from hubtool.memory.state import Memory
+from hubtool.store.state import Memory
 from hubtool.text.shell import Words
 from hubtool.text.shell_bans import ANY, Ban, is_broken
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hubtool.logs.records import Command
+from hubtool.agents.session import Command
 from hubtool.text.shell import Call, Words, parse, without_global_options
 
 # They show or move text, so an error in their output may be only something that they read.

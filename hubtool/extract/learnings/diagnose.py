@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
+from hubtool.agents.session import Command
 from hubtool.extract.learnings.calls import INTERPRETERS, calls_of, flags, is_shell, subject
 from hubtool.extract.learnings.diagnosis import Case, Diagnosis, workers
 from hubtool.extract.learnings.kinds import EXPLAIN
 from hubtool.extract.learnings.output import ERROR, RED, quote, telling_lines
 from hubtool.extract.learnings.symptoms import Quirk, expression, symptoms
-from hubtool.logs.records import Command
 from hubtool.text.shell import without_global_options
 
 _LASTING = re.compile(

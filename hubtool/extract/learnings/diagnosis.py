@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from hubtool.agents.session import Command
 from hubtool.extract.learnings.calls import PLAIN_TOOLS
-from hubtool.logs.records import Command
 from hubtool.text.shell import Call, Words, without_global_options
 
 # What makes a failure a lesson. A repeat is a second failure, and a return is one in another session.

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from hubtool.agents.session import Command, Session
 from hubtool.extract.learnings import calls as shell
 from hubtool.extract.learnings.cures import TYPO, Setting, find_cure
 from hubtool.extract.learnings.diagnose import diagnose
 from hubtool.extract.learnings.diagnosis import Diagnosis, Proof
 from hubtool.extract.learnings.output import ERROR, RED, quote, telling_lines
-from hubtool.logs.records import Command, Session
-from hubtool.memory.facts import Fact
-from hubtool.memory.stored import Evidence
+from hubtool.store.facts import Fact
+from hubtool.store.stored import Evidence
 from hubtool.text.shell import Call, Words, without_global_options
 
 _LOOK_AHEAD = 8  # commands

@@ -2,8 +2,8 @@
 
 import re
 
+from hubtool.agents.session import Command
 from hubtool.extract.learnings.calls import short_paths
-from hubtool.logs.records import Command
 
 # Red tests, and messages of compilers and linters.
 RED = re.compile(

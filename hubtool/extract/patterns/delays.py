@@ -7,7 +7,7 @@ from hubtool.extract.language.tokens import cue_tables
 from hubtool.extract.patterns.clauses import read_sentence
 from hubtool.extract.patterns.gist import terms_of
 from hubtool.extract.patterns.moods import tags_of
-from hubtool.memory.kinds import PatternKind
+from hubtool.store.kinds import PatternKind
 from hubtool.text.words import sentences, shorten
 
 _CUES = frozenset({"later", "future", "for_now", "called_off", "rescheduled"})

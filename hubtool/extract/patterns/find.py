@@ -10,7 +10,7 @@ from hubtool.extract.patterns.groups import LIKENESS, MOSTLY, PAIR, Group, candi
 from hubtool.extract.patterns.routines import PREFIX, routines
 from hubtool.extract.patterns.scorer import Background, features, fitted_weights, score
 from hubtool.extract.patterns.sequences import Step, find_successions
-from hubtool.memory.stored import Evidence
+from hubtool.store.stored import Evidence
 
 LIKELY = 0.55  # the score from which a group is a pattern
 _RULE_ALLOWANCE = 0.15

@@ -12,7 +12,7 @@ from hubtool.extract.patterns.described import family, text_terms
 from hubtool.extract.patterns.gist import ALIKE, QUESTION, gist
 from hubtool.extract.patterns.grouping import KeyIndex
 from hubtool.extract.patterns.routines import PREFIX, routines
-from hubtool.memory.kinds import PatternKind
+from hubtool.store.kinds import PatternKind
 
 PAIR = "pair:"  # starts the key of a group whose mentions share two terms
 MOSTLY = 0.6

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
+from hubtool.agents.session import Session, Turn
 from hubtool.extract.evidence import evidence
 from hubtool.extract.found import Mention
 from hubtool.extract.language.pastes import own_sentences
@@ -14,8 +15,7 @@ from hubtool.extract.patterns.delays import find_delay
 from hubtool.extract.patterns.gist import QUESTION, clause_key, gist, likeness, terms_of
 from hubtool.extract.patterns.moods import Clause, tags_of
 from hubtool.extract.patterns.routines import PREFIX, routine_key, routines
-from hubtool.logs.records import Session, Turn
-from hubtool.memory.kinds import PatternKind
+from hubtool.store.kinds import PatternKind
 from hubtool.text.words import shorten, similarity, terms
 
 _LONGEST_QUOTE = 160

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from hubtool.memory.kinds import PatternKind
+from hubtool.store.kinds import PatternKind
 
 PREFIX = "routine:"  # of a routine's key
 

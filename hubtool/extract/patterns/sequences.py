@@ -6,7 +6,7 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from hubtool.memory.stored import Evidence
+from hubtool.store.stored import Evidence
 
 _LONGEST_GAP = timedelta(hours=2)
 _PREDICTABLE = 0.6  # the share of the first step's occurrences that the second follows

@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from hubtool.agents.session import Session, Turn
 from hubtool.extract.learnings.calls import PLAIN_TOOLS, calls_of, folder_of, located, short_paths, subject
-from hubtool.logs.records import Session, Turn
-from hubtool.memory.facts import Fact
+from hubtool.store.facts import Fact
 from hubtool.text.shell import parse
 
 EDIT = "edit: "  # starts a step that is no command

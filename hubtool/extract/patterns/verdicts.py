@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from hubtool.agents.session import Session, Turn
 from hubtool.extract.evidence import evidence
 from hubtool.extract.found import Known, Verdict
 from hubtool.extract.language.lexicon import Word, read_words
@@ -12,7 +13,6 @@ from hubtool.extract.patterns.described import Part, parts_of, prose_of, text_te
 from hubtool.extract.patterns.gist import terms_of
 from hubtool.extract.patterns.moods import tags_of
 from hubtool.extract.patterns.routines import PREFIX, routines
-from hubtool.logs.records import Session, Turn
 from hubtool.text.words import sentences, shorten
 
 _LONGEST_REPLY = 300

@@ -1,8 +1,8 @@
 """The words around a quote. They are stored, since the log will be gone when someone asks why."""
 
+from hubtool.agents.session import Turn
 from hubtool.extract.records.prose import passage, telling, unmarked
-from hubtool.logs.records import Turn
-from hubtool.memory.facts import Fact
+from hubtool.store.facts import Fact
 from hubtool.text.words import sentences, shorten
 
 _BEFORE, _SAID, _AFTER = 220, 200, 100  # characters

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime
 
+from hubtool.agents.session import Session, Turn
 from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.passages import KIND_OF_COMMIT, Part, Passage, choose_passages, plan_title
 from hubtool.extract.records.prose import paragraphs, passage, telling, unmarked
 from hubtool.extract.records.record import LONGEST_STOP, Record
 from hubtool.extract.records.tickets import tickets_in
-from hubtool.logs.records import Session, Turn
 from hubtool.markdown.headings import words
 from hubtool.text.words import sentences, shorten, terms
 

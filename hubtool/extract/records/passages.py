@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from hubtool.agents.session import Reply, Session
 from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.prose import LONGEST, Paragraph, label, paragraphs, passage, telling
-from hubtool.logs.records import Reply, Session
 from hubtool.text.words import sentences, terms
 
 Part = Literal["found", "chosen", "changed", "open"]

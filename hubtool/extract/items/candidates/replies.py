@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hubtool.agents.session import Answer, Turn
 from hubtool.extract.items.candidates import offers
 from hubtool.extract.items.candidates.picks import pick_by_label, pick_by_name
 from hubtool.extract.items.candidates.statements import CLAUSE_PLACES, Source, Statement, asks, said
@@ -11,7 +12,6 @@ from hubtool.extract.items.wording.substance import glances_back, stands_alone, 
 from hubtool.extract.items.wording.tidy import body, clipped, tidy
 from hubtool.extract.language.cues import ACTS, read
 from hubtool.extract.language.pastes import own_sentences
-from hubtool.logs.records import Answer, Turn
 from hubtool.text.words import sentences, terms
 
 LONGEST_SHORT_ANSWER = 60  # characters; a longer typed answer is read like any other turn

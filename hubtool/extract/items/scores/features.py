@@ -2,11 +2,11 @@
 
 import re
 
+from hubtool.agents.session import Turn
 from hubtool.extract.items.candidates.statements import Statement
 from hubtool.extract.items.scores.forms import WAYS_OF_WORKING, form_of, leanings
 from hubtool.extract.items.wording.substance import substance
 from hubtool.extract.language.cues import FRAMES, read
-from hubtool.logs.records import Turn
 from hubtool.text.words import stem
 
 _REPLY = 160  # characters of the assistant's answer

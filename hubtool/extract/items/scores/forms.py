@@ -2,9 +2,9 @@
 
 import re
 
+from hubtool.agents.session import Turn
 from hubtool.extract.items.candidates.statements import Statement
 from hubtool.extract.language.cues import ACTS, FRAMES, PAUSE, PROPOSING, Reading
-from hubtool.logs.records import Turn
 
 WAYS_OF_WORKING = frozenset({"vcs", "testing", "paperwork", "agents", "manner", "craft", "tooling", "instructions"})
 

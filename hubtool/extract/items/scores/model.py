@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from hubtool.memory.kinds import ItemKind
+from hubtool.store.kinds import ItemKind
 
 # For each feature, log odds in hundredths: that a statement is worth keeping, a preference, a todo; then that its turn
 # holds such a statement. The thresholds are part of the turn's bias, so that a sum over zero means yes.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hubtool.agents.session import Session, Turn
 from hubtool.extract.days.topics import work_in_hand
 from hubtool.extract.items.candidates import offers
 from hubtool.extract.items.candidates.replies import own_proposal
@@ -20,8 +21,7 @@ from hubtool.extract.items.wording.substance import (
 )
 from hubtool.extract.items.wording.tidy import LONGEST, body, clipped, joined, lowered, tidy, trimmed
 from hubtool.extract.language.cues import ACTS, FRAMES, PROPOSING, QUOTED, Reading, read
-from hubtool.logs.records import Session, Turn
-from hubtool.memory.kinds import ItemKind
+from hubtool.store.kinds import ItemKind
 from hubtool.text.words import terms
 
 THIN = 4  # a sentence with less substance than this says what it was about, where that is known

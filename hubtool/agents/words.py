@@ -1,0 +1,75 @@
+"""Tells the person's own words from the text that a client, a hook or another agent puts in their place."""
+
+import re
+from collections.abc import Iterable
+
+from hubtool.agents.session import Channel
+
+INTERRUPTION = "[Request interrupted by user"
+
+_PLAN_HANDOFFS = ("Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:")
+_COMMAND = ("<command-name>", "<command-message>")
+_NOTICES = (
+    *(*_PLAN_HANDOFFS, INTERRUPTION, "Operation stopped by hook:", "Stop hook feedback:"),
+    *("Unknown skill:", "Unknown slash command:", "<user-prompt-submit-hook>", "<hook_prompt"),
+    "Resume the paused workflow by calling: Workflow(",
+    *("<task-notification>", "<agent-notification>", "<bash-notification>", "<subagent_notification>"),
+    *("<teammate-message", "<agent-message", "<cross-session-message", "<codex_delegation>"),
+    *("<scheduled-task ", "<scheduled-task>", "<heartbeat>", "<github-webhook-activity>", "<codex_internal_context"),
+    *("<local-command-", "<bash-stdout>", "<bash-stderr>", "<bash-input>"),
+)
+_OWN_NOTES = "hubtool-memory"  # hubtool must never learn from what its hooks said
+_INJECTED = re.compile(
+    rf"<(system[-_](?:reminder|instruction)|ide_(?:opened_file|selection)|session-start-hook|{_OWN_NOTES})>"
+)
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_FEWEST_ARGUMENT_WORDS = 4
+
+
+def own_words(blocks: Iterable[str], channel: Channel) -> tuple[Channel, str]:
+    """What the person wrote in these text blocks, which may be nothing, and the channel it came by."""
+    kept = [text for block in blocks if (text := without_injected(block)).strip()]
+    text = "\n".join(text for text in kept if not text.lstrip().startswith(_NOTICES)).strip()
+    if text.startswith(_COMMAND):
+        arguments = _inside("command-args", text)
+        return "command", arguments if _word_count(arguments) >= _FEWEST_ARGUMENT_WORDS else ""
+    if text.startswith("<user-memory-input>"):
+        return "memory", _inside("user-memory-input", text)
+    return channel, text
+
+
+def command_name(text: str) -> str:
+    """The slash command that a prompt runs, or nothing."""
+    return _inside("command-name", text).lstrip("/")[:60] if text.lstrip().startswith(_COMMAND) else ""
+
+
+def plan_handed_over(prompt: str) -> str:
+    """The approved plan that a client sends as a prompt, or nothing."""
+    plan = prompt.partition(":")[2] if prompt.startswith(_PLAN_HANDOFFS) else ""
+    return plan.partition("\nIf you need specific details from before exiting plan mode")[0]
+
+
+def without_injected(text: str) -> str:
+    kept, position, unclosed = [], 0, set()
+    for tag in _INJECTED.finditer(text) if "<" in text else ():
+        if tag.start() < position or tag[1] in unclosed:
+            continue
+        end = text.find(f"</{tag[1]}>", tag.end())
+        if end >= 0:
+            kept.append(text[position : tag.start()])
+            position = end + len(tag[0]) + 1
+        elif text.startswith(f"<{_OWN_NOTES}>\n", tag.start()):  # the client cut it short
+            return "".join(kept) + text[position : tag.start()]
+        else:
+            unclosed.add(tag[1])
+    return "".join(kept) + text[position:]
+
+
+def _inside(tag: str, text: str) -> str:
+    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
+
+
+def _word_count(text: str) -> int:
+    """Chinese and Japanese have no spaces; two of their characters count as a word."""
+    spaced, unspaced = _UNSPACED.subn(" ", text)
+    return len(spaced.split()) + unspaced // 2

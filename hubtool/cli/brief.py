@@ -1,0 +1,70 @@
+"""`hubtool brief`."""
+
+from pathlib import Path
+
+import click
+
+from hubtool.cli import options
+from hubtool.context import read_context
+from hubtool.errors import HubtoolError
+from hubtool.hub.location import find_hub
+from hubtool.hub.project_lookup import project_namer
+from hubtool.hub.transaction import edit_hub
+from hubtool.recall.brief import BUDGET, READER_BUDGET, SMALLEST_BUDGET, brief
+from hubtool.recall.readers import brief_reader, reader_name
+from hubtool.terminal import say, say_json
+
+
+@click.command("brief")
+@options.hub
+@click.option("--project", metavar="NAME", help="The project. Default: the current folder's.")
+@click.option(
+    "--branch", metavar="NAME", help="The branch or ticket whose last session to tell. Default: this folder's."
+)
+@click.option(
+    "--budget",
+    type=click.IntRange(SMALLEST_BUDGET, 50_000),
+    metavar="TOKENS",
+    help=f"The most to print. Default: {BUDGET}, or {READER_BUDGET} for a reader.",
+)
+@click.option("--reader", metavar="NAME", help="Print only what is new since this reader last asked.")
+@click.option("--remember", is_flag=True, help="Also add it to the reader's long-term memory, agents/NAME.md.")
+@options.dry_run
+@options.as_json
+def command(
+    hub_path: Path | None,
+    project: str | None,
+    branch: str | None,
+    budget: int | None,
+    reader: str | None,
+    remember: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Print what a session in one project is told as it starts.
+
+    That is what you pinned, standing rules, learnings, where this branch's last session stopped, and the todos and
+    decisions that still matter.
+    """
+    if remember and reader is None:
+        raise click.UsageError("--remember needs a reader. Add --reader NAME.")
+    name = None if reader is None else _checked(reader)
+    hub = find_hub(read_context(), hub_path)
+    folder, diff = str(Path.cwd()), ""
+    if name is None:
+        result = brief(hub, folder, project, budget, branch)
+    else:
+        chosen, tokens = project or project_namer(hub).project(folder).name, budget or READER_BUDGET
+        outcome = edit_hub(hub, lambda d: brief_reader(d, name, chosen, tokens, remember=remember), dry_run=dry_run)
+        result, diff = outcome.value, outcome.diff if dry_run else ""
+    if as_json:
+        say_json(result)
+    elif diff or result.text:
+        say((diff + result.text).rstrip("\n"))
+
+
+def _checked(reader: str) -> str:
+    try:
+        return reader_name(reader)
+    except HubtoolError as error:
+        raise click.UsageError(str(error)) from None

@@ -1,0 +1,67 @@
+"""Finds the command, and turns every failure into a message and an exit code."""
+
+import os
+from importlib import import_module
+
+import click
+
+from hubtool import __version__
+from hubtool.errors import HubtoolError
+
+# Each command is `command` in the module of its name, and is imported only when it runs.
+COMMANDS = {
+    "Set up": ("init", "uninstall", "schedule", "hooks", "doctor"),
+    "Remember": ("consolidate", "undo", "remember", "pin", "unpin", "turns", "digest"),
+    "Recall": ("brief", "search", "why", "stats"),
+    "Review": ("triage", "projects", "resolve", "forget", "restore"),
+    "Check": ("check", "rules"),
+    "Run by other programs": ("heartbeat", "tick", "hook", "merge-driver", "mcp"),
+}
+COULD_NOT_RUN = 3
+INTERRUPTED = 130
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in COMMANDS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _load(cmd_name) if cmd_name in self.list_commands(ctx) else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for task, names in COMMANDS.items():
+            with formatter.section(task):
+                formatter.write_dl([(name.ljust(12), _load(name).get_short_help_str(100)) for name in names])
+
+
+def _load(name: str) -> click.Command:
+    command: click.Command = import_module(f"hubtool.cli.{name.replace('-', '_')}").command
+    return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="hubtool")
+def cli() -> None:
+    """Keep a markdown memory hub true to what you said in coding sessions."""
+
+
+def outcome(arguments: list[str]) -> tuple[int, str]:
+    """Run the command. Returns its exit code, and what to say of a failure."""
+    try:
+        return int(cli.main(arguments, prog_name="hubtool", standalone_mode=False, windows_expand_args=False) or 0), ""
+    except click.exceptions.NoArgsIsHelpError as error:
+        return error.exit_code, error.format_message()
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "hubtool"
+        return error.exit_code, f"error: {error.format_message()}\nSee `{command} --help`."
+    except click.Abort:
+        return INTERRUPTED, "Interrupted."
+    except HubtoolError as error:
+        return COULD_NOT_RUN, f"error: {error}"
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        return COULD_NOT_RUN, f"error: {where}{error.strerror or error}. Mend that, then run the command again."
+    except Exception as error:
+        if os.environ.get("HUBTOOL_DEBUG"):
+            raise
+        return COULD_NOT_RUN, f"error: a bug in hubtool: {error!r}. Set HUBTOOL_DEBUG=1 for a traceback to report."

@@ -1,0 +1,155 @@
+"""Records a model's judgements: it adds memories, and improves those that the person has not touched."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from hubtool.consolidate.advice import Advice, AdvisedItem, AdvisedPattern, Judgement, Vetted
+from hubtool.hub.draft import Draft
+from hubtool.hub.known_patterns import known_patterns
+from hubtool.hub.session_notes import set_summary
+from hubtool.store import events
+from hubtool.store.ids import item_id
+from hubtool.store.kinds import ITEM_KINDS
+from hubtool.store.state import Memories, Memory
+from hubtool.text.words import similarity, terms
+
+WITHDRAWN = "withdrawn by a model"
+SURE = 0.7  # a model's silence does not withdraw an item that scored this much
+
+_STRENGTH = 0.9
+_NEXT_PLACE = 1_000  # where an id is taken, the place moves on by this
+
+
+def learn_advice(draft: Draft, advice: Advice) -> None:
+    """Call it after the offline steps."""
+    draft.state_files |= advice.state_files
+    for judgement in advice.judgements:
+        learn_judgement(draft, judgement)
+
+
+def learn_judgement(draft: Draft, judgement: Judgement) -> Counter[str]:
+    """Counts what was `reworded`, `rekinded`, `withdrawn` or `already_remembered`."""
+    start, memories = len(draft.entries), draft.memories
+    by_turn: dict[str, list[AdvisedItem]] = {turn: [] for turn in sorted(judgement.passed_over | judgement.withdrawn)}
+    for item in judgement.items:
+        by_turn.setdefault(item.evidence.turn, []).append(item)
+    lines, done = items_by_turn(memories), Counter[str]()
+    for turn in sorted(by_turn.keys() - memories.erasure.turns, key=lambda t: [i.evidence.at for i in by_turn[t][:1]]):
+        done["already_remembered"] += _judge_turn(draft, judgement, turn, by_turn[turn], lines.get(turn, []))
+    for memory in memories.patterns:
+        if memory.id in judgement.withdrawn and is_untouched(memory):
+            draft.record(events.Marked(memory.id, "discarded", WITHDRAWN))
+    for pattern in judgement.patterns:
+        _count(draft, pattern)
+    for each in judgement.topics:
+        if (activity := memories.activities.get((each.session, each.day))) and activity.topics != each.topics:
+            draft.record(events.Worked(replace(activity, topics=each.topics)))
+    for memory_id, text in judgement.wordings.items():
+        if memory_id in memories.records:
+            set_summary(draft, memory_id, text)
+        elif (worded := memories.get(memory_id)) and is_untouched(worded):
+            _reword(draft, worded, text)
+    if judgement.reviewed.seen:
+        draft.keep(judgement.reviewed)
+    names = {events.Reworded: "reworded", events.Rekinded: "rekinded", events.Marked: "withdrawn"}
+    return done + Counter(name for entry in draft.entries[start:] if (name := names.get(type(entry.event))))
+
+
+def is_untouched(memory: Memory) -> bool:
+    """Whether it is still hubtool's to change."""
+    by_hand = memory.remembered.origin == "hand" or memory.worded_by_hand or memory.marked_by_hand
+    placed = memory.pinned or memory.everywhere or memory.moved_to is not None
+    return not (by_hand or placed or memory.is_gone or memory.status == "materialized")
+
+
+def items_by_turn(memories: Memories) -> dict[str, list[Memory]]:
+    """The items that each turn is a source of, less those that a model withdrew."""
+    found: dict[str, list[Memory]] = {}
+    for memory in memories.items:
+        for turn in memory.sources if memory.reason != WITHDRAWN else ():
+            found.setdefault(turn, []).append(memory)
+    return found
+
+
+def _judge_turn(draft: Draft, judgement: Judgement, turn: str, items: list[AdvisedItem], lines: list[Memory]) -> int:
+    """Each item takes over the line that is most like it. Returns how many gave way to the person's edits."""
+    pairs = _paired(items, lines)
+    left = [line for line in lines if all(line is not paired for paired in pairs.values())]
+    refused = 0
+    for number, item in enumerate(items):
+        line = pairs.get(number)
+        if line and is_untouched(line):
+            _improve(draft, line, item)
+        elif line or not all(map(is_untouched, left)):  # it may be the line that they deleted, in other words
+            refused += 1
+        else:
+            _add(draft, item)
+    for line in left:
+        is_sure = line.remembered.strength >= SURE or line.id in draft.memories.facts.of(Vetted)
+        is_covered = any(_overlap(item, line) for item in items)
+        is_unwanted = turn in judgement.withdrawn or (turn in judgement.passed_over and (is_covered or not is_sure))
+        if is_unwanted and is_untouched(line) and line.status == "open" and line.sources == [turn]:
+            draft.record(events.Marked(line.id, "discarded", WITHDRAWN))
+    return refused
+
+
+def _paired(items: Sequence[AdvisedItem], lines: Sequence[Memory]) -> dict[int, Memory]:
+    """By the item's number. A pair shares a sentence of the turn, or much of its wording."""
+    likeness = [
+        (_overlap(item, line) + similarity(terms(item.text), terms(line.text)), item.kind == line.kind, number, line)
+        for number, item in enumerate(items)
+        for line in lines
+    ]
+    pairs: dict[int, Memory] = {}
+    for alike, _, number, line in sorted(likeness, key=lambda each: each[:2], reverse=True):
+        if alike >= 0.3 and number not in pairs and all(line is not paired for paired in pairs.values()):
+            pairs[number] = line
+    return pairs
+
+
+def _overlap(item: AdvisedItem, line: Memory) -> bool:
+    quotes = (source.quote for source in line.evidence if source.turn == item.evidence.turn and source.quote)
+    return any(quote in item.evidence.quote or item.evidence.quote in quote for quote in quotes)
+
+
+def _improve(draft: Draft, line: Memory, item: AdvisedItem) -> None:
+    if line.sources[0] != item.evidence.turn:  # said again here, and worded where it was first said
+        return
+    if line.kind != item.kind and line.status == "open":
+        draft.record(events.Rekinded(line.id, item.kind))
+    _reword(draft, line, line.text if item.is_quote else item.text)
+
+
+def _reword(draft: Draft, memory: Memory, text: str) -> None:
+    if text != memory.text:
+        draft.record(events.Reworded(memory.id, text))
+    draft.keep(Vetted(memory.id))
+
+
+def _add(draft: Draft, item: AdvisedItem) -> None:
+    memories, source, place = draft.memories, item.evidence, item.place
+    for memory in memories.items:
+        if (memory.text, memory.project, memory.status) == (item.text, source.project, "open"):
+            draft.record(events.Observed(memory.id, (source,)))
+            return
+    while any(item_id(kind, source.turn, place) in memories.by_id for kind in ITEM_KINDS):
+        place += _NEXT_PLACE
+    new_id = item_id(item.kind, source.turn, place)
+    draft.record(events.Remembered(new_id, item.kind, item.text, (source,), "model", _STRENGTH, item.owner, item.files))
+    draft.keep(Vetted(new_id))
+
+
+def _count(draft: Draft, found: AdvisedPattern) -> None:
+    memory = draft.memories.by_id.get(found.id)
+    if memory is None:
+        theirs = known_patterns(draft).get(found.id)  # an entry that someone else wrote keeps its name and count
+        new = events.Remembered(found.id, found.kind, found.name, found.evidence, "model")
+        draft.record(replace(new, origin="hand", prior_count=theirs.occurrences) if theirs else new)
+    elif memory.status == "open":
+        counted = set(memory.sources)
+        if uncounted := tuple(source for source in found.evidence if source.turn not in counted):
+            draft.record(events.Observed(memory.id, uncounted))
+        if is_untouched(memory) and memory.remembered.origin == "logs":
+            _reword(draft, memory, found.name)

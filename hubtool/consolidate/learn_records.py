@@ -1,0 +1,61 @@
+"""Gives each session that did or found something its record, and each new item the exchange that it was said in."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from hubtool.agents.session import Session
+from hubtool.extract.records.exchange import Exchange, exchange_of
+from hubtool.extract.records.find import find_record, span
+from hubtool.extract.records.record import Record
+from hubtool.hub.draft import Draft
+from hubtool.hub.session_forget import forgotten_words
+from hubtool.hub.session_notes import Noted, is_lost, record_id, write_note
+from hubtool.parallel import spread
+from hubtool.store import events
+from hubtool.store.state import Memories
+from hubtool.store.stored import Evidence
+
+_WORTH_PROCESSES = 2_000_000  # characters of replies
+
+
+def learn_records(draft: Draft, sessions: Sequence[Session]) -> None:
+    _keep_exchanges(draft, sessions)
+    memories = draft.memories
+    grown = [session for session in sessions if draft.hub.config.consolidate.records and _has_grown(memories, session)]
+    is_much = sum(len(reply.text) for session in grown for reply in session.replies) >= _WORTH_PROCESSES
+    find = partial(
+        find_record, purged_turns=memories.erasure.turns, forgotten=forgotten_words(memories) if grown else {}
+    )
+    for session, record in zip(grown, spread(find, grown, Record | None, is_much=is_much), strict=True):  # type: ignore[arg-type]
+        if record is None:
+            continue
+        memory_id, (first, last) = record_id(session.id), span(session)
+        if memory_id not in memories.records:
+            source = Evidence(
+                session.turns[0].id if session.turns else session.id, first, session.project, "", session.id
+            )
+            draft.record(events.Remembered(memory_id, "record", "", (source,)))
+        write_note(draft, memories.records[memory_id], record, last)
+
+
+def _has_grown(memories: Memories, session: Session) -> bool:
+    """Whether it has more than its note has seen. Another machine may have had a longer copy of the log."""
+    if not (session.turns or session.replies):
+        return False
+    memory = memories.records.get(record_id(session.id))
+    if memory is None or memory.is_gone:
+        return memory is None or is_lost(memory)
+    noted = memories.facts.of(Noted).get(memory.id)
+    return not (memory.file and noted and span(session)[1] <= noted.last)
+
+
+def _keep_exchanges(draft: Draft, sessions: Sequence[Session]) -> None:
+    memories = draft.memories
+    turns = {turn.id: turn for session in sessions for turn in session.turns}
+    touched = {day.rpartition(" ")[0] for day in memories.erasure.sessions}
+    for item in memories.items:
+        turn = turns.get(item.evidence[0].turn) if item.evidence and not item.is_gone else None
+        if turn and item.id not in memories.facts.of(Exchange) and turn.session not in touched:
+            exchange = exchange_of(item.id, turn, item.evidence[0].quote)
+            if exchange.before or exchange.said or exchange.after:
+                draft.keep(exchange)

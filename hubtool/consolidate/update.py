@@ -1,0 +1,151 @@
+"""One consolidation's changes to a draft of the hub."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+
+from hubtool.agents.session import Session
+from hubtool.check.audit import audit_frontmatter
+from hubtool.consolidate.advice import Advice
+from hubtool.consolidate.assignments import study_window
+from hubtool.consolidate.audit_file import write_audit
+from hubtool.consolidate.budget import show_within_budget
+from hubtool.consolidate.learn_advice import learn_advice
+from hubtool.consolidate.learn_items import learn_items
+from hubtool.consolidate.learn_learnings import learn_learnings
+from hubtool.consolidate.learn_patterns import learn_patterns, learn_verdicts
+from hubtool.consolidate.learn_projects import learn_projects
+from hubtool.consolidate.learn_records import learn_records
+from hubtool.consolidate.report import Report, ReportedItem, ReportedLearning, ReportedPattern, ReportedRecord
+from hubtool.consolidate.unread import Unread
+from hubtool.consolidate.window import Floor, Window
+from hubtool.hub import files
+from hubtool.hub.conversation_log import drop_old_quiet_days, note_quiet
+from hubtool.hub.dated import rotate
+from hubtool.hub.doubles import drop_doubles
+from hubtool.hub.draft import Draft
+from hubtool.hub.known_patterns import known_patterns
+from hubtool.hub.show import show
+from hubtool.hub.thresholds import flag_patterns
+from hubtool.store.events import Remembered
+from hubtool.store.state import Memories, Memory
+
+
+def learn(draft: Draft, sessions: Sequence[Session], window: Window, unspoken: Sequence[Session] = ()) -> None:
+    """Record all that is found offline, and show none of it."""
+    found = study_window(draft.memories, sessions, window)
+    learn_items(draft, sessions, window, found)
+    learn_patterns(draft, found.mentions)
+    learn_verdicts(draft, sessions, window)
+    _learn_from_work(draft, [*sessions, *unspoken])
+
+
+def _learn_from_work(draft: Draft, sessions: Sequence[Session]) -> None:
+    """No floor holds this back."""
+    learn_learnings(draft, sessions)
+    learn_records(draft, sessions)
+
+
+def update(draft: Draft, unread: Unread, floor: Floor, advice: Advice) -> Report:
+    sessions, window = unread.sessions, unread.window
+    report = Report("ok", window.since, window.until, floor.messages, floor.needed)
+    learn(draft, sessions, window, unread.unspoken)
+    learn_advice(draft, advice)
+    if advice.judgements:  # what closes or continues a model's memories must not wait for a second run
+        learn(draft, sessions, window)
+    learn_projects(draft, unread.reading.namer, [*sessions, *unread.unspoken])
+
+    draft.created.update(files.THREE_FILES)
+    drop_doubles(draft)
+    drop_old_quiet_days(draft)
+    rotate(draft)
+    report.thresholds = flag_patterns(draft)
+    note_day = _note_day(draft, sessions, window)
+    fit = show_within_budget(draft, note_day)
+    if fit.is_partial:
+        report.status, report.cut_short = "partial", fit.days
+    audit = audit_frontmatter(
+        draft.hub, {draft.path(name).name: draft.page(name).render() for name in files.THREE_FILES}
+    )
+    write_audit(draft, audit.lines)
+    report.findings = audit.findings
+
+    unread.note(draft, taken=True)
+    return _counted(draft, report)
+
+
+def update_quietly(draft: Draft, unread: Unread, floor: Floor) -> Report:
+    """Under the floor the turns wait. What a merge has brought in from another machine does not."""
+    window = unread.window
+    report = Report("quiet", window.since, window.until, floor.messages, floor.needed)
+    _learn_from_work(draft, [*unread.sessions, *unread.unspoken])
+    learn_projects(draft, unread.reading.namer, [*unread.sessions, *unread.unspoken])
+    if is_shared := bool(draft.memories.runs.keys() - {draft.hub.writer}):
+        drop_doubles(draft)
+        learn_patterns(draft)
+        report.thresholds = flag_patterns(draft)
+    if is_shared or draft.unshown:
+        show(draft)
+        draft.unshown.clear()
+    last_end = unread.progress.last_end(window.until)
+    if floor.messages or not last_end or last_end.astimezone().date() != window.last_day:
+        drop_old_quiet_days(draft)
+        note_quiet(draft, window.last_day)
+    unread.note(draft, taken=False)
+    return _counted(draft, report)
+
+
+def _counted(draft: Draft, report: Report) -> Report:
+    added = (draft.memories.get(entry.event.id) for entry in draft.entries if isinstance(entry.event, Remembered))
+    new = Counter(memory.family for memory in added if memory and not memory.is_gone)
+    report.new_items, report.new_learnings, report.new_records = new["item"], new["learning"], new["record"]
+    report.patterns = _standing_patterns(draft)
+    return report
+
+
+def standing_items(memories: Memories, window: Window) -> list[ReportedItem]:
+    found = (memory for memory in memories.items if _is_of(window, memory) and memory.file and not memory.is_gone)
+    return [
+        ReportedItem(memory.id, memory.kind, memory.day, memory.project, memory.text, memory.sources, memory.status)
+        for memory in sorted(found, key=lambda memory: memory.at)
+    ]
+
+
+def standing_learnings(memories: Memories) -> list[ReportedLearning]:
+    return [
+        ReportedLearning(memory.id, memory.text, memory.project, memory.count, memory.sources, memory.status)
+        for memory in memories.learnings
+        if memory.file and not memory.is_gone
+    ]
+
+
+def standing_records(memories: Memories, unread: Unread) -> list[ReportedRecord]:
+    inside = {session.id for session in (*unread.sessions, *unread.unspoken)}
+    return [
+        ReportedRecord(record.id, record.evidence[0].session, record.project, record.file)
+        for record in memories.records.values()
+        if record.file and not record.is_gone and record.evidence[0].session in inside
+    ]
+
+
+def _standing_patterns(draft: Draft) -> list[ReportedPattern]:
+    found = []
+    for known, count, _, entry in known_patterns(draft).values():
+        if entry:
+            section = entry.place.partition(" ")[0].lower() or "other"
+            sources = [source.turn for source in known.evidence]
+            found.append(ReportedPattern(known.id, known.kind or "other", known.text, count, section, sources))
+    return sorted(found, key=lambda pattern: -pattern.count)
+
+
+def _note_day(draft: Draft, sessions: Sequence[Session], window: Window) -> date:
+    """The newest day with messages, unless that day is in the archive, where no one would see the note."""
+    today = draft.hub.context.today
+    newest = max((turn.at.date() for s in sessions for turn in s.turns if window.takes(turn)), default=today)
+    return newest if (today - newest).days <= draft.hub.config.consolidate.log_days else today
+
+
+def _is_of(window: Window, memory: Memory) -> bool:
+    if window.unread is None or memory.remembered.origin == "hand":
+        return window.holds(memory.at)
+    return not window.unread.isdisjoint(memory.sources[:1])

@@ -1,0 +1,168 @@
+"""What the ledger records. These records are the file format: see docs/formats.md before changing one."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from hubtool.store.kinds import ItemKind
+from hubtool.store.stored import Activity, Evidence
+
+VERSION = 1
+
+Status = Literal["open", "done", "superseded", "materialized", "archived", "discarded"]
+ProposalState = Literal["staged", "resolved", "needs_review", "failed"]
+Confidence = Literal["high", "medium", "low"]
+
+
+class _Event(Struct, frozen=True, omit_defaults=True, tag=str.lower):
+    """Its `type` in the file is the class's name in lower case."""
+
+
+class Remembered(_Event, frozen=True):
+    """A new memory, or a new record."""
+
+    id: str
+    kind: str
+    text: str
+    evidence: tuple[Evidence, ...]
+    origin: Literal["logs", "model", "hand"] = "logs"
+    strength: float = 1.0
+    owner: str = ""
+    files: tuple[str, ...] = ()
+    key: str = ""
+    prior_count: int = 0  # the count that someone else's entry had when hubtool took it over
+    of_machine: bool = False  # a learning whose cause is the machine that remembered it, not a project
+
+
+class Observed(_Event, frozen=True):
+    """More evidence for a memory."""
+
+    id: str
+    evidence: tuple[Evidence, ...]
+
+
+class Marked(_Event, frozen=True):
+    """A change of status."""
+
+    id: str
+    status: Status
+    reason: str = ""
+    link: str = ""  # the memory that superseded or absorbed it, or where it was materialized
+    by_hand: bool = False  # the person's own choice, which nothing automatic overrides
+    when: datetime | None = None  # when it happened, if that was before this run
+
+
+class Reworded(_Event, frozen=True):
+    id: str
+    text: str
+    by_hand: bool = False
+
+
+class Placed(_Event, frozen=True):
+    """Where these memories' lines now stand. An empty `file` is nowhere; None is waiting to be written."""
+
+    file: str | None
+    ids: tuple[str, ...]
+
+
+class Wrote(_Event, frozen=True):
+    """Digests of lines that hubtool wrote, by which it knows an unedited one."""
+
+    digests: tuple[str, ...]
+
+
+class Flagged(_Event, frozen=True):
+    """A pattern's threshold line was written."""
+
+    id: str
+    digest: str
+
+
+class Worked(_Event, frozen=True):
+    """A session's day. It replaces an earlier record of the same session and day."""
+
+    activity: Activity
+
+
+class Proposed(_Event, frozen=True):
+    id: str
+    memory: str
+    action: str
+    reason: str
+    policy: int
+    other: str = ""  # for a merge, the memory to merge into
+
+
+class Settled(_Event, frozen=True):
+    id: str
+    state: ProposalState
+    note: str = ""
+
+
+class Verified(_Event, frozen=True):
+    """A provenance check. With no confidence, it reached no verdict."""
+
+    id: str
+    confidence: Confidence | None = None
+    stale_refs: tuple[str, ...] = ()
+
+
+class Briefed(_Event, frozen=True):
+    """A reader has seen a project up to these runs."""
+
+    reader: str
+    project: str
+    runs: dict[str, int]  # by writer
+
+
+class Purged(_Event, frozen=True):
+    """A tombstone: each machine erases the words of this memory and these turns from its own file."""
+
+    id: str
+    turns: tuple[str, ...]
+    sessions: tuple[str, ...]  # each as `<session> <day>`
+
+
+class Undone(_Event, frozen=True):
+    """An earlier run of the same writer no longer counts."""
+
+    run: int
+
+
+class Pinned(_Event, frozen=True):
+    id: str
+    top: bool = False  # it leads the brief
+    everywhere: bool = False  # it holds in every project
+
+
+class Moved(_Event, frozen=True):
+    """It belongs to another project than the one in which it was said."""
+
+    id: str
+    project: str
+
+
+class Rekinded(_Event, frozen=True):
+    """An item is of another kind than it was taken for. Its id stays."""
+
+    id: str
+    kind: ItemKind
+
+
+Later = Pinned | Moved | Rekinded  # format 1 lacks these
+Event = (
+    (Remembered | Observed | Marked | Reworded | Purged)
+    | (Placed | Wrote | Flagged | Worked)
+    | (Proposed | Settled | Verified | Briefed | Undone)
+    | Later
+)
+
+
+class Entry(Struct, frozen=True):
+    """One line of a ledger file."""
+
+    v: int
+    run: int  # one more than the highest in any file at the time, so order does not depend on clocks
+    at: datetime
+    event: Event

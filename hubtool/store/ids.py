@@ -1,0 +1,50 @@
+"""Ids of memories, and digests of lines."""
+
+import base64
+import hashlib
+import re
+
+from hubtool.store.kinds import BY_PREFIX, KINDS
+
+ID_PATTERN = rf"[{''.join(BY_PREFIX)}]-[0-9a-z]{{6}}"
+
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_NUMBERING = re.compile(r"^\d+[.)] +")
+
+
+def new_id(kind: str, *source: object) -> str:
+    """The same on every machine for the same source."""
+    return f"{KINDS[kind].prefix}-{short_hash(*source)}"
+
+
+def item_id(kind: str, turn: str, place: int) -> str:
+    """The letter shows the kind. The rest, which is what identifies it, comes from the turn and the place alone."""
+    return new_id(kind, turn, place)
+
+
+def pattern_id(kind: str, key: str) -> str:
+    return f"p-{short_hash(kind, key)}"
+
+
+def is_record(memory_id: str) -> bool:
+    return memory_id.startswith(f"{KINDS['record'].prefix}-")
+
+
+def name_id(file: str) -> str:
+    """What a tombstone calls a note's name, which is made of its title's words."""
+    return f"n-{short_hash(file, length=10)}"
+
+
+def line_digest(line: str) -> str:
+    """The same for a line whatever its ending, and whatever number a list gives it."""
+    return short_hash(_NUMBERING.sub("", line.rstrip()), length=8)
+
+
+def opaque_key(name: str) -> str:
+    """Eight characters that stand for a log or a turn without naming it."""
+    return base64.b64encode(hashlib.sha256(name.encode("utf-8", "replace")).digest()[:6]).decode()
+
+
+def short_hash(*parts: object, length: int = 6) -> str:
+    content = "\n".join(map(str, parts)).encode("utf-8", "replace")
+    return "".join(_DIGITS[byte % 36] for byte in hashlib.sha256(content).digest()[:length])

@@ -1,0 +1,291 @@
+"""The memories as they now stand: the ledger's events, folded."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hubtool.errors import HubtoolError
+from hubtool.store import events
+from hubtool.store.events import Confidence, Entry, ProposalState, Status
+from hubtool.store.facts import Facts
+from hubtool.store.kinds import KINDS, Family, Kind, kind_of
+from hubtool.store.ledger import Ledger
+from hubtool.store.purge import Erasure
+from hubtool.store.records_store import ERASED
+from hubtool.store.stored import Activity, Evidence
+from hubtool.text.words import terms
+
+THRESHOLD = 3  # occurrences that make a pattern observed
+
+# Reasons for `discarded` that hubtool acts on.
+DELETED = "deleted by hand"
+DISMISSED = "dismissed"
+PURGED = "purged"
+
+
+class Memory(Struct, gc=False):
+    """An item, a pattern or a learning. A session's record has the same life, with its text in its note alone."""
+
+    id: str
+    kind: str
+    traits: Kind
+    text: str
+    evidence: list[Evidence]  # for an item, the first is where it was said
+    remembered: events.Remembered
+    added: tuple[str, int]  # the writer and run that remembered it
+    history: list[Entry]
+    status: Status = "open"
+    reason: str = ""  # for its status
+    link: str = ""
+    marked_at: datetime | None = None
+    marked_by_hand: bool = False
+    worded_by_hand: bool = False
+    file: str | None = None  # where its line stands; empty when nowhere, None when it is yet to be written
+    confidence: Confidence | None = None
+    last_verified: datetime | None = None
+    stale_refs: tuple[str, ...] = ()
+    pinned: bool = False
+    everywhere: bool = False
+    moved_to: str | None = None
+
+    @property
+    def family(self) -> Family:
+        return self.traits.family
+
+    @property
+    def is_item(self) -> bool:
+        return self.traits.family == "item"
+
+    @property
+    def is_pattern(self) -> bool:
+        return self.traits.family == "pattern"
+
+    @property
+    def at(self) -> datetime:
+        """When an item was said, or anything else last seen."""
+        if not self.evidence:
+            return self.history[0].at
+        return self.evidence[0].at if self.is_item else max(evidence.at for evidence in self.evidence)
+
+    @property
+    def day(self) -> date:
+        return self.at.date()
+
+    @property
+    def projects(self) -> list[str]:
+        if self.moved_to is not None:
+            return [self.moved_to] if self.moved_to else []
+        return sorted({evidence.project for evidence in self.evidence} - {""})
+
+    @property
+    def project(self) -> str:
+        """Empty for a machine's learning, and for a pattern of several projects."""
+        if self.moved_to is not None or self.is_pattern:
+            return projects[0] if len(projects := self.projects) == 1 else ""
+        return self.evidence[0].project if self.evidence and not self.remembered.of_machine else ""
+
+    @property
+    def count(self) -> int:
+        return self.remembered.prior_count + len(self.evidence)
+
+    @property
+    def sources(self) -> list[str]:
+        return [evidence.turn for evidence in self.evidence]
+
+    @property
+    def is_gone(self) -> bool:
+        """It has no line any more. A dismissed pattern keeps one, under Dismissed."""
+        if self.is_pattern:
+            return self.status == "superseded" or (self.status == "discarded" and self.reason != DISMISSED)
+        return self.status == "discarded"
+
+    @property
+    def is_vanished(self) -> bool:
+        """Its line is gone, perhaps by accident. It is told to no one until the person restores or forgets it."""
+        return self.file == "" and not self.is_gone
+
+    def is_echoed_by(self, text: str) -> bool:
+        """Whether `text`, such as a topic, says little beyond this memory's words."""
+        said = terms(" ".join([self.remembered.text, *(source.quote for source in self.evidence[:1])]))
+        return len(terms(text) - said) * 3 <= len(terms(text))
+
+
+class Proposal(Struct):
+    id: str
+    memory: str
+    action: str
+    reason: str
+    policy: int = 0
+    other: str = ""
+    state: ProposalState = "staged"
+    note: str = ""
+
+
+@dataclass
+class Memories:
+    by_id: dict[str, Memory] = field(default_factory=dict)  # in the order they were remembered
+    records: dict[str, Memory] = field(default_factory=dict)  # by id
+    facts: Facts = field(default_factory=Facts)
+    activities: dict[tuple[str, date], Activity] = field(default_factory=dict)  # by session and day
+    proposals: dict[str, Proposal] = field(default_factory=dict)
+    written: set[str] = field(default_factory=set)  # digests
+    flags: dict[str, set[str]] = field(default_factory=dict)  # a pattern's id to its threshold lines' digests
+    briefed: dict[tuple[str, str], dict[str, int]] = field(default_factory=dict)  # by reader and project
+    runs: dict[str, int] = field(default_factory=dict)  # each writer's last run
+    erasure: Erasure = field(default_factory=Erasure)
+    renamed: Mapping[str, str] = field(default_factory=dict)  # projects' earlier names, to their present ones
+
+    @classmethod
+    def from_ledger(cls, ledger: Ledger) -> "Memories":
+        memories = cls(runs=dict(ledger.runs))
+        for _, entry in ledger.entries:
+            if isinstance(entry.event, events.Purged):
+                memories.erasure.add(entry.event)
+        erased = memories.erasure.erase if memories.erasure.ids else None
+        for writer, entry in ledger.entries:
+            memories.apply(writer, erased(entry) if erased else entry)
+        for _, stored in ledger.facts:
+            body = stored.erased(memories.erasure).body if erased else stored.body
+            memories.facts.load(stored.type, stored.v, stored.id, None if body == ERASED else body)
+        return memories
+
+    @property
+    def items(self) -> list[Memory]:
+        return [memory for memory in self.by_id.values() if memory.traits.family == "item"]
+
+    @property
+    def patterns(self) -> list[Memory]:
+        return [memory for memory in self.by_id.values() if memory.traits.family == "pattern"]
+
+    @property
+    def learnings(self) -> list[Memory]:
+        return [memory for memory in self.by_id.values() if memory.traits.family == "learning"]
+
+    @property
+    def vanished(self) -> list[Memory]:
+        return [memory for memory in self.by_id.values() if memory.is_vanished]
+
+    @cached_property
+    def project_names(self) -> list[str]:
+        """Those in the hub as it was read."""
+        names = {memory.project for memory in self.by_id.values()} | {a.project for a in self.activities.values()}
+        return sorted(names - {""})
+
+    def get(self, memory_id: str) -> Memory | None:
+        """The memory or record with this id."""
+        return self.by_id.get(memory_id) or self.records.get(memory_id)
+
+    def rename_projects(self, names: Mapping[str, str]) -> None:
+        """Make all that was stored under one name belong to the project of another."""
+        self.renamed = {**self.renamed, **names}
+        if not names:
+            return
+        for memory in (*self.by_id.values(), *self.records.values()):
+            memory.evidence = [
+                replace(source, project=names[source.project]) if source.project in names else source
+                for source in memory.evidence
+            ]
+            memory.moved_to = names.get(memory.moved_to, memory.moved_to) if memory.moved_to else memory.moved_to
+        for key, activity in self.activities.items():
+            if activity.project in names:
+                self.activities[key] = replace(activity, project=names[activity.project])
+
+    def shown_activities(self) -> list[Activity]:
+        """The activities, oldest first, less whatever repeats the words of an item that was discarded."""
+        discarded: dict[str, list[Memory]] = {}
+        for memory in self.items:
+            if memory.status == "discarded" and memory.evidence:
+                discarded.setdefault(memory.evidence[0].session, []).append(memory)
+        activities = sorted(self.activities.values(), key=lambda activity: (activity.first, activity.session))
+        return [_without(a, discarded[a.session]) if a.session in discarded else a for a in activities]
+
+    def find(self, given: str) -> Memory:
+        """The memory with this id, which may be typed with `^` or `#`."""
+        if memory := self.get(given.strip().lstrip("^#").lower()):
+            return memory
+        raise HubtoolError(f"There is no memory {given!r}. `hubtool search` shows ids.")
+
+    def apply(self, writer: str, entry: Entry) -> None:
+        match event := entry.event:
+            case events.Remembered() if self.get(event.id) is None:
+                if traits := kind_of(event.kind, event.id):
+                    added, evidence = (writer, entry.run), list(event.evidence)
+                    new = Memory(event.id, event.kind, traits, event.text, evidence, event, added, [entry])
+                    (self.records if traits.family == "record" else self.by_id)[event.id] = new
+            case events.Worked(activity):
+                earlier = self.activities.get((activity.session, activity.day))
+                if not earlier or activity.last >= earlier.last:  # another machine may have a shorter copy of the log
+                    self.activities[activity.session, activity.day] = activity
+            case events.Wrote():
+                self.written.update(event.digests)
+            case events.Placed():
+                for memory in filter(None, map(self.get, event.ids)):
+                    memory.file = event.file
+            case events.Flagged():
+                self.flags.setdefault(event.id, set()).add(event.digest)
+            case events.Proposed():
+                proposal = Proposal(event.id, event.memory, event.action, event.reason, event.policy, event.other)
+                known = self.proposals.setdefault(event.id, proposal)  # a later one revises it, and its state stays
+                known.action, known.reason, known.other = event.action, event.reason, event.other
+            case events.Settled():
+                if settled := self.proposals.get(event.id):
+                    settled.state, settled.note = event.state, event.note
+            case events.Briefed():
+                seen = self.briefed.setdefault((event.reader, event.project), {})
+                seen.update({name: max(run, seen.get(name, 0)) for name, run in event.runs.items()})
+            case events.Undone():
+                pass
+            case _ if changed := self.get(event.id):
+                _change(changed, entry)
+
+    def subject_of(self, event: events.Event) -> str:
+        """The id of the memory that an event is about, if it is about one."""
+        if isinstance(event, events.Proposed | events.Settled):
+            return proposal.memory if (proposal := self.proposals.get(event.id)) else ""
+        return getattr(event, "id", "")
+
+
+def _without(activity: Activity, discarded: list[Memory]) -> Activity:
+    turns = {turn for memory in discarded for turn in memory.sources}
+
+    def is_repeat(text: str) -> bool:
+        return any(memory.is_echoed_by(text) for memory in discarded)
+
+    return replace(
+        activity,
+        topics=tuple(topic for topic in activity.topics if not is_repeat(topic)),
+        quotes=tuple(quote for quote in activity.quotes if quote.turn not in turns),
+        unfinished=tuple(task for task in activity.unfinished if not is_repeat(task)),
+        status="" if is_repeat(activity.status) else activity.status,
+    )
+
+
+def _change(memory: Memory, entry: Entry) -> None:
+    memory.history.append(entry)
+    match event := entry.event:
+        case events.Remembered() | events.Observed():
+            counted = set(memory.sources)
+            memory.evidence += [evidence for evidence in event.evidence if evidence.turn not in counted]
+        case events.Marked() if memory.reason != PURGED:
+            memory.status, memory.reason, memory.link = event.status, event.reason, event.link
+            memory.marked_at, memory.marked_by_hand = event.when or entry.at, event.by_hand
+        case events.Reworded():
+            # The first release takes the name of the project that a line was moved to for part of its wording.
+            lead, colon, rest = event.text.partition(": ")
+            is_label = colon and lead.casefold() == (memory.moved_to or "").casefold()
+            memory.text, memory.worded_by_hand = rest if is_label else event.text, event.by_hand
+        case events.Verified():
+            memory.confidence, memory.last_verified, memory.stale_refs = event.confidence, entry.at, event.stale_refs
+        case events.Pinned():
+            memory.pinned, memory.everywhere = event.top, event.everywhere
+        case events.Moved():
+            memory.moved_to = event.project
+        case events.Rekinded():
+            memory.kind, memory.traits = event.kind, KINDS[event.kind]
+        case events.Purged():
+            memory.status, memory.reason = "discarded", PURGED
+            memory.marked_at, memory.marked_by_hand = entry.at, True

@@ -1,0 +1,222 @@
+"""Reading Claude Code's logs, through `hubtool turns`."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hubtool.agents import reading
+from hubtool.agents.claude import ClaudeReader
+
+
+@pytest.fixture
+def turns(cli, logs):
+    def read(*flags, root=logs.root):
+        return [json.loads(line) for line in cli("turns", "--logs", root, "--json", *flags).out.split("\n") if line]
+
+    return read
+
+
+def said(turns):
+    return [(turn["channel"], turn["text"]) for turn in turns]
+
+
+def test_the_sample_cases(turns, shared):
+    cases = sorted((shared / "log-cases").iterdir())
+    assert cases
+    for case in cases:
+        expected = json.loads((case / "expected.json").read_text(encoding="utf-8"))["turns"]
+        assert [{"id": turn["id"], "text": turn["text"]} for turn in turns(root=case / "projects")] == expected, (
+            case.name
+        )
+
+
+def test_a_turn_and_its_keys(turns, logs):
+    log = logs.session().say("Sort the list.")
+    where = {"session": log.path.stem, "project": "shop", "channel": "prompt"}
+    assert turns() == [{"id": log.last, "at": "2026-03-10T09:00:00.000Z", **where, "text": "Sort the list."}]
+    assert turns("--since", "2026-03-10T09:00:01") == turns("--until", "2026-03-10T09:00") == []
+
+
+def test_every_channel(turns, logs):
+    log = logs.session().say([{"type": "text", "text": "one"}, {"type": "image"}, {"type": "text", "text": "two"}])
+    log.answer("Which font?", "Serif").refuse("not that file\n\nNote: The user's next message may differ")
+    log.say([{"type": "tool_result", "tool_use_id": "x", "content": "ok"}, {"type": "text", "text": "and lint it"}])
+    log.row("attachment", attachment={"type": "queued_command", "commandMode": "prompt", "prompt": "also the footer"})
+    log.row("queue-operation", operation="enqueue", content="wait, not yet").row("queue-operation", operation="remove")
+    log.say("<command-name>/plan</command-name><command-args>把结账分成三个步骤</command-args>")
+    log.say("<user-memory-input>tabs, not spaces</user-memory-input>")
+    assert said(turns()) == [
+        ("prompt", "one\ntwo"),
+        ("answer", "Q: Which font? A: Serif"),
+        ("rejection", "not that file"),
+        ("approval", "and lint it"),
+        ("queued", "also the footer"),
+        ("queued", "wait, not yet"),
+        ("command", "把结账分成三个步骤"),
+        ("memory", "tabs, not spaces"),
+    ]
+    assert turns()[5]["id"].startswith("queue-")
+
+
+def test_a_queued_prompt_that_gets_its_own_row_counts_once(turns, logs):
+    log = logs.session()
+    for operation in ("remove", "dequeue"):
+        log.row("queue-operation", operation="enqueue", content=operation).row("queue-operation", operation=operation)
+        log.say(operation)
+    log.row("queue-operation", operation="enqueue", content="draft").row("queue-operation", operation="popAll")
+    assert said(turns()) == [("prompt", "remove"), ("prompt", "dequeue")]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        {"isMeta": True},
+        {"isSidechain": True},
+        {"isCompactSummary": True},
+        {"planContent": "# Plan"},
+        {"origin": {"kind": "task-notification"}},
+        {"promptSource": "system"},
+        {"entrypoint": "sdk-cli"},
+        {"entrypoint": "sdk-py", "turnOrigin": "sdk"},
+    ],
+)
+def test_flagged_rows_are_not_the_person(turns, logs, flags):
+    logs.session().say("Always do this.", **flags).say("mine", promptSource="sdk", entrypoint="claude-vscode")
+    assert said(turns()) == [("prompt", "mine")]
+
+
+def test_injected_text_is_cut_and_lookalikes_stay(turns, logs):
+    log = logs.session().say("<local-command-stdout>hi</local-command-stdout>", "[Request interrupted by user]")
+    log.say("<command-name>/model</command-name><command-args>big one</command-args>")
+    log.say("<system-reminder>x</system-reminder>Caveat: mine<hubtool-memory>y</hubtool-memory>", "<div> is broken")
+    log.tool("Bash", {}, content="the user said:\nno")
+    (log.path.parent / "agent-1.jsonl").write_bytes(log.path.read_bytes().replace(b'"uuid":"', b'"uuid":"x'))
+    assert said(turns()) == [("prompt", "Caveat: mine"), ("prompt", "<div> is broken")]
+
+
+def test_copied_history_counts_once_and_the_same_words_twice(turns, logs):
+    first = logs.session().say("yes", "yes")
+    resumed = logs.session("2026-03-10T11:00")
+    resumed.path.write_bytes(first.path.read_bytes())
+    resumed.say("yes", forkedFrom={"messageUuid": first.last}).say("later")
+    assert [(turn["text"], turn["session"]) for turn in turns()] == [
+        ("yes", first.path.stem),
+        ("yes", first.path.stem),
+        ("later", resumed.path.stem),
+    ]
+
+
+def test_damage_is_counted_and_never_fatal(cli, turns, logs):
+    log = logs.session().say("one", "two", "three", "four \ud83c", "five").say("six", cwd=7, isMeta=None)
+    one, two, three, four, five, six = log.path.read_bytes().splitlines()
+    damaged = [
+        b"\xef\xbb\xbf" + one + two,
+        b"\0\0" + three[:40] + three,
+        b"[1]",
+        b"",
+        four,
+        five.replace(b"five", b"f\xffve"),
+    ]
+    log.path.write_bytes(b"\r\n".join([*damaged, six, six[:50]]))
+    assert [turn["text"] for turn in turns()] == ["one", "two", "three", "four \ufffd", "f\ufffdve", "six"]
+    assert "3 damaged lines" in cli("turns", "--logs", logs.root).err
+
+
+def test_rows_of_which_none_is_understood(cli, logs):
+    logs.session().path.write_text('{"kind": "utterance", "body": "hello"}\n')
+    assert "format may have changed" in cli("turns", "--logs", logs.root, code=3).err
+
+
+def test_a_log_saved_as_utf16_is_named(cli, logs):
+    logs.session().say("fine")
+    other = logs.session().say("héllo").path
+    other.write_bytes(other.read_text().encode("utf-16"))
+    assert f"{other}: it is UTF-16" in cli("turns", "--logs", logs.root).err
+
+
+def test_logs_are_found_by_flag_glob_variable_then_default(cli, logs, home, tmp_path, monkeypatch):
+    row = logs.session().say("WHERE").path.read_text()
+    places = {"default": home / ".claude/projects", "config": tmp_path / "config/projects", "glob": tmp_path / "glob"}
+    for name, folder in places.items():
+        (folder / "p").mkdir(parents=True)
+        (folder / "p" / "s.jsonl").write_text(row.replace("WHERE", name))
+    assert "default" in cli("turns").out
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "config"))
+    assert "config" in cli("turns").out
+    monkeypatch.setenv("JARVIS_CONSOLIDATION_SCOPE", str(tmp_path / "gl*" / "*" / "*.jsonl"))
+    assert "glob" in cli("turns").out
+    assert "WHERE" in cli("turns", "--logs", logs.root).out
+
+
+def test_reading_in_several_processes_gives_the_same(turns, logs, monkeypatch):
+    for hour in range(10, 16):
+        logs.session(f"2026-03-10T{hour}:00").chat(3)
+    alone = turns()
+    monkeypatch.setattr(reading, "_WORTH_PROCESSES", 0)
+    assert turns() == alone and len(alone) == 18
+
+
+@pytest.fixture
+def large(logs, turns):
+    """A log that is large enough to get a bookmark, read once."""
+    log = logs.session().say("first").tool("Read", {}, content="x" * 3_000_000).reply("Which one?")
+    assert len(turns()) == 1
+    return log
+
+
+def test_a_large_log_resumes_where_it_stopped(turns, large, monkeypatch):
+    large.say("second")
+    fed = []
+    feed = ClaudeReader.feed
+    monkeypatch.setattr(ClaudeReader, "feed", lambda self, line: (fed.append(line), feed(self, line)))
+    assert [turn["text"] for turn in turns()] == ["first", "second"]
+    assert sum(map(len, fed)) < 1_000
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"first", b"FIRST"), (b"first", b"the first"), (b"first", b"1st")])
+def test_a_rewritten_log_is_noticed(turns, large, old, new):
+    large.path.write_bytes(large.path.read_bytes().replace(old, new))
+    assert [turn["text"] for turn in turns()] == [new.decode()]
+
+
+JSON = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.sampled_from(["", "text", "tool_use", "tool_result", "\ud800", "0001-01-01"]),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(
+            st.sampled_from(["type", "text", "content", "id", "name", "input", "answers", "questions"]), inner
+        )
+    ),
+    max_leaves=8,
+)
+FIELDS = [
+    "type",
+    "message",
+    "attachment",
+    "toolUseResult",
+    "content",
+    "timestamp",
+    "cwd",
+    "uuid",
+    "origin",
+    "operation",
+]
+
+
+@given(
+    kind=st.sampled_from(["user", "assistant", "attachment", "queue-operation"]),
+    fields=st.dictionaries(st.sampled_from(FIELDS), JSON),
+    junk=st.binary(),
+)
+def test_no_row_hides_the_next(turns, logs, kind, fields, junk):
+    log = logs.session().row(kind, **{"message": {"content": "x"}} | fields)
+    with log.path.open("ab") as file:
+        file.write(junk + b"\n")
+    log.say("the next")
+    assert "the next" in [turn["text"] for turn in turns()]
+    log.path.unlink()
