@@ -29,6 +29,8 @@ class Record(Struct, omit_defaults=True):
     stopped: str = ""
     commits: list[str] = []
     files: list[str] = []
+    uncommitted: list[str] = []  # the files edited since the last commit
+    tests: str = ""  # how the last test run went
 
     @property
     def ending(self) -> str:
