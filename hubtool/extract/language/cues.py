@@ -5,8 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hubtool.extract.language.phrasebook import Node, phrases
-from hubtool.extract.language.tokens import MASK, languages_of, tokens
+from hubtool.extract.language.tokens import languages_of
 from hubtool.text.letters import folded
+from hubtool.text.words import MASK, pieces
 
 LEAD_INS = frozenset({"filler", "yes", "no", "hedge", "reversal"})
 FRAMES = frozenset({"lets", "settled", "should", "wish", "can_we", "can_you", "remind", "promise", "told"})
@@ -67,7 +68,7 @@ def _masked(found: re.Match[str]) -> str:
 @lru_cache(maxsize=4096)
 def read(text: str) -> Reading:
     unquoted = _UNREAD.sub(_masked, text)
-    found = tokens(unquoted)
+    found = pieces(unquoted)
     words, starts = [_word(token[0]) for token in found], list(map(re.Match.start, found))
     cues = _find(words, phrases(languages_of(unquoted)).next)
     lead, body, head = _NONE, 0, _NONE

@@ -6,9 +6,9 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from hubtool.extract.language.tokens import cue_tables, has_unspaced, languages_of, tokens
+from hubtool.extract.language.tokens import cue_tables, has_unspaced, languages_of
 from hubtool.text.letters import folded
-from hubtool.text.words import stem, stopwords
+from hubtool.text.words import pieces, stem, stopwords
 
 Span = tuple[int, int]
 
@@ -56,7 +56,7 @@ class Lexicon:
                         self._learn(phrase.strip(), tag, section, language == "en")
 
     def _learn(self, phrase: str, tag: str, section: str, english: bool) -> None:
-        parts = phrase.split() if english else [folded(token[0]) for token in tokens(phrase)]
+        parts = phrase.split() if english else [folded(token[0]) for token in pieces(phrase)]
         text = " ".join(parts)
         for count in range(1, len(parts)):
             self._openings.add(" ".join(parts[:count]))
@@ -77,7 +77,7 @@ class Lexicon:
 
     def read(self, text: str) -> tuple[list[Word], list[Span]]:
         """The words of `text` with where each stands. The longest listed phrase wins."""
-        found = tokens(text)
+        found = pieces(text)
         words = list(map(self._words.__getitem__, map(re.Match.group, found)))
         spans: list[Span] = list(map(re.Match.span, found))
         for start, end, phrase in reversed(self._phrases(words)):

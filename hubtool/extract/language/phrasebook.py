@@ -4,8 +4,9 @@ import re
 from functools import cache
 from itertools import product
 
-from hubtool.extract.language.tokens import ELISION, cue_tables
+from hubtool.extract.language.tokens import cue_tables
 from hubtool.text.letters import UNSPACED, folded
+from hubtool.text.words import ELISION
 
 _OWN_WORD = re.compile(rf"\b{ELISION}|[{UNSPACED}]")
 _CHOICE = re.compile(r"\(([^)]*)\)")

@@ -1,4 +1,4 @@
-"""The tokeniser, the guess at a sentence's language, and the cue files: one for each language, in data/cues."""
+"""The guess at a sentence's language, and the cue files: one for each language, in data/cues."""
 
 import re
 import tomllib
@@ -6,35 +6,13 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from hubtool.text.letters import MARKS, UNSPACED, folded
+from hubtool.text.letters import folded
+from hubtool.text.letters import has_unspaced as has_unspaced
 
-MASK = "\0"  # a token of its own, to stand in for words that are not to be read
-ELISION = r"(?:[cdjlmnstCDJLMNST]|[qQ]u)['’](?![sd]\b)"  # French "d'" and "qu'" are words of their own
-
-# LETTER is any letter or digit of a script with spaces. Chinese and Japanese are read a character at a time.
-_TOKEN = (
-    rf"[A-Za-z]+(?= )|https?://[^\s<>\"')]+|{ELISION}|LETTER+(?:(?:['’./@-]|:(?=\d)){{1,3}}LETTER+)*"
-    rf"|\w|[,;:，；：、—–→+&{MASK}]|(?<= )-+>?(?= )|\.\.\."
-)
 _ENGLISH = frozenset("the to and is it we you this that of for with can lets i".split())
 _OTHER_LATIN = ("de", "es", "fr", "pt")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _KANA = re.compile("[\u3040-\u30ff]")
 _WORD = re.compile(r"\w+")
-
-
-def has_unspaced(text: str) -> bool:
-    """Whether it holds any Chinese or Japanese."""
-    return not text.isascii() and bool(_UNSPACED.search(text))
-
-
-def tokens(text: str) -> list[re.Match[str]]:
-    return list(_token(has_unspaced(text)).finditer(text))
-
-
-@cache
-def _token(unspaced: bool) -> re.Pattern[str]:
-    return re.compile(_TOKEN.replace("LETTER", rf"[^\W{UNSPACED}]" if unspaced else rf"[\w{MARKS}]"))
 
 
 def languages_of(text: str) -> tuple[str, ...]:
