@@ -1,4 +1,5 @@
 """The entry point. It imports nothing until it knows the command, since hooks run on every prompt and tool call."""
+# ruff: noqa: PTH109, PTH117, PTH118, PTH120 (pathlib is slow to import)
 
 import gc
 import os
@@ -6,6 +7,7 @@ import sys
 
 
 def main() -> None:
+    _shun_current_folder()
     gc.set_threshold(2_000_000, 50, 100)  # a run is short and makes few cycles; collecting often costs a fifth of it
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # schedulers and Windows pipes default to narrower encodings
@@ -38,3 +40,26 @@ def run(arguments: list[str]) -> int:
 
         print(printable(complaint), file=sys.stderr, flush=True)
     return code
+
+
+def _shun_current_folder() -> None:
+    """It may be a stranger's clone, so neither this process nor any child looks there for a module or a program."""
+    env = os.environ
+    try:
+        here = os.getcwd()
+    except OSError:  # it was deleted
+        here = ""
+    given = env["PYTHONPATH"].split(os.pathsep) if env.get("PYTHONPATH") else []
+    local = [entry for entry in given if not os.path.isabs(entry) or os.path.realpath(entry) == here]
+    installed = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+    shunned = {"", *local, *(os.path.normpath(os.path.join(here, entry)) for entry in local)} - {installed}
+    if sys.path[:1] == [here] != [installed]:  # `python -m hubtool`
+        del sys.path[0]
+    sys.path[:] = [entry for entry in sys.path if entry not in shunned]
+    if local:
+        env["PYTHONPATH"] = os.pathsep.join(entry for entry in given if entry not in shunned)
+    env["PYTHONSAFEPATH"] = env.get("PYTHONSAFEPATH") or "hubtool"  # for workers; see `persons_environment`
+    if "PATH" in env:  # an empty one stands for the current folder too
+        env["PATH"] = os.pathsep.join(filter(os.path.isabs, env["PATH"].split(os.pathsep))) or os.devnull
+    if sys.platform == "win32":
+        env["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
