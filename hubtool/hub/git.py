@@ -1,6 +1,7 @@
 """Runs git in a folder, and never in the repository that a calling hook's variables name."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from hubtool.errors import HubtoolError
+from hubtool.programs import NO_WINDOW, find_program
 
 # What `git rev-parse --local-env-vars` prints: the variables that tie a process to one repository.
 _REPOSITORY_VARIABLES = frozenset(
@@ -18,9 +20,6 @@ _REPOSITORY_VARIABLES = frozenset(
         *("REPLACE_REF_BASE", "SHALLOW_FILE", "WORK_TREE"),
     )
 )
-
-# The scheduled job on Windows has no console, so each program that it starts would open one.
-NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 class GitError(HubtoolError):
@@ -58,13 +57,32 @@ def ask_git(folder: Path, *arguments: str, timeout: float | None = None) -> str 
 def start_git(folder: Path, *arguments: str, env: Mapping[str, str] | None = None) -> "subprocess.Popen[bytes]":
     """A running git with three pipes. `env` adds variables."""
     kept = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    pipe = subprocess.PIPE
+    command, pipe = [_program(), "-C", str(folder), *arguments], subprocess.PIPE
+    variables = {**kept, **(env or {})}
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=variables, creationflags=NO_WINDOW)
+
+
+def require_trusted(folder: Path) -> None:
+    """Raises GitError if the folder lies in a repository that git refuses, because another user owns it."""
     try:
-        command = ["git", "-C", str(folder), *arguments]
-        variables = {**kept, **(env or {})}
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=variables, creationflags=NO_WINDOW)
-    except FileNotFoundError:
-        raise GitError("git is not on PATH. Install git.") from None
+        run_git(folder, "rev-parse", "--git-dir")
+    except GitError as error:
+        if "safe.directory" in str(error):
+            raise _distrust(folder, str(error)) from None
+
+
+def _distrust(folder: Path, complaint: str) -> GitError:
+    advised = re.search(r"git config --global --add safe\.directory (.+)", complaint)
+    return GitError(
+        f"git refuses {folder}, since another user owns it and it is no safe.directory. "
+        f"If you trust it, run `git config --global --add safe.directory {advised[1].strip() if advised else folder}`."
+    )
+
+
+def _program() -> str:
+    if path := find_program("git"):
+        return path
+    raise GitError("git is not on PATH. Install git.")
 
 
 def is_in_git(folder: Path) -> bool:
@@ -78,7 +96,7 @@ def git_path(folder: Path, name: str) -> Path:
 
 def last_commit(folder: Path) -> datetime | None:
     """The newest commit on any local branch. None unless `folder` is itself a repository with commits."""
-    if not (folder / ".git").exists() and not (folder / "HEAD").exists():
+    if not find_program("git") or not ((folder / ".git").exists() or (folder / "HEAD").exists()):
         return None
     with _outside_any_repository():
         import git
@@ -90,7 +108,7 @@ def last_commit(folder: Path) -> datetime | None:
             )
         except git.GitError as error:
             if "safe.directory" in str(error):
-                raise GitError(f"git does not trust the owner of {folder}. Add it to git's safe.directory.") from None
+                raise _distrust(folder, str(error)) from None
             return None
     return datetime.fromtimestamp(int(seconds), UTC)
 
@@ -98,7 +116,8 @@ def last_commit(folder: Path) -> datetime | None:
 @contextmanager
 def _outside_any_repository() -> Iterator[None]:
     """GitPython always passes on this process's environment."""
-    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # else its import fails when git is missing
+    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+    os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = _program()
     hidden = {name: os.environ.pop(name) for name in _REPOSITORY_VARIABLES if name in os.environ}
     try:
         yield
