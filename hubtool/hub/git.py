@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
+from hubtool.environment import find_program
 from hubtool.errors import HubtoolError
-from hubtool.programs import NO_WINDOW, find_program
 
 # What `git rev-parse --local-env-vars` prints: the variables that tie a process to one repository.
 _REPOSITORY_VARIABLES = frozenset(
@@ -20,6 +20,10 @@ _REPOSITORY_VARIABLES = frozenset(
         *("REPLACE_REF_BASE", "SHALLOW_FILE", "WORK_TREE"),
     )
 )
+
+
+# The scheduled job on Windows has no console, so each program that it starts would open one.
+NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 class GitError(HubtoolError):

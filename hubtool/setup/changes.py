@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hubtool.errors import HubtoolError
-from hubtool.programs import NO_WINDOW
+from hubtool.hub.git import NO_WINDOW
 from hubtool.storage import read_optional, write_atomically
 
 _PROGRAM_SECONDS = 60
