@@ -7,8 +7,12 @@ from msgspec.structs import replace
 
 from hubtool.extract.items.unfinished import ASSISTANT
 from hubtool.extract.language.cues import read
+from hubtool.hub.draft import Draft
 from hubtool.hub.learnings import in_force, sessions_of
+from hubtool.kinds.trust import Standing, standing
+from hubtool.recall import briefing
 from hubtool.recall.brief_branch import feature_branch
+from hubtool.recall.brief_handoff import handoffs
 from hubtool.recall.brief_rules import Rule, holds_in, is_vouched_for, rules_in_force, sureness
 from hubtool.recall.brief_text import Fact, FactKind
 from hubtool.store.state import Memories, Memory
@@ -107,3 +111,27 @@ def _distinct(facts: Iterable[Fact]) -> list[Fact]:
     for fact in facts:
         kept.setdefault((fact.kind, fact.text.casefold().rstrip(".!。"), fact.pinned), fact)
     return list(kept.values())
+
+
+def facts_of(draft: Draft, project: str) -> list[briefing.Fact]:
+    """All that a brief of this project could tell."""
+    sessions = [
+        briefing.Fact(
+            "session", f.at, f.text, f.id, details=f.details, session=f.session, branch=f.branch, tickets=f.tickets
+        )
+        for f in handoffs(draft, project)
+    ]
+    return [*memory_facts(draft.memories, project, draft.hub.writer), *sessions]
+
+
+def memory_facts(memories: Memories, project: str, writer: str) -> list[briefing.Fact]:
+    return [_told(one) for one in standing(memories, project, writer)]
+
+
+def _told(one: Standing) -> briefing.Fact:
+    memory = one.memory
+    kinds: tuple[briefing.FactKind, ...] = ("todo", "decision", "learning", "recipe", "habit")
+    kind: briefing.FactKind = next((kind for kind in kinds if kind == memory.kind), "preference")
+    days = None if one.ground == "confirmed" else {"todo": _TODO_DAYS, "decision": _REASONED_DAYS}.get(kind)
+    until = memory.day + timedelta(days=days) if days else None
+    return briefing.Fact(kind, memory.at, memory.text, memory.id, one.ground, one.sessions, memory.pinned, until=until)

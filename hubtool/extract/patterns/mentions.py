@@ -16,7 +16,7 @@ from hubtool.extract.patterns.gist import QUESTION, clause_key, gist, likeness, 
 from hubtool.extract.patterns.moods import Clause, tags_of
 from hubtool.extract.patterns.routines import PREFIX, routine_key, routines
 from hubtool.store.kinds import PatternKind
-from hubtool.text.words import shorten, similarity, terms
+from hubtool.text.words import sentences, shorten, similarity, terms
 
 _LONGEST_QUOTE = 160
 _LONGEST_NAME = 80
@@ -194,3 +194,8 @@ def clause_name(sentence: str, clause: Clause) -> str:
 
 def _cut(text: str) -> str:
     return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE].rsplit(" ", 1)[0]
+
+
+def is_instruction(text: str) -> bool:
+    """Whether it asks for something or forbids it. A complaint or a question does neither."""
+    return any(clause.mood in ("request", "dont") for sentence in sentences(text) for clause in find_clauses(sentence))
