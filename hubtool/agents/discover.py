@@ -7,13 +7,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from hubtool.agents.claude import ClaudeReader
-from hubtool.agents.codex import CodexReader
-from hubtool.agents.reader import Reader
+from hubtool.agents.claude.parser import ClaudeParser
+from hubtool.agents.codex.parser import CodexParser
+from hubtool.agents.parser import Parser
 from hubtool.context import Context
 from hubtool.errors import HubtoolError
 
-READERS: tuple[type[Reader], ...] = (CodexReader, ClaudeReader)  # the first that owns a file's name reads it
+READERS: tuple[type[Parser], ...] = (CodexParser, ClaudeParser)  # the first that owns a file's name reads it
 
 _CONTAINERS = frozenset({"projects", "sessions", "archived_sessions"})
 _DEEPEST = 6
@@ -27,7 +27,7 @@ class LogFile(NamedTuple):
     path: str
     size: int
     modified_ns: int
-    reader: type[Reader]
+    reader: type[Parser]
 
     @property
     def name(self) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
-from hubtool.agents.codex import add_titles
+from hubtool.agents.codex.parser import add_titles
 from hubtool.agents.discover import LogFile
 from hubtool.agents.projects import ProjectNamer
 from hubtool.agents.scan import Scan, bookmark_path, scan

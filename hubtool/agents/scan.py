@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from hubtool.agents.discover import LogFile
-from hubtool.agents.reader import Reader
+from hubtool.agents.parser import Parser
 from hubtool.agents.session import Session
 from hubtool.storage import load_record, save_record
 
@@ -67,7 +67,7 @@ def bookmark_path(log_path: str, bookmarks: Path) -> Path:
     return bookmarks / f"{hashlib.sha256(os.fsencode(log_path)).hexdigest()[:20]}.json"
 
 
-def _feed(reader: Reader, file: BinaryIO) -> bytes:
+def _feed(reader: Parser, file: BinaryIO) -> bytes:
     """Feed every whole line. Returns the rest, which a live session may still be writing."""
     feed, readline = reader.feed, file.readline
     while True:
@@ -83,7 +83,7 @@ def _feed(reader: Reader, file: BinaryIO) -> bytes:
             reader.damaged += 1
 
 
-def _feed_compressed(reader: Reader, file: BinaryIO) -> str:
+def _feed_compressed(reader: Parser, file: BinaryIO) -> str:
     import zstandard
 
     try:
@@ -94,7 +94,7 @@ def _feed_compressed(reader: Reader, file: BinaryIO) -> str:
     return ""
 
 
-def _resume(reader: Reader, file: BinaryIO, path: Path) -> Reader:
+def _resume(reader: Parser, file: BinaryIO, path: Path) -> Parser:
     status = os.fstat(file.fileno())
     mark, start = load_record(path, _Bookmark), 0
     if mark and _only_appended(mark, status, file):
@@ -112,7 +112,7 @@ def _resume(reader: Reader, file: BinaryIO, path: Path) -> Reader:
     return reader
 
 
-def _holds_purged(reader: Reader, bookmark: Path) -> bool:
+def _holds_purged(reader: Parser, bookmark: Path) -> bool:
     purged = load_record(bookmark.parent.parent / PURGED_TURNS, set[str]) or set()
     return any(turn.id in purged for turn in reader.session.turns)
 

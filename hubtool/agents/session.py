@@ -39,6 +39,7 @@ class Turn(Struct, omit_defaults=True):
     interrupted: bool = False  # it follows an interruption or a refusal
     parent: str = ""  # turns with the same parent are versions of one prompt, and the last one stood
     copied: bool = False  # a fork's copy of a turn from another log
+    pasted: list[str] = []  # what the client marked as pasted; in `text`, a line of `words.PASTE` stands for each
 
 
 class Task(Struct, frozen=True):
@@ -59,6 +60,7 @@ class Signal(Struct, omit_defaults=True):
     at: datetime
     text: str = ""
     tasks: list[Task] = []
+    line: int = 0
 
 
 class Reply(Struct, omit_defaults=True, gc=False):
@@ -84,11 +86,12 @@ class Command(Struct, omit_defaults=True, gc=False):
     at: datetime
     text: str
     output: str = ""  # untrusted, and cut short
-    failed: bool = False  # as the client flagged it; a failure behind `| tail` is not
+    failed: bool = False  # it exited non-zero, or the client flagged it; a failure behind `| tail` is not
     line: int = 0
     turn: str = ""  # the id of the person's last turn before it
     tool: str = ""  # nothing for a POSIX shell, else `PowerShell` or another tool's name
     copied: bool = False  # a fork's copy from another log
+    folder: str = ""  # in which it started
 
 
 class Place(Struct, omit_defaults=True, gc=False):
@@ -119,3 +122,4 @@ class Session(Struct, omit_defaults=True):
     signals: list[Signal] = []  # in time order
     replies: list[Reply] = []  # in time order
     commands: list[Command] = []  # in time order
+    abandoned: list[str] = []  # the ids of turns that a rewind took back; they and their replies are left out above

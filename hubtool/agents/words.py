@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from hubtool.agents.session import Channel
+TYPE_CHECKING = False  # the prompt hook imports this
+if TYPE_CHECKING:
+    from hubtool.agents.session import Channel
 
+PASTE = "[Pasted text]"
 INTERRUPTION = "[Request interrupted by user"
 
 _PLAN_HANDOFFS = ("Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:")
@@ -26,7 +29,7 @@ _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _FEWEST_ARGUMENT_WORDS = 4
 
 
-def own_words(blocks: Iterable[str], channel: Channel) -> tuple[Channel, str]:
+def own_words(blocks: Iterable[str], channel: "Channel") -> tuple["Channel", str]:
     """What the person wrote in these text blocks, which may be nothing, and the channel it came by."""
     kept = [text for block in blocks if (text := without_injected(block)).strip()]
     text = "\n".join(text for text in kept if not text.lstrip().startswith(_NOTICES)).strip()
@@ -36,6 +39,11 @@ def own_words(blocks: Iterable[str], channel: Channel) -> tuple[Channel, str]:
     if text.startswith("<user-memory-input>"):
         return "memory", _inside("user-memory-input", text)
     return channel, text
+
+
+def typed_in(prompt: str) -> str:
+    """What the person typed in a prompt. Nothing, if the client, a hook or another agent sent it."""
+    return own_words([prompt], "prompt")[1]
 
 
 def command_name(text: str) -> str:

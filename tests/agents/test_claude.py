@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.agents import reading
-from hubtool.agents.claude import ClaudeReader
+from hubtool.agents.claude.parser import ClaudeParser
 
 
 @pytest.fixture
@@ -169,8 +169,8 @@ def large(logs, turns):
 def test_a_large_log_resumes_where_it_stopped(turns, large, monkeypatch):
     large.say("second")
     fed = []
-    feed = ClaudeReader.feed
-    monkeypatch.setattr(ClaudeReader, "feed", lambda self, line: (fed.append(line), feed(self, line)))
+    feed = ClaudeParser.feed
+    monkeypatch.setattr(ClaudeParser, "feed", lambda self, line: (fed.append(line), feed(self, line)))
     assert [turn["text"] for turn in turns()] == ["first", "second"]
     assert sum(map(len, fed)) < 1_000
 

@@ -5,10 +5,10 @@ from typing import ClassVar
 
 from msgspec import Raw, Struct
 
-from hubtool.agents import claude_words as words
-from hubtool.agents.claude_rows import Block, Row, ToolInput, ToolResult, Written, output_of, texts
+from hubtool.agents.claude import words
+from hubtool.agents.claude.rows import Block, Row, ToolInput, ToolResult, Written, output_of, texts
 from hubtool.agents.jsonl import RowDecoder, decode_or_none
-from hubtool.agents.reader import LONGEST_REPLY, LONGEST_SIGNAL, Reader, ShellCall, opening, shortened, unnamed_id
+from hubtool.agents.parser import LONGEST_REPLY, LONGEST_SIGNAL, Parser, ShellCall, opening, shortened, unnamed_id
 from hubtool.agents.session import Channel, Task, Turn
 from hubtool.agents.words import INTERRUPTION, command_name, own_words, plan_handed_over
 from hubtool.agents.work import plan_title
@@ -45,7 +45,7 @@ class Queued(Struct):
     text: str  # empty when it is not the person's, or has arrived in a row of its own
 
 
-class ClaudeReader(Reader):
+class ClaudeParser(Parser):
     agent: ClassVar[str] = "claude"
     decoder: ClassVar[RowDecoder[Row]] = RowDecoder(Row, '{"parentUuid"')
 

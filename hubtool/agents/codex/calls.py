@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Raw, Struct
 
-from hubtool.agents.codex_rows import Payload, Text
+from hubtool.agents.codex.rows import Payload, Text
 from hubtool.agents.jsonl import decode_or_none
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\[\s\S])*+`"""

@@ -10,10 +10,10 @@ from typing import ClassVar
 
 from msgspec import Raw, Struct
 
-from hubtool.agents.codex_calls import request_in, result_in
-from hubtool.agents.codex_rows import Git, Payload, Row, Title
+from hubtool.agents.codex.calls import request_in, result_in
+from hubtool.agents.codex.rows import Git, Payload, Row, Title
 from hubtool.agents.jsonl import RowDecoder, decode_or_none
-from hubtool.agents.reader import LONGEST_SIGNAL, Reader, ShellCall, opening, parse_time, shortened
+from hubtool.agents.parser import LONGEST_SIGNAL, Parser, ShellCall, opening, parse_time, shortened
 from hubtool.agents.session import Session, Task
 from hubtool.agents.words import own_words, plan_handed_over
 from hubtool.agents.work import plan_title
@@ -34,7 +34,7 @@ class Pending(Struct, omit_defaults=True):
     patched: list[str] = []
 
 
-class CodexReader(Reader):
+class CodexParser(Parser):
     agent: ClassVar[str] = "codex"
     decoder: ClassVar[RowDecoder[Row]] = RowDecoder(Row, '{"timestamp"')
 
@@ -182,7 +182,7 @@ def add_titles(logs: Iterable[tuple[str, Session]]) -> None:
     """Codex keeps its sessions' titles in one file, beside its folders of logs. Each session comes with its path."""
     titles_in = cache(_titles)
     for path, session in logs:
-        folders = Path(path).parents if session.agent == CodexReader.agent else ()
+        folders = Path(path).parents if session.agent == CodexParser.agent else ()
         home = next((each.parent for each in folders if each.name in ("sessions", "archived_sessions")), None)
         if home and (title := titles_in(home).get(session.id)):
             session.title = opening(title, 200)

@@ -2,8 +2,8 @@
 
 import re
 
-from hubtool.agents.claude_rows import Row, ToolResult
-from hubtool.agents.reader import opening, shortened
+from hubtool.agents.claude.rows import Row, ToolResult
+from hubtool.agents.parser import opening, shortened
 from hubtool.agents.session import Answer
 from hubtool.agents.words import without_injected
 

@@ -38,7 +38,7 @@ class ShellCall(Struct, omit_defaults=True, gc=False):
         return cls(clipped(command, 2_500, 500), *(text and opening(text, LONGEST_REPLY) for text in written))
 
 
-class Reader(Struct):
+class Parser(Struct):
     """Builds one session from the lines of its log. An agent's subclass adds `owns` and `take`."""
 
     agent: ClassVar[str]

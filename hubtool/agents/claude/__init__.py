@@ -1,0 +1,45 @@
+"""Claude Code: where its logs are, and its hooks."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hubtool.agents.dialect import HEARTBEAT, Dialect, Payload, Wire, text_at
+from hubtool.agents.registry import Agent
+
+
+class _Dialect(Dialect):
+    wires = (
+        Wire("SessionStart", "session-start"),
+        Wire("SubagentStart", "subagent-start"),
+        Wire("UserPromptSubmit", "prompt"),
+        Wire("PreToolUse", "tool", "Bash|PowerShell|Monitor"),
+        Wire("PostToolUseFailure", "tool-failed", "Bash|PowerShell|Skill|Task|Agent"),
+        Wire("PostToolUse", "tool-failed", "Bash|PowerShell"),
+        Wire("Stop", HEARTBEAT),
+    )
+    shells = {"Bash": "bash", "Monitor": "bash", "PowerShell": "powershell"}
+
+    def read(self, given: Mapping[str, Any], env: Mapping[str, str]) -> Payload:
+        payload = super().read(given, env)
+        can_ask = text_at(given, "permission_mode") in ("", "default", "acceptEdits", "plan")
+        return payload._replace(cwd=payload.cwd or env.get("CLAUDE_PROJECT_DIR", ""), can_ask=can_ask)
+
+    def borrower(self, given: Mapping[str, Any], env: Mapping[str, str]) -> str:
+        is_cursor = "cursor_version" in given or ("CURSOR_VERSION" in env and "CLAUDECODE" not in env)
+        return "cursor" if is_cursor else ""
+
+
+class _Claude(Agent):
+    name, title = "claude", "Claude Code"
+    reads = "turns, replies, commands and edits"
+    tells = "the brief, recall on a prompt, a forbidden command and a failure's learning"
+    dialect = _Dialect()
+    home_variable = "CLAUDE_CONFIG_DIR"
+    log_folders = ("projects",)
+
+    def owns(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return name.endswith(".jsonl") and not name.startswith(("agent-", ".")) and name != "history.jsonl"
+
+
+AGENT = _Claude()

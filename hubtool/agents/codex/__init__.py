@@ -1,0 +1,34 @@
+"""Codex CLI: where its logs are, and its hooks."""
+
+from hubtool.agents.dialect import Answer, Dialect, Payload, Wire
+from hubtool.agents.registry import Agent
+
+
+class _Dialect(Dialect):
+    wires = (
+        Wire("SessionStart", "session-start"),
+        Wire("SubagentStart", "subagent-start"),
+        Wire("UserPromptSubmit", "prompt"),
+        Wire("PreToolUse", "tool", "Bash"),
+        Wire("PostToolUse", "tool-failed", "Bash"),
+    )
+    shells = {"Bash": "bash"}
+
+    def write(self, hook: str, payload: Payload, answer: Answer) -> str:
+        """Codex cannot ask: it takes that for a broken hook, and runs the command."""
+        return super().write(hook, payload, answer._replace(ask="", deny=answer.deny or answer.ask))
+
+
+class _Codex(Agent):
+    name, title = "codex", "Codex"
+    reads = "turns, replies, commands and edits"
+    tells = "the brief, recall on a prompt, a forbidden command and a failure's learning"
+    dialect = _Dialect()
+    home_variable = "CODEX_HOME"
+    log_folders = ("sessions", "archived_sessions")
+
+    def owns(self, path: str) -> bool:
+        return path.rpartition("/")[2].startswith("rollout-") and path.endswith((".jsonl", ".jsonl.zst"))
+
+
+AGENT = _Codex()

@@ -1,0 +1,2 @@
+class Settings:
+    """An agent's settings."""
