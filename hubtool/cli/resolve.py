@@ -11,8 +11,7 @@ from hubtool.errors import HubtoolError
 from hubtool.hub.location import find_hub
 from hubtool.machine_config import Form
 from hubtool.terminal import say, say_json
-from hubtool.triage import display
-from hubtool.triage.outcomes import Action
+from hubtool.triage.outcomes import Action, describe, pending_commits
 from hubtool.triage.resolution import Answers, resolve
 from hubtool.triage.scaffold import PRIORITIES, TYPES
 
@@ -26,13 +25,14 @@ def _one_of(*names: str) -> "click.Choice[str]":
 @click.command("resolve")
 @click.argument("proposal")
 @click.option("--action", required=True, type=_one_of(*get_args(Action)), help="What to do.")
+@click.option("--text", help="confirm: the wording to tell, in place of the guess's.")
 @click.option("--form", type=_one_of(*get_args(Form)), help="promote: what to write. Default: the likeliest.")
 @click.option(
     "--to",
     default="",
     metavar="WHERE",
-    help="promote: a catalog entry, user, project, a folder or CLAUDE.md. merge: the memory to keep. "
-    "scaffold: the tracker's folder, or hub for a note.",
+    help="promote: a catalog entry, user, project, a folder, or CLAUDE.md for the instruction file that the project "
+    "uses. merge: the memory to keep. scaffold: the tracker's folder, or hub for a note.",
 )
 @click.option("--title", default="", help="scaffold: the task's title. promote: the file's name.")
 @click.option("--type", "kind", type=_one_of(*TYPES), help="scaffold: the task's type.")
@@ -45,6 +45,7 @@ def _one_of(*names: str) -> "click.Choice[str]":
 def command(
     proposal: str,
     action: Action,
+    text: str | None,
     form: Form | None,
     to: str,
     title: str,
@@ -62,12 +63,14 @@ def command(
     """
     if not yes and not dry_run:
         raise click.UsageError(f"Nothing was changed. Add --yes to {action} it, or --dry-run to see what that does.")
-    answers = Answers(form, to.strip(), title, kind or "", _LEVELS.get(priority or ""), reason)
+    if text is not None and (action != "confirm" or not any(map(str.isalnum, text))):
+        raise click.UsageError("--text takes the rule's new wording, and goes with --action confirm.")
+    answers = Answers(form, to.strip(), title, kind or "", _LEVELS.get(priority or ""), reason, text or "")
     result = resolve(find_hub(read_context(), hub_path), proposal, action, answers, dry_run=dry_run)
     if as_json:
         say_json(result)
     if result.state == "failed":
-        raise HubtoolError(display.describe(result))
+        raise HubtoolError(describe(result))
     if not as_json:
-        commits = display.pending_commits([result]) if result.commit else ""
-        say("\n".join(filter(None, [result.preview, display.describe(result), commits])))
+        commits = pending_commits([result]) if result.commit else ""
+        say("\n".join(filter(None, [result.preview, describe(result), commits])))

@@ -10,8 +10,7 @@ from hubtool.context import read_context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import find_hub
 from hubtool.terminal import say_json
-from hubtool.triage.scope import parse_scope
-from hubtool.triage.sitting import listing
+from hubtool.triage.queue import listing, parse_scope
 
 
 @click.command("triage")
@@ -21,7 +20,7 @@ from hubtool.triage.sitting import listing
 @options.as_json
 @click.option("--sitting", is_flag=True, help="With --json, list only what one review in a terminal would show.")
 def command(words: tuple[str, ...], hub_path: Path | None, dry_run: bool, as_json: bool, sitting: bool) -> None:
-    """Review what was remembered: pin or drop rules, merge, archive, promote or scaffold.
+    """Tick the guessed rules that are yours; then merge, archive, promote or scaffold.
 
     SCOPE is scope:recent (the default), scope:low-priority, project:NAME, type:KIND or limit:N; they combine.
     type:learning takes in preferences and rules. With --json it lists the proposals and changes nothing.

@@ -1,22 +1,25 @@
 """Where a promoted memory can go: the person's catalog, or else their own and the project's `.claude/`."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
-from hubtool.hub.checkouts import known_checkouts
+from hubtool.errors import HubtoolError
 from hubtool.hub.git import ask_git
 from hubtool.hub.location import Hub
-from hubtool.hub.project_lookup import project_namer
+from hubtool.hub.projects import known_checkouts, project_namer
 from hubtool.machine_config import Form, load_machine_config
 from hubtool.store.state import Memory
 from hubtool.text.letters import folded
 from hubtool.text.words import terms
 from hubtool.triage.forms import FORMS
+from hubtool.triage.instructions import AGENTS_MD, CLAUDE_MD, instruction_file
 
-CLAUDE_MD = "CLAUDE.md"
+_AGENTS_OWN = {name.lower() for name in (CLAUDE_MD, AGENTS_MD, "CLAUDE.local.md", "GEMINI.md", "SKILL.md", "MEMORY.md")}
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,26 @@ class Place:
         return self.root / ".claude" / relative if is_nested else self.root / relative
 
 
+class Choice(NamedTuple):
+    """Where a promotion can go. With no `question`, the one place is a clear match."""
+
+    places: list[Place]
+    question: str = ""
+    last_resort: Path | None = None  # the project's instruction file
+
+
+def choice_for(hub: Hub, memory: Memory, form: Form, name: str, *, must_ask: bool = False) -> Choice:
+    places = places_for(hub, memory)
+    matches = [] if must_ask else _best_matches(places, memory, form)
+    offered = matches or [place for place in places if place.writable]
+    last_resort = None if matches else instructions_for(hub, memory)
+    if original := original_to_fork(places, matches, form, name):
+        return Choice(offered, f"{original} exists, in a read-only source. To fork it, choose where", last_resort)
+    if matches:
+        return Choice(offered, f"{len(matches)} destinations fit equally. Choose one" if len(matches) > 1 else "")
+    return Choice(offered, f"{'' if must_ask else 'No destination in the catalog fits. '}Choose one", last_resort)
+
+
 def places_for(hub: Hub, memory: Memory) -> list[Place]:
     catalog = load_machine_config(hub.context).catalog
     listed = [
@@ -46,7 +69,7 @@ def places_for(hub: Hub, memory: Memory) -> list[Place]:
     return listed or _default_places(hub, memory)
 
 
-def best_matches(places: Sequence[Place], memory: Memory, form: Form) -> list[Place]:
+def _best_matches(places: Sequence[Place], memory: Memory, form: Form) -> list[Place]:
     """The writable places that fit best: one is a clear match, and more are a tie."""
     said, projects = terms(memory.text), {folded(memory.project)}
     scores = {}
@@ -90,13 +113,41 @@ def checkout_of(hub: Hub, memory: Memory) -> Path | None:
     return Path(known) if known and Path(known).is_dir() else None
 
 
-def claude_md_for(hub: Hub, memory: Memory) -> Path | None:
-    """The project's CLAUDE.md, if the memory is a fact about that one project."""
+def instructions_for(hub: Hub, memory: Memory) -> Path | None:
+    """The project's instruction file, if the memory is a fact about that one project."""
     checkout = checkout_of(hub, memory) if memory.kind in ("decision", "preference", "rule", "learning") else None
-    if checkout is None:
-        return None
-    nested = checkout / ".claude" / CLAUDE_MD
-    return nested if nested.exists() and not (checkout / CLAUDE_MD).exists() else checkout / CLAUDE_MD
+    return checkout and instruction_file(checkout)
+
+
+def require_writable(hub: Hub, memory: Memory, path: Path, root: Path) -> None:
+    """Raise unless `path`, which lies in the destination `root`, may be written, whatever links lead from there."""
+    target = Path(os.path.realpath(path))
+    holding = [place for place in places_for(hub, memory) if target.is_relative_to(place.root.resolve())]
+    innermost = max(holding, key=lambda place: len(place.root.resolve().parts), default=None)
+    if innermost and not innermost.writable:
+        raise HubtoolError(f"{path} is in {innermost.name}, which is read-only. Name a writable destination.")
+    if root != hub.context.claude_dir and not _is_harmless(
+        path, target, root.parent if root.name == ".claude" else root
+    ):
+        raise HubtoolError(
+            f"{path} leads through a link to {target}, so nothing was written. Remove the link, or name another "
+            "destination."
+        )
+    if path.exists() and not os.access(path, os.W_OK):
+        raise HubtoolError(f"{path} is read-only. Make it writable, or choose another name or destination.")
+
+
+def _is_harmless(path: Path, target: Path, folder: Path) -> bool:
+    """A clone brings its links. They may lead to its own agents' files, and out of it to an ordinary note only."""
+    real = folder.resolve()
+    if target == real / path.relative_to(folder):
+        return True
+    shared = next((each for each in (real, *real.parents) if target.is_relative_to(each)), Path(target.anchor))
+    steps = {part.lower() for part in target.relative_to(shared).parts}
+    hidden = {part for part in steps if part.startswith(".")}
+    if shared == real:
+        return target.suffix == path.suffix and hidden <= {".claude", ".agents", ".cursor", ".github"}
+    return target.suffix == path.suffix == ".md" and not hidden and steps.isdisjoint(_AGENTS_OWN)
 
 
 def _default_places(hub: Hub, memory: Memory) -> list[Place]:

@@ -5,11 +5,12 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from hubtool.environment import find_program, persons_environment
 from hubtool.errors import HubtoolError
 from hubtool.terminal import printable
 
 _TIMEOUT = 600  # seconds
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 class CommandFailed(HubtoolError):
@@ -20,7 +21,7 @@ def filled(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
     """The command with each `{name}` replaced once. Text cannot turn into a flag or into another placeholder."""
     arguments = [command[0]]
     for template in command[1:]:
-        argument = _PLACEHOLDER.sub(lambda found: printable(values.get(found[1], found[0])), template)
+        argument = PLACEHOLDER.sub(lambda found: printable(values.get(found[1], found[0])), template)
         looks_like_flag = argument.startswith("-") and not template.startswith("-") and "--" not in arguments
         arguments.append(f" {argument}" if looks_like_flag else argument)
     return arguments
@@ -28,14 +29,15 @@ def filled(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
 
 def run_command(arguments: Sequence[str], folder: Path, stdin: bytes = b"") -> bytes:
     """What it printed."""
-    program = Path(arguments[0]).expanduser() if arguments[0].startswith("~/") else arguments[0]
-    name = Path(program).name
+    name, fix = Path(arguments[0]).name, "Install it, or correct the command in this machine's config.toml."
+    if not (program := find_program(arguments[0])):  # never one that lies in `folder`, which may be a clone
+        raise CommandFailed(f"`{name}` could not be started: it is neither on PATH nor a full path. {fix}")
+    command, env = [program, *arguments[1:]], persons_environment()
     try:
-        done = subprocess.run([program, *arguments[1:]], input=stdin, capture_output=True, cwd=folder, timeout=_TIMEOUT)
+        done = subprocess.run(command, input=stdin, capture_output=True, cwd=folder, env=env, timeout=_TIMEOUT)
     except subprocess.TimeoutExpired:
         raise CommandFailed(f"`{name}` did not finish in {_TIMEOUT} seconds. See whether it did its work.") from None
     except OSError as error:
-        fix = "Install it, or correct the command in this machine's config.toml."
         raise CommandFailed(f"`{name}` could not be started: {error.strerror}. {fix}") from None
     if done.returncode:
         complaint = (done.stderr or done.stdout).decode(errors="replace").strip()[-2000:]

@@ -1,6 +1,5 @@
 """Records what the person decided, and what came of it."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
@@ -8,26 +7,27 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hubtool.agents.redact import admit
+from hubtool.consolidate.learn_occasions import without_folders
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import edit_hub
+from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.recall.pin import set_pins
 from hubtool.recall.readers import forget_in_readers
 from hubtool.store import events
 from hubtool.store.events import ProposalState, Status
 from hubtool.store.state import DELETED, PURGED, Memories, Memory
 from hubtool.text.words import shorten
-from hubtool.triage.duplicates import merged_text
 from hubtool.triage.external import CommandFailed
-from hubtool.triage.lifecycle import propose
-from hubtool.triage.policy import classify, is_in_triage, proposal_id
-from hubtool.triage.rules import Local, rule_questions
+from hubtool.triage.guesses import Local, said_in_several_projects
+from hubtool.triage.policy import classify, is_in_triage, merged_text, proposal_id, propose
 
-Action = Literal["keep", "merge", "archive", "delete", "discard", "promote", "scaffold", "defer", "pin", "everywhere"]
+Action = Literal[
+    "confirm", "keep", "merge", "archive", "delete", "discard", "promote", "scaffold", "defer", "pin", "everywhere"
+]
 
-_FOR_OPEN = ("merge", "promote", "scaffold", "pin", "everywhere")
-_FOLDERS = re.compile(r"(?<![\w:/.~])(?:[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+")
+_FOR_OPEN = ("confirm", "merge", "promote", "scaffold", "pin", "everywhere")
 
 
 class Decision(NamedTuple):
@@ -35,6 +35,7 @@ class Decision(NamedTuple):
     action: Action
     reason: str = ""
     link: str = ""  # the memory to merge into, or where it was materialized
+    text: str = ""  # the wording in which it is confirmed, if that is another
 
 
 class Commit(Struct, frozen=True):
@@ -98,6 +99,23 @@ def fail(hub: Hub, memory: Memory, action: Action, error: Exception) -> Result:
     return replace(edit_hub(hub, record).value, note=str(error))
 
 
+def describe(result: Result) -> str:
+    if result.state == "failed":
+        return f"#{result.memory} stays open, since its {result.action} failed: {result.note}"
+    lead = "Dry run, nothing written: " if result.dry_run else ""
+    return "\n".join([f"{lead}#{result.memory} {result.note}", *result.advice])
+
+
+def pending_commits(results: Sequence[Result]) -> str:
+    by_repository: dict[str, list[Commit]] = {}
+    for commit in filter(None, (result.commit for result in results)):
+        by_repository.setdefault(commit.repository, []).append(commit)
+    lines = ["Pending commits (no auto-push):"]
+    for repository, commits in by_repository.items():
+        lines += [f"  {repository}", *(f"    {commit.sha} {commit.subject}" for commit in commits)]
+    return "\n".join(lines if by_repository else [*lines, "  none"])
+
+
 def require_fit(memories: Memories, memory_id: str, action: Action) -> Memory:
     """The memory, unless its status rules the action out."""
     memory = memories.find(memory_id)
@@ -128,11 +146,13 @@ def _apply(draft: Draft, decision: Decision) -> Result:
     because = f": {reason}" if reason else ""
     if action == "defer":
         return _settle(draft, memory, action, "needs_review", f"deferred{because}")
+    if action in ("pin", "keep") and memory.id in said_in_several_projects(draft.memories):
+        draft.keep(Local(memory.id))
+    if action == "confirm":
+        return _confirm(draft, memory, " ".join(admit(decision.text).split()))
     if action in ("pin", "everywhere"):
         return _pin(draft, memory, action)
     if action == "keep":
-        if _is_asked_for_everywhere(draft.memories, memory):
-            draft.keep(Local(memory.id))
         return _settle(draft, memory, action, "resolved", f"kept{because}")
     if action == "archive":
         mark, note = events.Marked(memory.id, "archived", reason or "archived in triage"), f"archived{because}"
@@ -151,10 +171,17 @@ def _apply(draft: Draft, decision: Decision) -> Result:
     return _settle(draft, memory, action, "resolved", note)
 
 
+def _confirm(draft: Draft, memory: Memory, text: str) -> Result:
+    """Its proposal stays open, since a confirmed rule may yet be due a promotion."""
+    if text and text != memory.text:
+        draft.record(events.Reworded(memory.id, text, by_hand=True))
+    draft.keep(Confirmed(memory.id))
+    draft.shows_pages = True
+    return Result(proposal_id(memory.id), memory.id, "confirm", "resolved", memory.status, f"confirmed: {memory.text}")
+
+
 def _pin(draft: Draft, memory: Memory, action: Action) -> Result:
     """A promotion that was proposed is still to be answered."""
-    if action == "pin" and _is_asked_for_everywhere(draft.memories, memory):
-        draft.keep(Local(memory.id))
     set_pins(draft, memory.id, top=action == "pin" or None, everywhere=action == "everywhere" or None)
     note = "pinned" if action == "pin" else "now holds in every project"
     proposal = draft.memories.proposals.get(proposal_id(memory.id))
@@ -163,17 +190,14 @@ def _pin(draft: Draft, memory: Memory, action: Action) -> Result:
     return _settle(draft, memory, action, "resolved", note)
 
 
-def _is_asked_for_everywhere(memories: Memories, memory: Memory) -> bool:
-    questions = rule_questions(memories) if memory.kind != "todo" else ()
-    return any(question.memory is memory and question.verdict.action == "everywhere" for question in questions)
-
-
 def _absorb(draft: Draft, memory: Memory, into: str) -> Memory:
     kept = require_fit(draft.memories, into, "merge")
     if kept.id == memory.id or kept.family != memory.family:
         raise HubtoolError(f"#{memory.id} cannot be merged into #{kept.id}. Name another {memory.family} with --to.")
     text = merged_text(kept, memory)
     draft.record(events.Observed(kept.id, tuple(memory.evidence)))
+    if is_trusted(draft.memories, memory) and not is_trusted(draft.memories, kept):
+        draft.keep(Confirmed(kept.id))
     if text != kept.text:
         draft.record(events.Reworded(kept.id, text, by_hand=True))
     return kept
@@ -188,11 +212,6 @@ def _settle(draft: Draft, memory: Memory, action: Action, state: ProposalState, 
         discard_reason=memory.reason if memory.status == "discarded" else "",
         materialized_to=memory.link if memory.status == "materialized" else "",
     )
-
-
-def without_folders(text: str) -> str:
-    """The ledger is shared between machines, and holds no absolute path."""
-    return _FOLDERS.sub("", text)
 
 
 def _storable(text: str) -> str:

@@ -1,24 +1,28 @@
-"""What to propose for each memory, and why. Pure."""
+"""What to propose for each memory and why, and the pass that stages it. No memory is changed here."""
 
 from collections import Counter
+from collections.abc import Hashable, Iterable
 from datetime import date
 from typing import Literal, NamedTuple
 
 from hubtool.consolidate.learn_patterns import RHYTHMS
-from hubtool.hub.learnings import sessions_of
+from hubtool.extract.patterns.mentions import is_instruction
+from hubtool.hub.draft import Draft
+from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.store import events
+from hubtool.store.events import ProposalState
 from hubtool.store.state import THRESHOLD, Memories, Memory
 from hubtool.terminal import counted
-from hubtool.text.words import terms
-from hubtool.triage.duplicates import find_duplicates
+from hubtool.text.words import same, saying, terms
 
 POLICY = 1  # raise it when the rules below change enough that answered memories should be asked about again
 
 LINGERING_DAYS = 7
+RECENT_DAYS = 14  # longer than a todo takes to linger, so the pass over recent memories sees that happen
 UNTOUCHED_DAYS = 90
 PREFERENCE_DAYS = 180  # a preference is meant to last, so it may go unmentioned for longer
 
-Proposed = Literal["keep", "merge", "archive", "promote", "scaffold", "pin", "everywhere"]
+Proposed = Literal["keep", "merge", "archive", "promote", "scaffold", "confirm", "everywhere"]
 
 _PROMOTABLE = ("preference", "rule", "habit", "sequence")
 
@@ -29,9 +33,43 @@ class Verdict(NamedTuple):
     other: str = ""  # the memory to merge into
 
 
+class Staged(NamedTuple):
+    analysed: int
+    staged: int
+
+
+def stage_proposals(draft: Draft, recent_only: bool) -> Staged:
+    """Give each memory its one proposal. One that the person has not resolved follows the memory as it ages."""
+    memories, today = draft.memories, draft.hub.context.today
+    analysed = staged = 0
+    for memory_id, verdict in classify(memories, today).items():
+        if recent_only and (today - last_touched(memories.by_id[memory_id])).days > RECENT_DAYS:
+            continue
+        analysed += 1
+        known = memories.proposals.get(proposal_id(memory_id))
+        if known is None:
+            staged += 1
+            propose(draft, memory_id, verdict)
+        elif known.state != "resolved" and (known.action, known.other) != (verdict.action, verdict.other):
+            propose(draft, memory_id, verdict)
+    return Staged(analysed, staged)
+
+
+def propose(draft: Draft, memory_id: str, verdict: Verdict) -> None:
+    draft.record(
+        events.Proposed(proposal_id(memory_id), memory_id, verdict.action, verdict.reason, POLICY, verdict.other)
+    )
+
+
 def proposal_id(memory_id: str) -> str:
     """The same on every machine, whether or not the proposal has been written."""
     return f"{memory_id}-v{POLICY}"
+
+
+def state_of(memories: Memories, memory_id: str) -> ProposalState | None:
+    """None until its proposal is written."""
+    known = memories.proposals.get(proposal_id(memory_id))
+    return known.state if known else None
 
 
 def is_in_triage(memory: Memory) -> bool:
@@ -53,7 +91,7 @@ def last_touched(memory: Memory) -> date:
 def classify(memories: Memories, today: date) -> dict[str, Verdict]:
     """A verdict for each memory in triage, by id."""
     standing = [memory for memory in memories.by_id.values() if is_in_triage(memory) and not memory.is_vanished]
-    originals = find_duplicates(standing)
+    originals = _originals(standing)
     repeats: dict[str, list[Memory]] = {}
     for repeat_id, original in originals.items():
         repeats.setdefault(original.id, []).append(memories.by_id[repeat_id])
@@ -68,8 +106,23 @@ def classify(memories: Memories, today: date) -> dict[str, Verdict]:
         elif memory.status != "open":
             verdicts[memory.id] = Verdict("archive", _why_finished(memory))
         else:
-            verdicts[memory.id] = _judge([memory, *repeats.get(memory.id, ())], counted_in, today)
+            verdicts[memory.id] = _judge(memories, [memory, *repeats.get(memory.id, ())], counted_in, today)
     return verdicts
+
+
+def merged_text(kept: Memory, merged: Memory) -> str:
+    """The person's own wording, else the fuller one. Two that differ in substance are both kept."""
+    if not same(kept.text, merged.text):
+        return f"{kept.text} {merged.text}"
+    return max(kept, merged, key=lambda memory: (memory.worded_by_hand, len(memory.text))).text
+
+
+def _originals(standing: Iterable[Memory]) -> dict[str, Memory]:
+    """Each open item that repeats an older one of its kind and project, by id, with the oldest."""
+    oldest: dict[Hashable, Memory] = {}
+    items = sorted((each for each in standing if each.is_item and each.status == "open"), key=lambda m: (m.at, m.id))
+    pairs = ((item, oldest.setdefault((item.kind, item.project, saying(item.text)), item)) for item in items)
+    return {item.id: original for item, original in pairs if original is not item}
 
 
 def _why_finished(memory: Memory) -> str:
@@ -78,17 +131,23 @@ def _why_finished(memory: Memory) -> str:
     return f"{memory.status}{by}{when}" + (f" ({memory.reason})" if memory.reason and not by else "")
 
 
-def _judge(sayings: list[Memory], counted_in: dict[str, list[Memory]], today: date) -> Verdict:
+def _judge(memories: Memories, sayings: list[Memory], counted_in: dict[str, list[Memory]], today: date) -> Verdict:
     """For an open memory, which is first in `sayings`, together with its repeats."""
     memory = sayings[0]
     touched = max(map(last_touched, sayings))
     idle = (today - touched).days
-    count = sum(saying.count for saying in sayings)
+    count = sum(each.count for each in sayings)
     if memory.kind in RHYTHMS:
         return Verdict("keep", "describes the present, and retires by itself when it stops being true")
     if memory.family == "learning":
-        return _judge_learning(memory)
+        sessions = len({source.session for source in memory.evidence})  # it is never old: it ends by itself
+        reason = f"failed in {counted(sessions, 'session')}, last on {memory.day}"
+        return Verdict("promote" if sessions >= THRESHOLD else "keep", reason)
     if idle >= (PREFERENCE_DAYS if memory.kind == "preference" else UNTOUCHED_DAYS):
+        if memory.pinned or memory.everywhere:
+            return Verdict("keep", "pinned")
+        if memory.kind in _PROMOTABLE and memory.id in memories.facts.of(Confirmed):
+            return Verdict("keep", "confirmed")
         return Verdict("archive", f"untouched for {idle} days, since {touched}")
     if memory.kind == "todo":
         age = (today - memory.day).days
@@ -97,26 +156,23 @@ def _judge(sayings: list[Memory], counted_in: dict[str, list[Memory]], today: da
         return Verdict("keep", f"a fresh todo, from {memory.day}")
     if count >= THRESHOLD and memory.kind == "postponed":
         return Verdict("scaffold", f"put off {count} times, last on {touched}")
-    if count >= THRESHOLD and memory.kind in _PROMOTABLE:
+    if (
+        count >= THRESHOLD
+        and memory.kind in _PROMOTABLE
+        and (is_instruction(memory.text) or is_trusted(memories, memory))
+    ):
         if pattern := _counting_pattern(sayings, counted_in):
             return Verdict("keep", f"already counted in the pattern #{pattern}")
-        days = {source.at.date() for saying in sayings for source in saying.evidence}
+        days = {source.at.date() for each in sayings for source in each.evidence}
         return Verdict("promote", f"said {count} times on {counted(len(days), 'day')}, last on {touched}")
     if memory.is_item:
         return Verdict("keep", f"a {memory.kind} that still stands, from {touched}")
     return Verdict("keep", f"seen {counted(count, 'time')}, last on {touched}")
 
 
-def _judge_learning(memory: Memory) -> Verdict:
-    """It is never old: it ends by itself when its command works."""
-    sessions = sessions_of(memory)
-    reason = f"failed in {counted(sessions, 'session')}, last on {memory.day}"
-    return Verdict("promote" if sessions >= THRESHOLD else "keep", reason)
-
-
 def _counting_pattern(sayings: list[Memory], counted_in: dict[str, list[Memory]]) -> str:
     """The pattern that most of these same turns went into. It is the one to promote, so nothing is asked twice."""
-    about, turns = terms(sayings[0].text), {turn for saying in sayings for turn in saying.sources}
+    about, turns = terms(sayings[0].text), {turn for each in sayings for turn in each.sources}
     patterns = (
         pattern for turn in sorted(turns) for pattern in counted_in.get(turn, ()) if _covers(pattern, sayings[0])
     )

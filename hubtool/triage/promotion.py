@@ -1,23 +1,33 @@
-"""Works out what a promotion would write, without writing it."""
+"""A promotion: works out what it would write, then writes that and commits it alone."""
 
 import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
+from msgspec.structs import replace
+
 from hubtool.errors import HubtoolError
+from hubtool.hub.git import GitError, ask_git, run_git
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import Change, read_hub
 from hubtool.machine_config import Form, load_machine_config, machine_config_path
 from hubtool.markdown.outline import UnreadableMarkdown
 from hubtool.markdown.page import Page
-from hubtool.storage import read_optional
+from hubtool.storage import read_optional, write_atomically
+from hubtool.store.ids import short_hash
 from hubtool.store.state import Memory
-from hubtool.triage import templates
-from hubtool.triage.catalog import CLAUDE_MD, Place, checkout_of, claude_md_for, original_to_fork, places_for
-from hubtool.triage.forms import FORMS
-from hubtool.triage.generators import generate
-from hubtool.triage.guardrail import Guardrail
-from hubtool.triage.skill import Skill, skill_of
+from hubtool.triage import forms
+from hubtool.triage.catalog import Place, checkout_of, instructions_for, original_to_fork, places_for, require_writable
+from hubtool.triage.external import CommandFailed, filled, run_command
+from hubtool.triage.forms import FORMS, Skill, skill_of
+from hubtool.triage.guardrail import registered
+from hubtool.triage.instructions import CLAUDE_MD, hidden_by
+from hubtool.triage.outcomes import Commit, Decision, Made, Result, decide, materialize
+from hubtool.triage.queue import quotes_of
 
 
 @dataclass(frozen=True)
@@ -55,7 +65,7 @@ def plan_promotion(hub: Hub, memory: Memory, form: Form, name: str, place: Place
     if is_program and (taken := read_optional(place.file(form, name))) and not _holds(taken, memory):
         name = f"{name}-{memory.id}"
     path = place.file(form, name)
-    _require_writable(path, places)
+    require_writable(hub, memory, path, place.root)
     before = read_optional(path)
     original = original_to_fork(places, [place], form, name)
     base = original.read_bytes() if original else before or b""
@@ -67,13 +77,15 @@ def plan_promotion(hub: Hub, memory: Memory, form: Form, name: str, place: Place
     if _holds(base, memory):
         after = base
     elif generator:
-        after = generate(hub, generator, memory, form, name, path, base, skill.steps, dry_run=dry_run)
+        request = {"id": memory.id, "kind": memory.kind, "project": memory.project, "text": memory.text, "form": form}
+        details = {"name": name, "evidence": quotes_of(memory), "steps": skill.steps}
+        after = _generated(hub, generator, request | details, path, base, dry_run=dry_run)
     elif not base.strip():
-        after = templates.new_file(form, name, memory, skill, in_project=in_project).encode()
+        after = forms.new_file(form, name, memory, skill, in_project=in_project).encode()
     elif is_program:
         raise HubtoolError(f"{path} exists already. Give another name with --title.")
     else:
-        after = _appended(original or path, base, templates.addition(form, memory, skill, in_project=in_project))
+        after = _appended(original or path, base, forms.addition(form, memory, skill, in_project=in_project))
 
     link = _link(hub, path, memory.project if in_project else place.name, checkout if in_project else place.root)
     plan = Promotion(Edit(path, before, after), link, f"{form}({name}): from memory #{memory.id}", is_program)
@@ -83,7 +95,7 @@ def plan_promotion(hub: Hub, memory: Memory, form: Form, name: str, place: Place
         plan.advice.append(f"This is a fork of {original}, which is read-only. Files beside that one are not copied.")
     folder = path.parents[FORMS[form].path.count("/")]
     if form == "guardrail":
-        _register(hub, plan, Guardrail.of(templates.one_line(memory, in_project=in_project)), folder)
+        _register(hub, memory, plan, forms.one_line(memory, in_project=in_project), folder)
     elif not is_program and not _is_loaded(hub, folder) and not (folder / ".claude-plugin").is_dir():
         inside = path.relative_to(folder)
         entry = inside.parent if form == "skill" else inside
@@ -93,25 +105,35 @@ def plan_promotion(hub: Hub, memory: Memory, form: Form, name: str, place: Place
     return plan
 
 
-def plan_claude_md(hub: Hub, memory: Memory, name: str) -> Promotion:
-    """The last resort: one line in the project's CLAUDE.md."""
-    path = claude_md_for(hub, memory)
-    if path is None:
+def plan_instruction(hub: Hub, memory: Memory, name: str) -> Promotion:
+    """The last resort: one line in the instruction file that the project uses."""
+    path, checkout = instructions_for(hub, memory), checkout_of(hub, memory)
+    if not path or not checkout:
         raise HubtoolError(
             f"{CLAUDE_MD} takes only a decision, preference, rule or learning of one project that is checked out here. "
             "Run this in that project's repository, or name another destination."
         )
-    _require_writable(path, places_for(hub, memory))
+    require_writable(hub, memory, path, checkout)
     before = read_optional(path)
-    line = f"- {templates.inert(templates.one_line(memory, in_project=True))}\n"
+    line = f"- {forms.inert(forms.one_line(memory, in_project=True))}\n"
     stands = before and line.encode().rstrip() in before.splitlines()
     after = before if before and stands else _appended(path, before or b"", line)
-    link = _link(hub, path, memory.project, checkout_of(hub, memory))
-    return Promotion(Edit(path, before, after), link, f"standard({name}): from memory #{memory.id}")
+    link = _link(hub, path, memory.project, checkout)
+    plan = Promotion(Edit(path, before, after), link, f"standard({name}): from memory #{memory.id}")
+    if other := hidden_by(path, checkout):
+        plan.advice.append(f"Claude Code loads {other} in place of {path.name}. To load both, add `@{path}` to it.")
+    return plan
+
+
+def promote(hub: Hub, memory: Memory, plan: Promotion, *, dry_run: bool) -> Result:
+    if not dry_run:
+        return materialize(hub, memory, "promote", lambda: _land(plan))
+    (result,) = decide(hub, [Decision(memory.id, "promote", link=plan.link)], dry_run=True)
+    return replace(result, path=str(plan.edit.path), preview=plan.preview(), advice=tuple(plan.advice))
 
 
 def _holds(content: bytes, memory: Memory) -> bool:
-    return templates.origin(memory).encode() in content
+    return forms.origin(memory).encode() in content
 
 
 def _appended(path: Path, base: bytes, text: str) -> bytes:
@@ -130,33 +152,56 @@ def _appended(path: Path, base: bytes, text: str) -> bytes:
     return content
 
 
-def _require_writable(path: Path, places: list[Place]) -> None:
-    """The innermost place that holds the file decides, whatever links lead there."""
-    holding = [place for place in places if path.resolve().is_relative_to(place.root.resolve())]
-    innermost = max(holding, key=lambda place: len(place.root.resolve().parts), default=None)
-    if innermost and not innermost.writable:
-        raise HubtoolError(f"{path} is in {innermost.name}, which is read-only. Name a writable destination.")
-    if path.exists() and not os.access(path, os.W_OK):
-        raise HubtoolError(f"{path} is read-only. Make it writable, or choose another name or destination.")
+def _generated(
+    hub: Hub, command: Sequence[str], request: Mapping[str, object], target: Path, base: bytes, *, dry_run: bool
+) -> bytes:
+    """What the person's own command makes of a scratch copy. The next real run writes what a dry run showed."""
+    values = {key: value for key, value in request.items() if isinstance(value, str)}
+    previewed = hub.cache_dir / "generated" / short_hash(command, values, target, base, length=20)
+    content = None if dry_run else read_optional(previewed)
+    previewed.unlink(missing_ok=True)
+    if content is None:
+        with tempfile.TemporaryDirectory(prefix="hubtool-") as folder:
+            scratch = Path(folder, target.name)
+            scratch.write_bytes(base)
+            arguments = filled(command, values | {"path": str(scratch)})
+            stdin = msgspec.json.encode({**request, "existing": base.decode(errors="replace")})
+            printed = run_command(arguments, Path(folder), stdin)
+            written = read_optional(scratch) or b""
+        content = written if written != base else printed
+    _require_added(Path(command[0]).name, base, content)
+    if dry_run:
+        write_atomically(previewed, content, durable=False)
+    return content
+
+
+def _require_added(program: str, base: bytes, content: bytes) -> None:
+    if not content.strip():
+        raise CommandFailed(f"`{program}` wrote nothing. A generator prints the file, or writes it to {{path}}.")
+    remaining = iter(content.splitlines())
+    if lost := next((line for line in base.splitlines() if line.strip() and line not in remaining), None):
+        line = lost.decode(errors="replace")[:80]
+        raise CommandFailed(f"`{program}` dropped the line {line!r}. A generator may only add to an existing file.")
 
 
 def _is_loaded(hub: Hub, folder: Path) -> bool:
     return folder.name == ".claude" or folder.resolve() == hub.context.claude_dir.resolve()
 
 
-def _register(hub: Hub, plan: Promotion, guardrail: Guardrail, folder: Path) -> None:
+def _register(hub: Hub, memory: Memory, plan: Promotion, rule: str, folder: Path) -> None:
     """The entry names a path of this machine, so in a project it goes in the settings that are not shared."""
     is_project = _is_loaded(hub, folder) and folder.resolve() != hub.context.claude_dir.resolve()
     settings = folder / "settings.local.json" if is_project else hub.context.claude_dir / "settings.json"
     why = "it is outside a .claude folder"
     if _is_loaded(hub, folder):
+        require_writable(hub, memory, settings, settings.parent)
         before = read_optional(settings)
         try:
-            plan.registration = Edit(settings, before, guardrail.registered(before, plan.edit.path))
+            plan.registration = Edit(settings, before, registered(rule, before, plan.edit.path))
             return
         except ValueError as error:
             why = f"the settings cannot be read ({error})"
-    entry = guardrail.registered(None, plan.edit.path).decode().rstrip()
+    entry = registered(rule, None, plan.edit.path).decode().rstrip()
     plan.advice.append(f"The hook is not registered, since {why}. To turn it on, merge this into {settings}:\n{entry}")
 
 
@@ -164,3 +209,72 @@ def _link(hub: Hub, path: Path, owner: str, root: Path | None) -> str:
     if path.is_relative_to(hub.context.home):
         return f"~/{path.relative_to(hub.context.home).as_posix()}"
     return f"{owner}:{path.relative_to(root or path.parent).as_posix()}"
+
+
+def _land(plan: Promotion) -> Made:
+    """If the commit is refused, the file is put back."""
+    file = plan.edit.path.resolve()
+    repository = _repository(file)
+    obstacle = _why_not_commit(repository, file) if repository else ""
+    commit = None
+    with ExitStack() as undo:
+        for edit in filter(None, (plan.edit, plan.registration)):
+            _write(edit, undo)
+        if plan.is_program:
+            mode = file.stat().st_mode
+            file.chmod(mode | (mode & 0o444) >> 2)
+        if repository and not obstacle and plan.edit.before != plan.edit.after:
+            commit = _commit(repository, file, plan.subject)
+        undo.pop_all()
+    advice = [*plan.advice, *([f"It is not committed, since {obstacle}."] if obstacle else [])]
+    if plan.registration:
+        advice.append(f"The hook is registered in {plan.registration.path}, and works from the next session.")
+    return Made(plan.link, str(plan.edit.path), commit, tuple(advice))
+
+
+def _write(edit: Edit, undo: ExitStack) -> None:
+    if read_optional(edit.path) != edit.before:
+        raise CommandFailed(f"{edit.path} changed since it was shown, so nothing was written. Promote it again.")
+    file = edit.path.resolve()
+    for folder in reversed([folder for folder in file.parents if not folder.exists()]):
+        undo.callback(_remove_if_empty, folder)
+    write_atomically(file, edit.after)
+    if edit.before is None:
+        undo.callback(file.unlink, missing_ok=True)
+    else:
+        undo.callback(write_atomically, file, edit.before)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _repository(file: Path) -> Path | None:
+    top = ask_git(next(folder for folder in file.parents if folder.is_dir()), "rev-parse", "--show-toplevel")
+    return Path(top) if top else None
+
+
+def _why_not_commit(repository: Path, file: Path) -> str:
+    if ask_git(repository, "check-ignore", "--", os.path.relpath(file, repository)):
+        return "git ignores that file"
+    if run_git(repository, "status", "--porcelain", "--untracked-files=all", "--", _pathspec(repository, file)):
+        return "the file had changes of yours that are not committed"
+    return ""
+
+
+def _commit(repository: Path, file: Path, subject: str) -> Commit:
+    only = ("--", _pathspec(repository, file))
+    with ExitStack() as undo:
+        undo.callback(ask_git, repository, "reset", "--quiet", *only)
+        try:
+            run_git(repository, "add", *only)
+            run_git(repository, "commit", "--quiet", "--only", "--message", subject, *only)
+        except GitError as error:
+            raise CommandFailed(f"{error}\nThe file was put back as it was.") from None
+        undo.pop_all()
+    return Commit(str(repository), run_git(repository, "rev-parse", "--short", "HEAD"), subject)
+
+
+def _pathspec(repository: Path, file: Path) -> str:
+    return f":(literal){Path(os.path.relpath(file, repository)).as_posix()}"

@@ -1,29 +1,60 @@
-"""The proposals that wait for the person, in the order in which to see them. Nothing is written."""
+"""The proposals that wait for the person: which are in scope, in what order, and how many at once. Nothing is written."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import date
+from typing import get_args
 
-from msgspec import Struct, field
-from msgspec.structs import replace
+import click
+import msgspec
+from msgspec import Struct
 
+from hubtool.consolidate.learn_occasions import occasion_of
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import Form
 from hubtool.store.events import ProposalState
+from hubtool.store.kinds import ItemKind, PatternKind
 from hubtool.store.state import Memories, Memory
-from hubtool.triage.duplicates import merged_text
+from hubtool.terminal import counted
+from hubtool.text.letters import folded
 from hubtool.triage.forms import ranked_forms
-from hubtool.triage.policy import Proposed, Verdict, classify, last_touched, proposal_id
-from hubtool.triage.rules import MOST_ASKED, Question, rule_questions
-from hubtool.triage.scope import Scope
+from hubtool.triage.guesses import MOST_ASKED, likeliest_guesses, said_in_several_projects
+from hubtool.triage.policy import Proposed, Verdict, classify, last_touched, merged_text, proposal_id, state_of
 
+BATCH = 4  # merges or archivals that are asked together
+
+_MOST_LISTED = 50
 _MOST_QUOTES = 3
 _LOW_PRIORITY_DAYS = 30
 _STATE_ORDER = ("staged", "failed", "needs_review", None)  # deferring moves a proposal behind the other written ones
 _ACTION_ORDER = ("promote", "scaffold", "merge", "archive", "keep")
+# What one sitting holds without `limit:N`: about two minutes' worth.
+_SITTING = {"everywhere": 3, "promote": 3, "scaffold": 2, "merge": BATCH, "archive": 2 * BATCH, "keep": 5}
+_KINDS: dict[str, tuple[str, ...]] = {
+    **{kind: (kind,) for kind in (*get_args(ItemKind), *get_args(PatternKind))},
+    "learning": ("learning", "preference", "rule"),
+    "pattern": get_args(PatternKind),
+}
+_USAGE = "Write scope:recent, scope:low-priority, project:NAME, type:KIND or limit:N."
+
+
+@dataclass
+class Scope:
+    low_priority: bool = False
+    projects: set[str] = field(default_factory=set)  # none means all
+    kinds: set[str] = field(default_factory=set)
+    limit: int | None = None
+
+    def holds(self, memory: Memory) -> bool:
+        if self.kinds and memory.kind not in self.kinds:
+            return False
+        return not self.projects or not self.projects.isdisjoint(map(folded, memory.projects))
 
 
 class Quote(Struct, frozen=True):
-    day: date = field(name="date")
+    day: date = msgspec.field(name="date")
     quote: str
 
 
@@ -48,24 +79,61 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     note: str = ""
     merge: Merge | None = None
     forms: tuple[Form, ...] = ()  # for a promotion, the likeliest
-    is_rule: bool = False  # one of the likely rules that triage opens with
+    before: str = ""  # for a guess, what the assistant had just done when the first quote was said
 
 
-def waiting(hub: Hub, scope: Scope) -> list[Entry]:
-    """Every unresolved proposal in the scope, as it reads today. Rules come first, and what asks nothing last."""
-    memories, today = read_hub(hub).memories, hub.context.today
-    verdicts = classify(memories, today)
-    questions = {question.memory.id: question for question in rule_questions(memories) if scope.holds(question.memory)}
-    # A deferred one gives up its place.
-    leading = sorted(questions, key=lambda key: _state(memories, key) == "needs_review")
-    leading = [] if scope.low_priority else leading[:MOST_ASKED]
+class Listing(Struct, frozen=True):
+    proposals: list[Entry]
+    left: int  # in the scope, but not shown
+
+
+def parse_scope(arguments: Iterable[str]) -> Scope:
+    scope = Scope()
+    for word in (word for argument in arguments for word in _words(argument)):
+        key, _, value = (part.strip() for part in word.lower().partition(":"))
+        if key == "scope" and value in ("recent", "low-priority"):
+            scope.low_priority = value == "low-priority"
+        elif key == "project" and value:
+            scope.projects.add(folded(value))
+        elif key == "type":
+            if not (kinds := _KINDS.get(value) or _KINDS.get(value.removesuffix("s"))):
+                raise click.UsageError(f"{word!r} names no kind. The kinds are {', '.join(_KINDS)}.")
+            scope.kinds.update(kinds)
+        elif key == "limit":
+            if not (value.isdecimal() and len(value) < 10 and int(value)):
+                raise click.UsageError(f"{word!r} is not a limit. Write a whole number from 1, such as limit:10.")
+            scope.limit = int(value)
+        else:
+            raise click.UsageError(f"{word!r} is not a scope. {_USAGE}")
+    return scope
+
+
+def _words(argument: str) -> list[str]:
+    """Several scopes may come quoted as one argument, and a project's name may hold spaces."""
+    words: list[str] = []
+    for part in argument.split():
+        if words and ":" not in part:
+            words[-1] += f" {part}"
+        else:
+            words.append(part)
+    return words
+
+
+def listing(hub: Hub, scope: Scope, *, sitting: bool = False) -> Listing:
+    queue = waiting(read_hub(hub).memories, scope, hub.context.today)
+    shown = one_sitting(queue, scope.limit) if sitting else queue[: scope.limit or _MOST_LISTED]
+    return Listing(shown, len(queue) - len(shown))
+
+
+def waiting(memories: Memories, scope: Scope, today: date) -> list[Entry]:
+    """Every unresolved proposal in the scope, as it reads today. Guesses come first, and what asks nothing last."""
+    leading = [] if scope.low_priority else [*guess_entries(memories, scope), *_for_everywhere(memories, scope)]
+    asked = {entry.memory for entry in leading}
     ranked = []
-    for memory_id, verdict in verdicts.items():
-        memory, state = memories.by_id[memory_id], _state(memories, memory_id)
-        if memory_id in leading or state == "resolved" or not scope.holds(memory):
+    for memory_id, verdict in classify(memories, today).items():
+        memory, state = memories.by_id[memory_id], state_of(memories, memory_id)
+        if memory_id in asked or state == "resolved" or not scope.holds(memory):
             continue
-        if verdict.action == "archive" and memory.status == "open" and (memory.pinned or memory.everywhere):
-            verdict = Verdict("keep", "pinned")
         idle = (today - last_touched(memory)).days
         is_minor = verdict.action == "archive" or (verdict.action == "keep" and idle >= _LOW_PRIORITY_DAYS)
         if scope.low_priority and not is_minor:
@@ -79,20 +147,39 @@ def waiting(hub: Hub, scope: Scope) -> list[Entry]:
             memory_id,
         )
         ranked.append((rank, _entry(memories, memory, verdict)))
-    rules = [_entry(memories, memories.by_id[key], _asked(questions[key], verdicts[key])) for key in leading]
-    return [replace(entry, is_rule=True) for entry in rules] + [
-        proposal for _, proposal in sorted(ranked, key=lambda pair: pair[0])
-    ]
+    return leading + [entry for _, entry in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _asked(question: Question, verdict: Verdict) -> Verdict:
-    """One that is due a promotion is proposed for that, and can be pinned as well."""
-    return verdict if (question.verdict.action, verdict.action) == ("pin", "promote") else question.verdict
+def guess_entries(memories: Memories, scope: Scope) -> list[Entry]:
+    entries = []
+    for memory in likeliest_guesses(memories, scope.holds, scope.limit or MOST_ASKED):
+        times = "once" if memory.count == 1 else f"{memory.count} times"
+        entries.append(_entry(memories, memory, Verdict("confirm", f"a guess, said {times}: not told until confirmed")))
+    return entries
 
 
-def _state(memories: Memories, memory_id: str) -> ProposalState | None:
-    known = memories.proposals.get(proposal_id(memory_id))
-    return known.state if known else None
+def one_sitting(queue: Sequence[Entry], limit: int | None) -> list[Entry]:
+    """The guesses, then ten to decide at most, a few of each action. Deferred ones count apart, to crowd out none."""
+    if limit:
+        return list(queue[:limit])
+    taken: Counter[tuple[str, bool]] = Counter()
+    sitting = [entry for entry in queue if entry.action == "confirm"]
+    for entry in queue[len(sitting) :]:
+        share = (entry.action, entry.state == "staged")
+        if (entry.action == "keep" or taken.total() < MOST_ASKED) and taken[share] < _SITTING[entry.action]:
+            taken[share] += 1
+            sitting.append(entry)
+    return sitting
+
+
+def _for_everywhere(memories: Memories, scope: Scope) -> list[Entry]:
+    entries = []
+    for memory_id, projects in said_in_several_projects(memories).items():
+        named = " and ".join(projects) if len(projects) == 2 else counted(len(projects), "project")
+        verdict = Verdict("everywhere", f"said in {named}, so it may be a rule for everywhere")
+        if scope.holds(memory := memories.by_id[memory_id]):
+            entries.append(_entry(memories, memory, verdict))
+    return entries
 
 
 def _entry(memories: Memories, memory: Memory, verdict: Verdict) -> Entry:
@@ -111,6 +198,7 @@ def _entry(memories: Memories, memory: Memory, verdict: Verdict) -> Entry:
         note=known.note if known else "",
         merge=Merge(kept.id, kept.text, merged_text(kept, memory)) if kept else None,
         forms=tuple(ranked_forms(memories, memory)[:3]) if verdict.action == "promote" else (),
+        before=occasion_of(memories, memory) if verdict.action == "confirm" else "",
     )
 
 

@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 import click
-from msgspec.structs import replace
 
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub
@@ -14,10 +13,10 @@ from hubtool.store.state import Memories, Memory
 from hubtool.triage import catalog
 from hubtool.triage.external import CommandFailed
 from hubtool.triage.forms import name_for, ranked_forms
-from hubtool.triage.landing import land
-from hubtool.triage.outcomes import Action, Decision, Result, decide, fail, materialize, require_fit
+from hubtool.triage.instructions import AGENTS_MD, CLAUDE_MD
+from hubtool.triage.outcomes import Action, Decision, Result, decide, fail, require_fit
 from hubtool.triage.policy import classify
-from hubtool.triage.promotion import Promotion, plan_claude_md, plan_promotion
+from hubtool.triage.promotion import Promotion, plan_instruction, plan_promotion, promote
 from hubtool.triage.scaffold import Task, scaffold
 
 
@@ -30,6 +29,7 @@ class Answers(NamedTuple):
     type: str = ""
     priority: int | None = None
     reason: str = ""
+    text: str = ""
 
 
 def resolve(hub: Hub, given: str, action: Action, answers: Answers, *, dry_run: bool) -> Result:
@@ -48,14 +48,7 @@ def resolve(hub: Hub, given: str, action: Action, answers: Answers, *, dry_run: 
             return fail(hub, memory, action, error)
         return promote(hub, memory, plan, dry_run=dry_run)
     into = _merge_target(hub, memories, memory, answers.to) if action == "merge" else ""
-    return decide(hub, [Decision(memory.id, action, answers.reason, into)], dry_run=dry_run)[0]
-
-
-def promote(hub: Hub, memory: Memory, plan: Promotion, *, dry_run: bool) -> Result:
-    if not dry_run:
-        return materialize(hub, memory, "promote", lambda: land(plan))
-    (result,) = decide(hub, [Decision(memory.id, "promote", link=plan.link)], dry_run=True)
-    return replace(result, path=str(plan.edit.path), preview=plan.preview(), advice=tuple(plan.advice))
+    return decide(hub, [Decision(memory.id, action, answers.reason, into, answers.text)], dry_run=dry_run)[0]
 
 
 def _memory_id(memories: Memories, given: str) -> str:
@@ -77,25 +70,13 @@ def _merge_target(hub: Hub, memories: Memories, memory: Memory, given: str) -> s
 
 def _plan(hub: Hub, memory: Memory, form: Form, answers: Answers, *, dry_run: bool) -> Promotion:
     name = name_for(memory, answers.title)
-    if answers.to.casefold() == catalog.CLAUDE_MD.casefold():
-        return plan_claude_md(hub, memory, name)
-    place = catalog.named_place(hub, memory, answers.to) if answers.to else _clear_match(hub, memory, form, name)
-    return plan_promotion(hub, memory, form, name, place, dry_run=dry_run)
-
-
-def _clear_match(hub: Hub, memory: Memory, form: Form, name: str) -> catalog.Place:
-    """Raises the question that a prompt would have asked."""
-    places = catalog.places_for(hub, memory)
-    matches = catalog.best_matches(places, memory, form)
-    original = catalog.original_to_fork(places, matches, form, name)
-    if len(matches) == 1 and not original:
-        return matches[0]
-    names = [place.name for place in matches or places if place.writable]
-    if original:
-        question = f"{original} exists, in a read-only source. To fork it, choose where"
-    elif matches:
-        question = f"{len(matches)} destinations fit this {form} equally. Choose one"
-    else:
-        question = f"No destination in the catalog fits this {form}. Use --action keep, or choose one"
-        names += [f"{catalog.CLAUDE_MD} (the last resort)"] if catalog.claude_md_for(hub, memory) else []
-    raise click.UsageError(f"{question} with --to: {', '.join(names) or 'a folder'}.")
+    if answers.to.lower() in (CLAUDE_MD.lower(), AGENTS_MD.lower()):
+        return plan_instruction(hub, memory, name)
+    if answers.to:
+        return plan_promotion(hub, memory, form, name, catalog.named_place(hub, memory, answers.to), dry_run=dry_run)
+    choice = catalog.choice_for(hub, memory, form, name)
+    if choice.question:
+        names = [place.name for place in choice.places]
+        names += [f"{choice.last_resort.name} (the last resort)"] if choice.last_resort else []
+        raise click.UsageError(f"{choice.question} with --to: {', '.join(names) or 'a folder'}. Or use --action keep.")
+    return plan_promotion(hub, memory, form, name, choice.places[0], dry_run=dry_run)

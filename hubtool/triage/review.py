@@ -1,22 +1,45 @@
 """The person's review in a terminal. Each answer is written at once, so Ctrl-C keeps what was decided."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
+
+import questionary
 
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import read_hub
-from hubtool.terminal import counted, say, warn
-from hubtool.triage import display
-from hubtool.triage.dialogues import ask_promotion, ask_scaffold
+from hubtool.machine_config import Form
+from hubtool.store.state import Memory
+from hubtool.terminal import counted, printable, say, warn
+from hubtool.triage.catalog import Choice, Place, choice_for
+from hubtool.triage.checklist import ask_checklist
 from hubtool.triage.external import CommandFailed
-from hubtool.triage.outcomes import Action, Decision, Result, decide, fail, require_fit
-from hubtool.triage.prompts import choose, enter
-from hubtool.triage.queue import Entry, waiting
-from hubtool.triage.scope import Scope
-from hubtool.triage.sitting import grouped, is_asked_alone, one_sitting
+from hubtool.triage.forms import FORMS, name_for, ranked_forms
+from hubtool.triage.outcomes import Action, Decision, Result, decide, describe, fail, pending_commits, require_fit
+from hubtool.triage.promotion import plan_instruction, plan_promotion, promote
+from hubtool.triage.queue import BATCH, Entry, Scope, one_sitting, waiting
+from hubtool.triage.scaffold import PRIORITIES, TYPES, Task, scaffold
 
+T = TypeVar("T")
+
+_BACK = "Back"
+_KEEP = "Keep it as a memory"
+_LIKELIEST = 3
+_DONE = {
+    "confirm": "confirmed",
+    "keep": "kept",
+    "merge": "merged",
+    "archive": "archived",
+    "delete": "deleted",
+    "discard": "discarded",
+    "promote": "promoted",
+    "scaffold": "scaffolded",
+    "defer": "deferred",
+    "pin": "pinned",
+    "everywhere": "pinned",
+}
 _LABELS: dict[Action, str] = {
     "pin": "Pin: tell it first in every session of its project",
     "everywhere": "Make it hold in every project",
@@ -38,35 +61,39 @@ class Review:
     results: list[Result] = field(default_factory=list)
 
     def run(self, scope: Scope) -> None:
-        queue = waiting(self.hub, scope)
+        queue = waiting(read_hub(self.hub).memories, scope, self.hub.context.today)
         if not queue:
             say("Nothing to triage in this scope.")
             return
         sitting = one_sitting(queue, scope.limit)
+        guesses = [entry for entry in sitting if entry.action == "confirm"]
         keeps = [entry for entry in sitting if entry.action == "keep"]
-        all_keeps = sum(entry.action == "keep" for entry in queue)
-        if keeps:
-            say(f"Keep ({len(keeps)} of {all_keeps}), nothing to decide:")
-            say("\n".join(map(display.kept_line, keeps)))
+        groups = _grouped([entry for entry in sitting if entry.action not in ("confirm", "keep")])
         try:
-            groups = grouped([entry for entry in sitting if entry.action != "keep"])
+            ask_checklist(self.hub, guesses, self.results, dry_run=self.dry_run)
+            others = counted(sum(map(len, groups)), "other proposal")
+            if guesses and not (groups and questionary.confirm(f"Go on to {others}?", default=False).unsafe_ask()):
+                keeps, groups = [], []
+            if keeps:
+                say(f"Keep ({len(keeps)} of {sum(entry.action == 'keep' for entry in queue)}), nothing to decide:")
+                say("\n".join(f"  #{entry.memory} {entry.text} ({entry.reason})" for entry in keeps))
             for number, group in enumerate(groups, 1):
                 say(f"\n── {number} of {len(groups)} ──")
                 self._ask_group(group)
         finally:
-            say(f"\n{'Dry run, nothing written. ' * self.dry_run}{display.counts(self.results, len(keeps))}")
+            say(f"\n{'Dry run, nothing written. ' * self.dry_run}{_counts(self.results, len(keeps))}")
             answered = {result.memory for result in self.results}
             if left := Counter(e.action for e in queue if e.action != "keep" and e.memory not in answered):
                 kinds = ", ".join(f"{count} to {action}" for action, count in left.items())
                 say(f"{counted(left.total(), 'proposal')} left: {kinds}. Run it again, or add limit:N for more.")
-            say(display.pending_commits(self.results))
+            say(pending_commits(self.results))
 
     def _ask_group(self, group: list[Entry]) -> None:
         if len(group) > 1:
-            say("\n\n".join(map(display.card, group)) + "\n")
+            say("\n\n".join(map(_card, group)) + "\n")
             actions: list[Action] = [group[0].action, "keep", "defer", "delete"]
             options: dict[str, Action | None] = {f"{_LABELS[action]}: all {len(group)}": action for action in actions}
-            if action := choose("What should happen to these?", options | {"One by one": None}):
+            if action := _choose("What should happen to these?", options | {"One by one": None}):
                 self._decide([_decision(entry, action) for entry in group])
                 return
         for entry in group:
@@ -75,7 +102,7 @@ class Review:
 
     def _ask_one(self, entry: Entry) -> bool:
         """False if the person went back, or if what they chose could not be done."""
-        say(f"{display.card(entry)}\n")
+        say(f"{_card(entry)}\n")
         memories = read_hub(self.hub).memories
         try:
             memory = require_fit(memories, entry.memory, entry.action)
@@ -83,18 +110,18 @@ class Review:
             warn(str(error))
             return True
         offered: list[Action] = [entry.action]
-        if entry.is_rule:
-            offered += ["pin", "delete", "keep", "defer", "promote", "everywhere"]
-        elif memory.status == "open" and is_asked_alone(entry):
+        if entry.kind in ("preference", "rule") and memory.status == "open":
+            offered += ["keep", "defer", "discard", "pin", "everywhere", "promote", "archive"]
+        elif memory.status == "open" and _is_asked_alone(entry):
             offered += ["keep", "defer", "discard", "promote", "scaffold", "archive"]
         else:
             offered += ["keep", "defer", "archive", "delete"]
-        action = choose("What should happen to it?", {_LABELS[action]: action for action in offered})
+        action = _choose("What should happen to it?", {_LABELS[action]: action for action in offered})
         if action not in ("promote", "scaffold"):
-            self._decide([_decision(entry, action, enter("Reason:") if action == "discard" else "")])
+            self._decide([_decision(entry, action, _enter("Reason:") if action == "discard" else "")])
             return True
         try:
-            result = (ask_promotion if action == "promote" else ask_scaffold)(self.hub, memory, dry_run=self.dry_run)
+            result = (_ask_promotion if action == "promote" else _ask_scaffold)(self.hub, memory, dry_run=self.dry_run)
         except (HubtoolError, OSError) as error:
             if self.dry_run or not isinstance(error, CommandFailed):
                 warn(str(error))
@@ -112,10 +139,118 @@ class Review:
     def _report(self, results: Sequence[Result]) -> None:
         self.results += results
         for result in results:
-            say(display.describe(result))
+            say(describe(result))
 
 
 def _decision(entry: Entry, action: Action, reason: str = "") -> Decision:
     is_as_proposed = action == entry.action == "archive"
     into = entry.merge.into if entry.merge and action == "merge" else ""
     return Decision(entry.memory, action, entry.reason if is_as_proposed else reason, into)
+
+
+def _is_asked_alone(entry: Entry) -> bool:
+    return entry.action not in ("merge", "archive", "keep") or entry.kind in ("preference", "rule", "learning")
+
+
+def _grouped(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """What is asked together. Merges come first, while the memories that they merge into are still open."""
+    groups: list[list[Entry]] = []
+    filling: dict[str, list[Entry]] = {}
+    for entry in sorted(entries, key=lambda entry: entry.action != "merge"):
+        if _is_asked_alone(entry):
+            groups.append([entry])
+        elif 0 < len(filling.get(entry.action, ())) < BATCH:
+            filling[entry.action].append(entry)
+        else:
+            filling[entry.action] = [entry]
+            groups.append(filling[entry.action])
+    return groups
+
+
+def _card(entry: Entry) -> str:
+    """The full text, id, reason and evidence."""
+    about = ", ".join(filter(None, [entry.kind, entry.project]))
+    lines = [f"#{entry.memory} ({about})", f"  {entry.text}", f"  Proposed: {entry.action}, {entry.reason}"]
+    if entry.note:
+        lines.append(f"  Last time: {entry.note}" + (" (failed)" if entry.state == "failed" else ""))
+    verb = "Seen" if entry.kind == "learning" else "Said"
+    lines += [f'  {verb} {quote.day}: "{quote.quote}"' for quote in entry.evidence]
+    if entry.merge:
+        lines += [f"  Into #{entry.merge.into}: {entry.merge.into_text}", f"  Result: {entry.merge.result}"]
+    return "\n".join(lines)
+
+
+def _counts(results: Sequence[Result], listed_keeps: int) -> str:
+    tally = Counter("failed" if result.state == "failed" else _DONE[result.action] for result in results)
+    tally["kept"] += listed_keeps
+    return ", ".join(f"{word} {tally[word]}" for word in dict.fromkeys((*_DONE.values(), "failed"))).capitalize() + "."
+
+
+def _ask_promotion(hub: Hub, memory: Memory, *, dry_run: bool) -> Result | None:
+    """None if the person goes back."""
+    form = _ask_form(ranked_forms(read_hub(hub).memories, memory))
+    if form is None:
+        return None
+    name, must_ask = name_for(memory), False
+    while True:
+        place = _ask_place(choice_for(hub, memory, form, name, must_ask=must_ask))
+        if place == _BACK:
+            return None
+        if place == _KEEP:
+            return decide(hub, [Decision(memory.id, "keep")], dry_run=dry_run)[0]
+        if isinstance(place, Place):
+            plan = plan_promotion(hub, memory, form, name, place, dry_run=False)
+        else:
+            plan = plan_instruction(hub, memory, name)
+        say(f"\n{plan.preview()}")
+        answer = _choose(
+            "Write it?", {"Write it": "write", "Rename it": "rename", "Put it elsewhere": "move", _BACK: ""}
+        )
+        if answer == "rename":
+            name = name_for(memory, _enter("Name:", name))
+        elif answer == "move":
+            must_ask = True
+        else:
+            return promote(hub, memory, plan, dry_run=dry_run) if answer else None
+
+
+def _ask_scaffold(hub: Hub, memory: Memory, *, dry_run: bool) -> Result | None:
+    guess = Task.of(memory)
+    title = _enter("Title:", guess.title)
+    kind = _choose("Type?", {kind: kind for kind in TYPES}, guess.type)
+    levels = {f"P{level} {word}": level for level, word in enumerate(PRIORITIES)}
+    task = Task.of(memory, title, kind, _choose("Priority?", levels, list(levels)[guess.priority]))
+    rehearsal = scaffold(hub, memory, task, dry_run=True)
+    say("\n".join(["", rehearsal.preview, *rehearsal.advice]))
+    if not _choose("Create it?", {"Create it": True, _BACK: False}):
+        return None
+    return rehearsal if dry_run else scaffold(hub, memory, task, dry_run=False)
+
+
+def _ask_form(ranked: list[Form]) -> Form | None:
+    forms = {f"{form}: {FORMS[form].about}": form for form in ranked}
+    labels = [*list(forms)[:_LIKELIEST], "Another form…", _BACK]
+    label = _choose("Which form?", {label: label for label in labels})
+    if label not in forms and label != _BACK:
+        label = _choose("Which other form?", {label: label for label in (*list(forms)[_LIKELIEST:], _BACK)})
+    return forms.get(label)
+
+
+def _ask_place(choice: Choice) -> Place | str:
+    """A place, keeping, going back, or else the last resort. A clear match asks nothing."""
+    if not choice.question:
+        return choice.places[0]
+    last_resort = [f"Last resort: one line in {choice.last_resort}"] if choice.last_resort else []
+    options: dict[str, Place | str] = {f"{place.name} ({place.root})": place for place in choice.places}
+    say(f"{choice.question}.")
+    return _choose("Where?", options | {label: label for label in (_KEEP, *last_resort, _BACK)})
+
+
+def _choose(question: str, options: Mapping[str, T], default: str | None = None) -> T:
+    """The value of the chosen label. The cursor starts on `default`, or on the first."""
+    shown = {printable(label): value for label, value in options.items()}
+    return shown[questionary.select(printable(question), list(shown), default=default).unsafe_ask()]
+
+
+def _enter(question: str, default: str = "") -> str:
+    return str(questionary.text(question, default=printable(default)).unsafe_ask()).strip()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from hubtool.agents.redact import admit
+from hubtool.consolidate.learn_occasions import without_folders
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
@@ -22,7 +23,7 @@ from hubtool.text.words import shorten
 from hubtool.triage.catalog import checkout_of
 from hubtool.triage.external import filled, run_command
 from hubtool.triage.forms import name_for
-from hubtool.triage.outcomes import Decision, Made, Result, apply_all, decide, materialize, without_folders
+from hubtool.triage.outcomes import Decision, Made, Result, apply_all, decide, materialize
 from hubtool.triage.queue import quotes_of
 
 TYPES = ("task", "bug", "feature", "chore", "epic")
@@ -30,17 +31,9 @@ PRIORITIES = ("critical", "high", "medium", "low", "backlog")  # 0 to 4
 IN_HUB = "hub"
 
 _PRESETS = {
-    "bd": (
-        "bd",
-        "create",
-        "--title={title}",
-        "--type={type}",
-        "--priority={priority}",
-        "--description={body}",
-        "--silent",
-    ),
+    "bd": "bd create --title={title} --type={type} --priority={priority} --description={body} --silent",
     # GitHub refuses a label that the repository lacks, so the type and the priority are in the body.
-    "gh": ("gh", "issue", "create", "--title={title}", "--body={body}"),
+    "gh": "gh issue create --title={title} --body={body}",
 }
 _LONGEST_TITLE = 200
 _ADDRESS = re.compile(r"https?://\S+")
@@ -66,7 +59,7 @@ class Task(NamedTuple):
 def scaffold(hub: Hub, memory: Memory, task: Task, to: str = "", *, dry_run: bool) -> Result:
     """`to` is `hub` for a note whatever the tracker, or the folder in which to run the tracker."""
     tracker = load_machine_config(hub.context).tracker
-    command = tracker.command or _PRESETS.get(tracker.preset or "")
+    command = tracker.command or _PRESETS.get(tracker.preset or "", "").split()
     if to == IN_HUB or (not command and not to):
         return _as_note(hub, memory, task, dry_run=dry_run)
     if not command:
