@@ -89,7 +89,7 @@ class _Checklist:
 
         exits: dict[str, _Exit] = {"enter": "save", "r": "reword", "escape": "cancel", "c-c": "interrupt"}
         for key, answer in exits.items():
-            keys.add(key)(lambda event, answer=answer: event.app.exit(result=answer))  # type: ignore[misc]
+            keys.add(key)(lambda event, answer=answer: event.app.exit(result=answer))
 
         def rows() -> StyleAndTextTuples:
             width = max(min(application.output.get_size().columns - 1, _WIDEST), 20)

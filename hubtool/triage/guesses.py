@@ -63,13 +63,13 @@ class _Words:
             self.add(memory)
 
     def add(self, memory: Memory) -> None:
-        places = [None] if memory.everywhere or memory.status == "discarded" else memory.projects or [None]
+        places = [""] if memory.everywhere or memory.status == "discarded" else memory.projects or [""]
         self._sayings.update((place, key) for place in places for key in _sayings(memory))
         for source in memory.evidence:
             self._quotes.setdefault(source.turn, []).append(source.quote)
 
     def __contains__(self, memory: Memory) -> bool:
-        if any((place, key) in self._sayings for place in (None, *memory.projects) for key in _sayings(memory)):
+        if any((place, key) in self._sayings for place in ("", *memory.projects) for key in _sayings(memory)):
             return True
         pairs = ((source.quote, other) for source in memory.evidence for other in self._quotes.get(source.turn, ()))
         return any(one and other and (one in other or other in one) for one, other in pairs)

@@ -1,4 +1,4 @@
-"""The proposals that wait for the person: which are in scope, in what order, and how many at once. Nothing is written."""
+"""The proposals that wait for the person: which are in scope, in what order, and how many at once."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

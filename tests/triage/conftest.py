@@ -7,14 +7,13 @@ from datetime import timedelta
 import pytest
 
 from hubtool.context import read_context
-from hubtool.hub.checkouts import note_checkouts
 from hubtool.hub.location import find_hub
 from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.machine_config import machine_config_path
 from hubtool.store import events
 from hubtool.store.kinds import KINDS
 from hubtool.store.stored import Evidence
-from hubtool.triage.lifecycle import stage_proposals
+from hubtool.triage.policy import stage_proposals
 from tests.support.cli import git
 
 
@@ -33,7 +32,7 @@ class Desk:
         at, added = read_context().now - timedelta(days=days, hours=1), []
         for text in texts:
             self.made += 1
-            said = [Evidence(f"turn-{self.made}-{n}", at, project, text) for n in range(times)]
+            said = [Evidence(f"turn-{self.made}-{n}", at, project, text, f"session-{n}") for n in range(times)]
             added.append(events.Remembered(f"{KINDS[kind].prefix}-{self.made:06}", kind, text, tuple(said)))
         edit_hub(self.hub, lambda draft: [draft.record(event) for event in added])
         return [event.id for event in added]
@@ -76,12 +75,13 @@ def desk(cli, home):
 
 
 @pytest.fixture
-def shop(desk, home):
+def shop(cli, logs, home):
     """The checkout of the project `shop`, with one commit."""
     folder = home / "code" / "shop"
     folder.mkdir(parents=True)
     (folder / "README.md").write_text("Shop\n")
     for command in (["init"], ["add", "."], ["commit", "-m", "Start"]):
         git(folder, *command)
-    edit_hub(desk.hub, lambda draft: note_checkouts(draft, [("shop", str(folder))]))
+    logs.session(cwd=folder).chat(1)
+    cli.consolidate()
     return folder

@@ -53,10 +53,10 @@ def test_a_discarded_memory_has_its_reason_and_can_be_restored(desk, cli, kind, 
 
 def test_a_merge_gives_the_text_that_was_shown(desk, cli):
     older = desk.add("decision", "Use SQLite for the order store.", days=2)
-    newer = desk.add("decision", "Use SQLite for the local order store.")
+    newer = desk.add("decision", "Please use SQLite for the order store.")
     shown = desk.proposals()[newer]["merge"]
     assert desk.resolve(newer, "merge").json["discard_reason"] == f"merged into #{older}"
-    assert desk.memory(older).text == shown["result"] == "Use SQLite for the local order store."
+    assert desk.memory(older).text == shown["result"] == "Please use SQLite for the order store."
     assert desk.memory(older).count == 2
     assert cli.read("conversation-log.md").count("SQLite") == 1
 

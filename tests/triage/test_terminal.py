@@ -42,13 +42,13 @@ class Terminal:
 
 def test_a_whole_review(desk, hub, shop):
     kept = desk.add("decision", "Use SQLite for the order store.", days=2)
-    desk.add("decision", "Use SQLite for the local order store.")
+    desk.add("decision", "Please use SQLite for the order store.")
     desk.add("rule", "Never push without asking.", times=3)
     todo = desk.add("todo", "Renew the domain.", days=10)
     terminal = Terminal(hub).see("Keep (1 of 1)", kept)
     terminal.see("said 3 times", 'Said 2026-03-10: "Never push').pick("What should happen").pick("Which form?")
     terminal.see("New file").pick("Write it?")
-    terminal.see(f"Into #{kept}", "Result: Use SQLite for the local").pick("What should happen")
+    terminal.see(f"Into #{kept}", "Result: Please use SQLite").pick("What should happen")
     terminal.see(todo).pick("What should happen").type("Title:", "Renew shop.example")
     terminal.pick("Type?", 3).pick("Priority?", 1).pick("Create it?")
     screen = terminal.end()
