@@ -10,8 +10,8 @@ from hubtool.cli import options
 from hubtool.context import read_context
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub, find_hub
-from hubtool.hub.project_list import Listing, find_project, list_projects, usable_name
-from hubtool.hub.project_merge import move_pages, rename_projects
+from hubtool.hub.project_merge import Listing, list_projects, move_pages, rename_projects, usable_name
+from hubtool.hub.projects import resolve_project, stored_projects
 from hubtool.hub.transaction import edit_hub
 from hubtool.terminal import counted, say, say_json
 
@@ -64,11 +64,12 @@ def command(
 def _rename(draft: Draft, plans: dict[str, list[str]], action: str, proposed: bool) -> dict[str, str]:
     renamed: dict[str, str] = {}
     for given, names in plans.items():
-        old = list(dict.fromkeys(find_project(draft, name) for name in names))
+        stored = stored_projects(draft.memories)
+        old = list(dict.fromkeys(resolve_project(draft.hub, name, stored) for name in names))
         if action == "rename":
             new = usable_name(draft, given, old[0])
         else:
-            new = given if proposed else find_project(draft, given)
+            new = given if proposed else resolve_project(draft.hub, given, stored)
         if new in old:
             raise click.UsageError(f"{new} is named on both sides. Name two different projects.")
         rename_projects(draft, old, new)

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from hubtool.agents.projects import ProjectNamer
 from hubtool.agents.repositories import path_digest
 from hubtool.agents.session import Session
-from hubtool.hub.checkouts import note_checkouts
 from hubtool.hub.draft import Draft
-from hubtool.hub.project_lookup import stored_projects
 from hubtool.hub.project_merge import drop_former_names, rename_projects
 from hubtool.hub.project_notes import add_project_notes
 from hubtool.hub.project_pages import renamed_pages
+from hubtool.hub.projects import note_checkouts, stored_projects
 from hubtool.store import events
 
 
@@ -19,10 +18,11 @@ def learn_projects(draft: Draft, namer: ProjectNamer, sessions: Sequence[Session
     register = namer.register
     places = {session.folder: register.checkouts.get(path_digest(session.folder)) for session in sessions}
     projects = {checkout.project for checkout in places.values() if checkout}
-    for checkout in register.checkouts.values():
-        if checkout.project in projects:
+    for path, checkout in register.checkouts.items():
+        if checkout.project in projects and path in register.seen and checkout != register.stored.get(path):
             draft.keep(checkout)
-    for old, new in [*((old, new) for old, new in register.merges if new in projects), *renamed_pages(draft).items()]:
+    known = projects | stored_projects(draft.memories)
+    for old, new in [*((old, new) for old, new in register.merges if new in known), *renamed_pages(draft).items()]:
         rename_projects(draft, [old], new)
     _unmix(draft, register.parted, sessions)
     drop_former_names(draft)

@@ -1,27 +1,37 @@
-"""Merges and renames projects, and finds those that are one repository under several names."""
+"""Lists, merges and renames projects, and finds those that are one repository under several names."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hubtool.agents.projects import ProjectNamer
+from hubtool.agents.discover import NoLogs
+from hubtool.agents.projects import ProjectNamer, Renamed
+from hubtool.agents.reading import read_logs
 from hubtool.agents.repositories import name_key, same_remote
-from hubtool.agents.repository_register import Renamed
 from hubtool.agents.session import Session
+from hubtool.errors import HubtoolError
 from hubtool.hub import files
-from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.context_file import PROJECT_LINE
 from hubtool.hub.draft import Draft
-from hubtool.hub.project_lookup import apply_project_names, stored_projects
+from hubtool.hub.location import Hub
 from hubtool.hub.project_notes import add_project_notes, made_name, notes_of
 from hubtool.hub.project_pages import is_untouched
+from hubtool.hub.projects import apply_project_names, known_checkouts, project_namer, stored_projects
 from hubtool.hub.show import show
+from hubtool.hub.sources import hub_logs
+from hubtool.hub.transaction import read_hub
 from hubtool.markdown.escape import plain
 from hubtool.markdown.headings import words
+from hubtool.markdown.wikilinks import is_linkable
 from hubtool.store import events
 from hubtool.store.ids import line_digest
+
+_LONGEST_NAME = 80
 
 
 class Merge(Struct):
@@ -30,12 +40,67 @@ class Merge(Struct):
     reason: str
 
 
+class Listed(Struct):
+    name: str
+    memories: int
+    sessions: int
+    last: date | None
+    remotes: list[str]
+    folders: list[str]  # on this machine, or in its logs
+
+
+class Listing(Struct):
+    projects: list[Listed]  # the latest first
+    merges: list[Merge]
+
+
+def list_projects(hub: Hub, logs: Sequence[Path]) -> Listing:
+    draft = read_hub(hub)
+    memories, namer = draft.memories, project_namer(hub, draft.memories.facts)
+    try:
+        sessions = read_logs(hub_logs(hub, logs), namer, None, hub.context.cache_dir).sessions
+    except NoLogs:
+        if logs:
+            raise
+        sessions = []
+    places = [(namer.current_name(name), path) for name, path in known_checkouts(hub).items()]
+    places += [(session.project, session.folder) for session in sessions]
+    places += [(session.project, place.folder) for session in sessions for place in session.places[:1]]
+    counts = Counter(name for memory in memories.by_id.values() if not memory.is_gone for name in memory.projects)
+    projects = []
+    for name in sorted(stored_projects(memories)):
+        worked = [activity for activity in memories.activities.values() if activity.project == name]
+        checkouts = (each for each in namer.register.checkouts.values() if namer.current_name(each.project) == name)
+        remotes = sorted({remote for each in checkouts for remote in each.remotes if not remote.startswith("local/")})
+        folders = {path for project, path in places if project == name and path}
+        last = max((activity.day for activity in worked), default=None)
+        count = len({activity.session for activity in worked})
+        projects.append(Listed(name, counts[name], count, last, remotes, sorted(sorted(folders), key=len)))
+    projects.sort(key=lambda project: project.last or date.min, reverse=True)
+    return Listing(projects, proposed_merges(draft, namer, sessions))
+
+
+def usable_name(draft: Draft, given: str, old: str) -> str:
+    name = " ".join(given.split())
+    if not is_linkable(name) or len(name) > _LONGEST_NAME:
+        raise HubtoolError(
+            f"{name[:_LONGEST_NAME]!r} cannot stand in a [[link]]. Choose a name of up to {_LONGEST_NAME} "
+            "characters, without brackets, slashes or other markup."
+        )
+    if taken := [other for other in stored_projects(draft.memories) - {old} if name_key(other) == name_key(name)]:
+        raise HubtoolError(f"{taken[0]} is a project already. To join the two, run `hubtool projects merge`.")
+    spelt = (folder for folder in draft.hub.projects if name_key(folder) == name_key(name))
+    if (folder := next(spelt, name)) == old != name:
+        raise HubtoolError(f"A project is spelt as its folder in the hub is. Rename the folder {old} to {name}.")
+    return folder
+
+
 def rename_projects(draft: Draft, old: Sequence[str], new: str) -> None:
     """What was stored keeps its bytes, and is read under the new name from now on. A line reworded by hand stays."""
     memories = draft.memories
     moving = [memory for memory in memories.by_id.values() if memory.project in old and not memory.worded_by_hand]
     worked = [key for key, activity in memories.activities.items() if activity.project in old]
-    if (earlier := memories.facts.of(Renamed).get(new)) and earlier.to:
+    if new in memories.renamed or memories.facts.of(Renamed).get(new, Renamed(new)).to:
         draft.keep(Renamed(new))
         memories.renamed = {name: now for name, now in memories.renamed.items() if name != new}
     for name in old:

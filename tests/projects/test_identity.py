@@ -7,7 +7,7 @@ import pytest
 
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
-from hubtool.hub.project_lookup import project_at
+from hubtool.hub.projects import project_at
 from tests.support.cli import NOW, git, tree
 from tests.support.sayings import DECISION
 
@@ -226,3 +226,61 @@ def test_an_undone_run_teaches_the_hooks_nothing(cli, logs, hub):
     assert hook_project(hub, "/home/dev/shop3") == "shop"
     cli.on_hub("undo")
     assert hook_project(hub, "/home/dev/shop3") == "shop3"
+
+
+@pytest.mark.parametrize("pattern", ["~/clients/*", "~/clients", "~/single/*", "{disk}/clients/*"])
+@pytest.mark.parametrize("logged", ["disk/clients/acme", "home/clients/acme/web", "disk/clients/acme/gone"])
+def test_an_exclusion_holds_through_links(cli, logs, home, tmp_path, pattern, logged):
+    (tmp_path / "disk/clients/acme/web").mkdir(parents=True)
+    (home / "clients").symlink_to(tmp_path / "disk/clients")
+    (home / "single").mkdir()
+    (home / "single/acme").symlink_to(tmp_path / "disk/clients/acme")
+    cli.configure(f"[projects]\nexclude = ['{pattern.format(disk=tmp_path / 'disk')}']")
+    logs.session(cwd=tmp_path / logged).say(DECISION)
+    logs.session().say(OTHER)
+    assert list(by_text(cli).values()) == ["shop"]
+
+
+@pytest.mark.parametrize("keeps_remote", [True, False])
+def test_a_shallow_clone_keeps_its_project_when_it_is_deepened(cli, logs, hub, tmp_path, keeps_remote):
+    source = checkout(tmp_path / "upstream" / "shop")
+    git(source, "commit", "--allow-empty", "-m", "second")
+    git(tmp_path, "clone", "--depth", "1", source.as_uri(), "work/shop")
+    clone = tmp_path / "work" / "shop"
+    if not keeps_remote:
+        git(clone, "remote", "remove", "origin")
+    logs.session(cwd=clone).say(DECISION)
+    cli.consolidate()
+    git(clone, "fetch", "--unshallow", source.as_uri())
+    git(clone, "config", "remote.origin.url", "git@example.com:acme/shop.git")
+    logs.session("2026-03-10T10:00", cwd=clone).say(OTHER)
+    assert set(by_text(cli).values()) == {"shop"} == {hook_project(hub, source)}
+
+
+def test_the_home_folder_is_no_project_but_a_repository_called_home_is(hub, home):
+    assert (hook_project(hub, home), hook_project(hub, checkout(home / "code" / "home"))) == ("", "home")
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "Store",
+        "~/store/web",
+        "./store",
+        "shop",
+        "acme/shop",
+        "https://example.com/acme/shop.git",
+        "example.com:acme/shop",
+    ],
+)
+def test_a_project_is_named_by_its_path_or_its_remote(cli, logs, home, given):
+    logs.session(cwd=checkout(home / "store", "git@example.com:acme/shop.git")).say(DECISION)
+    cli.consolidate()
+    assert cli.on_hub("projects", "rename", given, "till", "--json").json["renamed"] == {"store": "till"}
+
+
+@pytest.mark.parametrize("given", ["blog", "/srv/blog", "birch/shop", "~", ""])
+def test_an_unknown_project_is_said_to_be_so(cli, logs, home, given):
+    logs.session(cwd=checkout(home / "shop", "git@example.com:acme/shop.git")).say(DECISION)
+    cli.consolidate()
+    assert "There is no project" in cli.on_hub("projects", "rename", given, "till", code=3).err
