@@ -51,7 +51,7 @@ def command(
 
 def _describe(result: Result) -> str:
     status = "" if result.status == "open" else result.status
-    facts = [result.id, result.kind, result.project, result.date, status]
+    facts = [result.id, result.kind, result.project, result.date, result.ground, status]
     lines = ["  ".join(filter(None, facts)), f"  {result.text}"]
     if result.kind == "record":
         lines[0] += f"  {result.title}" + (f" ({result.part})" if result.part else "")

@@ -1,74 +1,107 @@
-"""What the agent is told when a session starts. With nothing new it comes from the cache, before any heavy import."""
+"""What the agent is told when a session starts. With nothing new it comes from the index, before any heavy import."""
 
 import time
+import zlib
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from hubtool.agents.discover import LogFile, NoLogs, find_logs, log_places
-from hubtool.errors import HubtoolError
+from hubtool.agents.claude.notes import has_in_context, loaded_text
+from hubtool.agents.discover import LogFile, NoLogs
+from hubtool.environment import now
 from hubtool.hooks.call import Answer, Call
-from hubtool.hooks.notice import notice, unreadable
-from hubtool.hub.location import Hub
+from hubtool.hub.stamps import Watch
+from hubtool.index.reading import Index, index_of
 from hubtool.recall.brief_branch import checked_out
-from hubtool.recall.brief_cache import Kept, is_fresh, load_kept, save_kept, stamp_of
-from hubtool.recall.brief_text import SEARCH_LINE, Fact, fit, for_session
+from hubtool.recall.briefing import SMALLEST_BUDGET, Brief, Fact, dump_facts, load_facts, session_brief
 from hubtool.recall.told import start_afresh
 
-_FOR_UNREAD = 2.0  # seconds, after which the brief goes without them
-_FOR_HUB = 6.0
+_FOR_UNREAD = 3.0  # seconds, after which the brief goes without them
 _WRAPPING = 21  # tokens that the runner adds
+_BRIEFED = "brief"  # among the keys of what a session was told
+_FIRST_LINE = ": remembered from earlier sessions."
 
 
 def answer(call: Call) -> Answer:
-    hub, payload = call.hub, call.payload
+    payload, index = call.payload, index_of(call.hub)
     if payload.source not in ("resume", "fork"):
-        start_afresh(hub, call.listener)
-    kept, files = load_kept(hub, call.project), _log_files(call)
-    fresh = kept if kept and is_fresh(hub, kept) else None
-    facts = kept.facts if kept else []
-    if not fresh or (call.project and fresh.progress.unfinished(files)):
-        from hubtool.recall.deadline import Worker
-
-        with Worker(partial(_catch_up, hub, call.project, call.folder, fresh, files)) as worker:
-            found = fresh or next(worker.results(time.monotonic() + _FOR_HUB), kept)
-            if isinstance(found, str):
-                return Answer(notice=unreadable(found))
-            if isinstance(found, Kept):
-                kept, facts = found, found.facts
-            for current in worker.results(time.monotonic() + _FOR_UNREAD):
-                facts = current if isinstance(current, list) else facts
-    chosen = for_session(facts, hub.context.today, checked_out(call.folder), payload.session_id)
-    brief = fit(call.project, chosen, max(hub.config.brief.tokens - _WRAPPING, 40), ending=SEARCH_LINE)
-    keys = [fact.id for fact in brief.facts if fact.id]
-    return Answer(brief.text, keys, notice=notice(hub, kept.proposals if kept else 0, kept.vanished if kept else 0))
+        start_afresh(call.hub, call.listener)
+    notice = index.kept(f"notice {now().date()}", partial(_notice, index))
+    if not call.project or _still_has_it(call):
+        return Answer(notice=notice)
+    brief = session_brief(
+        call.project,
+        _current_facts(call, index),
+        now().date(),
+        budget(index),
+        branch=checked_out(call.folder),
+        session=payload.session_id,
+        compacted=payload.source == "compact",
+        loaded=loaded_text(call.folder),
+    )
+    return Answer(brief.text, keys_of(brief), notice=notice)
 
 
-def _catch_up(
-    hub: Hub, project: str, folder: str, kept: Kept | None, files: Sequence[LogFile]
-) -> Iterator[Kept | str | list[Fact]]:
-    """The hub as it now is, unless `kept` has that, or why it cannot be read. Then the facts with what is unread."""
-    from hubtool.hub.transaction import read_hub
-    from hubtool.index.refresh import refresh_index
-    from hubtool.recall.brief_unread import keep, with_unread
+def budget(index: Index) -> int:
+    return max(int(index.summary["tokens"]) - _WRAPPING, SMALLEST_BUDGET)
 
-    draft = None
-    if not kept:
-        stamp = stamp_of(hub)
-        try:
-            draft = read_hub(hub)
-        except (HubtoolError, OSError) as error:
-            yield str(error)
-            return
-        save_kept(hub, project, kept := keep(draft, project, stamp))
-        yield kept
-    if project and (unfinished := kept.progress.unfinished(files)):
-        yield with_unread(hub, kept, folder, unfinished)
-    if draft:  # a hand edit or a pull, which the other hooks would not see
-        refresh_index(hub, draft.memories)
+
+def keys_of(brief: Brief) -> list[str]:
+    return [_BRIEFED, *(fact.id for fact in brief.facts if fact.id)] if brief.text or brief.request else []
+
+
+def stored_facts(index: Index, project: str) -> list[Fact]:
+    """What the hub has to tell of a project."""
+
+    def work_out(watch: Watch) -> str:
+        from hubtool.index.standing import watch_records
+        from hubtool.recall.brief_facts import facts_of
+
+        watch_records(index.draft, watch, project)
+        return dump_facts(facts_of(index.draft, project))
+
+    return load_facts(index.kept(f"facts {project}", work_out))
+
+
+def _still_has_it(call: Call) -> bool:
+    is_resumed = call.payload.source in ("resume", "fork")
+    return is_resumed and (_BRIEFED in call.said() or has_in_context("", _FIRST_LINE))
+
+
+def _current_facts(call: Call, index: Index) -> list[Fact]:
+    """With what the logs hold that is not yet consolidated. No word of that is kept, only that there was none."""
+    files, name = _log_files(call), f"nothing unread {call.project}"
+    sizes = zlib.crc32(ascii([(file.path, file.size) for file in files]).encode())
+    if not files or index.get(name) == sizes:
+        return stored_facts(index, call.project)
+    from hubtool.recall.deadline import Worker
+
+    with Worker(partial(_catch_up, index.root, call.folder, files)) as worker:
+        for facts in worker.results(time.monotonic() + _FOR_UNREAD):
+            if facts is not None:
+                return facts
+            index.put(name, sizes, Watch())
+    return stored_facts(index, call.project)
+
+
+def _catch_up(root: str, folder: str, files: Sequence[LogFile]) -> Iterator[list[Fact] | None]:
+    from hubtool.recall.brief_unread import with_unread
+
+    yield with_unread(Index(root).hub, folder, files)
 
 
 def _log_files(call: Call) -> list[LogFile]:
+    from hubtool.hub.sources import hub_logs
+
     try:
-        return find_logs(log_places(call.hub.context, call.logs, codex=call.hub.config.logs.codex))
+        return hub_logs(call.hub, call.logs)
     except (NoLogs, OSError):
         return []
+
+
+def _notice(index: Index, watch: Watch) -> str:
+    from hubtool.hooks.notice import notice
+    from hubtool.recall.brief_facts import waiting_proposals
+
+    watch.add([f"{index.state_dir}/health.json"])
+    memories = index.draft.memories
+    return notice(index.hub, waiting_proposals(memories), len(memories.vanished))

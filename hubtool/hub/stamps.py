@@ -1,22 +1,35 @@
-"""Cheap signs that something has changed, for the caches that let a run with nothing new do nothing."""
+"""Cheap signs that something has changed. Hooks check these at every call, so paths are text."""
 
 import os
 import zlib
-from contextlib import suppress
-
-from hubtool.hub.location import Hub
-
-_WATCHED = (".", "archive", "audit", ".hubtool", ".hubtool/ledger", ".hubtool/records")
+from collections.abc import Iterable
 
 
-def hub_stamp(hub: Hub) -> int:
-    """Changes with the ledger, the config, the archives and anything at the top of the hub."""
-    seen = []
-    for folder in _WATCHED:
-        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(hub.root / folder) as entries:
-            for entry in entries:
-                if entry.name != ".git":
-                    with suppress(OSError):
-                        status = entry.stat()
-                        seen.append((entry.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    return zlib.crc32(ascii(sorted(seen)).encode())
+class Watch:
+    """Files, folders and `$VARIABLES` as they were when added. Add each before reading it, to miss no edit."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self.stamps: dict[str, int] = {}
+        self.add(names)
+
+    def add(self, names: Iterable[str]) -> None:
+        self.stamps |= {name: stamp_of(name) for name in names if name not in self.stamps and "\0" not in name}
+
+    def packed(self) -> tuple[bytes, str]:
+        return os.fsencode("\0".join(self.stamps)), str(sum(self.stamps.values()))
+
+
+def is_fresh(names: bytes, stamp: str) -> bool:
+    """Whether all that a packed `Watch` names is still as it was."""
+    return str(sum(map(stamp_of, os.fsdecode(names).split("\0") if names else ()))) == stamp
+
+
+def stamp_of(name: str) -> int:
+    """A folder's changes when an entry comes or goes. The hash of numbers is the same in every process."""
+    if name.startswith("$"):
+        return zlib.crc32(os.fsencode(f"{name}={os.environ.get(name[1:], '')}"))
+    try:
+        status = os.stat(name)  # noqa: PTH116
+    except OSError:
+        return 0
+    return hash((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))

@@ -1,45 +1,80 @@
-"""Claude Code's own memory files, `projects/<folder>/memory/*.md`. They are read, and never written."""
+"""The notes that the agent wrote for itself, and the projects that each belongs to."""
 
+import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from hubtool.agents.claude import notes
+from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
+from hubtool.hub.projects import known_checkouts, project_namer
+from hubtool.hub.stamps import Watch
 
 _CWD = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.){1,4096}")')
+_UNKNOWN = ("",)  # the projects of a note that is no known project's. One with none at all holds everywhere.
 
 
-def memory_files(hub: Hub) -> list[str]:
-    """Less any that are the hub's own notes, as they are when one folder is a link to the other."""
-    with suppress(OSError):
-        folders = (folder for folder in (hub.context.claude_dir / "projects").absolute().glob("*/memory"))
-        outside = (folder for folder in folders if not folder.resolve().is_relative_to(hub.root))
-        return sorted(str(path) for folder in outside for path in folder.rglob("*.md"))
-    return []
+def agent_notes(draft: Draft, watch: Watch) -> dict[str, tuple[str, ...]]:
+    """By path. Left out are any that may be an excluded project's, and the hub's own, which a link can make them."""
+    return {
+        file: projects
+        for folder, projects in _memory_folders(draft, watch)
+        if not Path(folder).resolve().is_relative_to(draft.hub.root)
+        for file in notes.markdown_in(folder, watch.add)
+    }
 
 
-def project_of(hub: Hub, file: str, known: list[str]) -> str | None:
-    """None for a project that the config excludes. `known` are the hub's projects."""
-    import json
-
-    from hubtool.hub.project_lookup import project_at
-
-    projects = (hub.context.claude_dir / "projects").absolute()
-    folder = projects / Path(file).relative_to(projects).parts[0]
-    for log in sorted(folder.glob("*.jsonl"))[:5]:
-        with suppress(OSError, ValueError), log.open("rb") as rows:
-            if found := _CWD.search(rows.read(2**18)):
-                return project_at(hub, json.loads(found[1]))
-    # The logs have expired, and in the folder's name any `-` may have been a slash.
-    if any(_is_named(folder.name, pattern) for pattern in hub.config.projects.exclude):
-        return None
-    return max((name for name in known if folder.name.lower().endswith(f"-{_dashed(name)}")), key=len, default="")
+def shown_name(hub: Hub, file: str) -> str:
+    path, home = Path(file), hub.context.home
+    return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else file
 
 
-def _is_named(folder: str, pattern: str) -> bool:
+def _memory_folders(draft: Draft, watch: Watch) -> Iterator[tuple[str, tuple[str, ...]]]:
+    hub = draft.hub
+    namer, checkouts, exclude = project_namer(hub), known_checkouts(hub).values(), hub.config.projects.exclude
+    users: dict[str, list[str]] = {}  # a memory folder, to the folders whose sessions write to it
+    for checkout in checkouts:
+        if moved := notes.moved_memory(checkout, watch.add):
+            users.setdefault(moved, []).append(checkout)
+    if (shared := notes.shared_memory(watch.add)) and not exclude:  # nothing there says whose a note is
+        yield shared, ()
+    watch.add([projects := notes.projects_folder()])
+    for logs in sorted(Path(projects).glob("*/")):
+        watch.add([memory := str(logs / "memory")])
+        if Path(memory).is_dir():
+            watch.add([str(logs)] if exclude else [])
+            started = {_started_in(log) for log in sorted(logs.glob("*.jsonl"))[: None if exclude else 5]} - {""}
+            alike = [each for each in checkouts if logs.name == notes.log_folder(each)]
+            if not any(_may_be(logs.name, pattern, loosely=not started) for pattern in exclude):
+                users[memory] = [*started, *alike]
+    for memory, folders in users.items():
+        found = {folder: namer.project(folder) for folder in folders}
+        if memory != shared and not any(namer.is_excluded(project, folder) for folder, project in found.items()):
+            names = {project.name for project in found.values()} or _named(Path(memory).parent.name, draft)
+            yield memory, tuple(sorted(names)) or _UNKNOWN
+
+
+def _started_in(log: Path) -> str:
+    with suppress(OSError, ValueError), log.open("rb") as rows:
+        if found := _CWD.search(rows.read(2**18)):
+            return str(json.loads(found[1]))
+    return ""
+
+
+def _may_be(log_folder: str, pattern: str, *, loosely: bool) -> bool:
+    """Any `-` in the name may have been a slash, and the logs of the project that shares it may have expired."""
     parts = map(_dashed, re.split(r"[*?]+", pattern.removeprefix("~").strip("/\\")))
-    return re.search(f"(?:^|-){'.*'.join(parts)}(?:-|$)", folder.lower()) is not None
+    ending = "(?:-|$)" if loosely or "/" in pattern else "$"
+    return re.search(f"(?:^|-){'.*'.join(parts)}{ending}", log_folder.lower()) is not None
+
+
+def _named(log_folder: str, draft: Draft) -> set[str]:
+    """Once the logs have expired, only the folder's name is left to go by."""
+    fitting = [name for name in draft.memories.project_names if log_folder.lower().endswith(f"-{_dashed(name)}")]
+    return {max(fitting, key=len)} if fitting else set()
 
 
 def _dashed(name: str) -> str:
-    return re.sub("[^a-z0-9]", "-", name.lower())
+    return notes.log_folder(name).lower()

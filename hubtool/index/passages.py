@@ -18,6 +18,7 @@ from hubtool.hub.item_line import BLOCK_ID, ItemLine
 from hubtool.hub.location import Hub
 from hubtool.hub.session_notes import Noted
 from hubtool.hub.session_page import entries_of, mark, title_of
+from hubtool.kinds.trust import ground
 from hubtool.markdown.escape import plain
 from hubtool.markdown.fields import label
 from hubtool.markdown.frontmatter import BOM, Frontmatter, body_start, read_frontmatter
@@ -53,9 +54,10 @@ class Passage(NamedTuple):
     session: str = ""
     part: str = ""  # of a record; "agent" in the agent's own memory files
     marks: tuple[str, ...] = ()
+    ground: str = ""  # a memory's or a record's
 
 
-def memory_passage(memory: Memory, exchange: Exchange | None) -> Passage:
+def memory_passage(memory: Memory, ground: str, exchange: Exchange | None) -> Passage:
     quotes = dict.fromkeys(source.quote for source in memory.evidence)
     around = [exchange.before, exchange.said] if exchange else []
     context = " ".join([*quotes, *around, *memory.remembered.files, *memory.projects, memory.id])
@@ -63,7 +65,7 @@ def memory_passage(memory: Memory, exchange: Exchange | None) -> Passage:
     session = memory.evidence[0 if memory.is_item else -1].session if memory.evidence else ""
     projects = () if memory.remembered.of_machine and not memory.project else tuple(memory.projects)
     found = Passage(memory.id, memory.kind, memory.text, context, projects, memory.at, weight, memory.file or "")
-    return found._replace(status=memory.status, session=session)
+    return found._replace(status=memory.status, session=session, ground=ground)
 
 
 def memory_marks(memory: Memory) -> set[str]:
@@ -125,6 +127,7 @@ def _record_passages(memories: Memories, record: Memory, name: str, lines: list[
     clean = admit if is_edited else str  # what hubtool wrote was redacted as it was read from the log
     title = clean(title)
     whole = Passage(record.id, "record", title, title, (record.project,), record.at, _RECORD, name, "", title, session)
+    whole = whole._replace(ground=ground(memories, record))
     entries = [(part, clean(text)) for part, text in entries_of(lines)]
     names = (line.partition(":")[2] for line in lines[: body_start(lines)] if line.startswith(_NAMES))
     wanted = " ".join(text for part, text in entries if part == "wanted")

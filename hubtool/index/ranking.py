@@ -13,7 +13,9 @@ from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
-from hubtool.index.words import Term, fold, query_terms, tokens
+from hubtool.index.words import Term, query_terms
+from hubtool.text.letters import folded
+from hubtool.text.words import tokens
 
 PLACES = 2**20  # passages in one source
 
@@ -40,7 +42,8 @@ _SLIGHT = 0.3
 _ALWAYS = float("-inf")
 _IN_SCOPE = """at >= :since AND (:project = '' OR instr(projects, :project))
     AND (:kind IN ('', kind) OR (:kind = 'pattern' AND kind != 'note' AND id LIKE 'p-%'))"""
-_ROWS = f"""SELECT number, weight, at, id, kind, text, project, day, status, file, title, session, part FROM passages
+_ROWS = f"""SELECT number, weight, at, id, kind, text, project, day, status, file, title, session, ground, part
+    FROM passages
     WHERE number IN ({{}}) AND {_IN_SCOPE}
     AND (marks = '' OR NOT EXISTS (SELECT 1 FROM json_each(marks) JOIN repeats ON mark = value))"""
 
@@ -62,6 +65,7 @@ class Hit(NamedTuple):
     file: str
     title: str
     session: str
+    ground: str
     part: str
     score: float
     coverage: float  # the share of the question that the passage, its title and its note account for
@@ -85,7 +89,7 @@ def rank(
     index: sqlite3.Connection, question: str, scope: Scope, limit: int = 0, slight: Collection[str] = ()
 ) -> Iterator[Hit]:
     """The best first. Near-duplicates take one place. `slight` words say as little as those that only ask."""
-    asked = fold(question)
+    asked = folded(question)
     wanted = {name for words, names in _ASKS if re.search(rf"(?<![a-z])(?:{words})(?![a-z])", asked) for name in names}
     filters = scope._asdict() | {"project": scope.project and project_key(scope.project)}
     most = _MOST_CANDIDATES + 2 * limit
@@ -118,7 +122,7 @@ def _look_up(
     index: sqlite3.Connection, terms: list[Term], filters: dict[str, object], slight: Collection[str], most: int
 ) -> list[_Found]:
     """Each term's passages. The work grows with the hub only as far as SQLite has more rows to count."""
-    passages = index.execute("SELECT passages FROM hub").fetchone()[0]
+    passages = index.execute("SELECT passages FROM totals").fetchone()[0]
     count = "SELECT count(*) FROM words WHERE words MATCH ?"
     counts = {term: index.execute(count, [term.match]).fetchone()[0] for term in terms[: 8 * _MOST_TERMS]}
     rarest = sorted(counts, key=lambda term: (not counts[term], counts[term]))[:_MOST_TERMS]

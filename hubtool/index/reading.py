@@ -1,19 +1,39 @@
-"""Opens the index for a hook: read-only, without waiting, and with hardly any imports."""
+"""The index: one SQLite file that holds all that can be derived. It is only a copy, so trouble is met by a rebuild.
 
+Every hook opens it. While it is fresh, that takes nothing but a few modules of the standard library.
+"""
+# ruff: noqa: PTH103, PTH108, PTH110, PTH112, PTH113, PTH118, PTH120, SIM105
+
+import json
+import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-FILE = "search.db"
-VERSION = 3  # raise it when the same hub would be indexed differently
+from hubtool import __version__
+from hubtool.environment import user_folders
+from hubtool.errors import HubtoolError
+from hubtool.hub.place import fingerprint, hub_place
+from hubtool.hub.stamps import Watch, is_fresh
+
+if TYPE_CHECKING:
+    from hubtool.hub.draft import Draft
+    from hubtool.hub.location import Hub
+
+T = TypeVar("T")
+
+FILE = "index.db"
+VERSION = f"{__version__} 4"  # raise the number when the same hub would be indexed differently
+
+_WAIT = 60.0  # seconds, for another process that is updating it
+_HUB = "hub"
 
 
 class Standing(NamedTuple):
-    """An open learning, or a rule in force that forbids a command."""
+    """An open learning, or a trusted rule that forbids a command."""
 
-    id: str
+    id: str  # a memory's, or the name of one of the agent's own files
     project: str
     text: str
     day: str
@@ -22,36 +42,217 @@ class Standing(NamedTuple):
     everywhere: bool
 
 
-class Index(NamedTuple):
-    connection: sqlite3.Connection | None  # None when there is no index that this release can read
+class Index:
+    """One hub's index. Whatever is asked of it is answered for the hub as it now is.
+
+    It holds the passages, and values that are worked out when first asked for. Each value has a watch on what it drew
+    on, and on the hub as a whole.
+    """
+
+    def __init__(self, root: str, hub: "Hub | None" = None, patience: float = _WAIT) -> None:
+        """`patience` is the seconds to spend on indexing notes. What is left is taken up by the next call."""
+        _, state, cache = user_folders()
+        self.root, self.patience, self._hub = root, patience, hub
+        self.state_dir, self._cache_dir = (os.path.join(each, "hubs", fingerprint(root)) for each in (state, cache))
+        self._connection: sqlite3.Connection | None = None
+
+    @cached_property
+    def hub(self) -> "Hub":
+        """Slow to import."""
+        return self._hub or _find_hub(self.root)
+
+    @cached_property
+    def draft(self) -> "Draft":
+        """The hub as read, which is slower still."""
+        from hubtool.hub.transaction import read_hub
+
+        return read_hub(self.hub)
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """The settings that hooks need, and a stamp of the hub's files, on which every other value rests."""
+        if (summary := self._fresh(_HUB, VERSION)) is None:
+            from hubtool.index.survey import summarise
+
+            summary = summarise(self.hub, watch := Watch())
+            self._store(_HUB, VERSION, summary, watch)
+        return dict(summary)
+
+    def switch(self, name: str) -> bool:
+        """One of those under `[hooks]` in the config."""
+        return bool(self.summary["hooks"][name])
+
+    def project(self, folder: str) -> str:
+        """Empty for one that the config excludes, and for the home folder."""
+
+        def find(watch: Watch) -> str:
+            from hubtool.hub.projects import project_at
+
+            watch.add(_repository_files(folder))
+            return project_at(self.hub, folder) or ""
+
+        return self.kept(f"project {folder}", find)
 
     def rules(self, project: str) -> list[Standing]:
-        return self._standing("rule", project)
+        return self._standing(project)[0]
 
     def learnings(self, project: str) -> list[Standing]:
-        return self._standing("learning", project)
+        return self._standing(project)[1]
 
-    def _standing(self, family: str, project: str) -> list[Standing]:
-        query = """SELECT id, project, text, day, key, pinned, everywhere FROM standing
-            WHERE family = ? AND (project IN (?, '') OR everywhere) GROUP BY id ORDER BY pinned DESC, day DESC, id"""
-        with suppress(sqlite3.Error):
-            rows = self.connection.execute(query, [family, project]) if self.connection else ()
-            return [Standing._make([*row[:5], bool(row[5]), bool(row[6])]) for row in rows]
-        return []
+    def _standing(self, project: str) -> list[list[Standing]]:
+        def find(watch: Watch) -> list[list[Standing]]:
+            from hubtool.index.standing import bans_and_learnings
 
+            return bans_and_learnings(self.draft, project, watch)
 
-@contextmanager
-def open_index(cache_dir: Path | str) -> Iterator[Index]:
-    """A writer never holds a reader up, since the file keeps a write-ahead log."""
-    try:
-        connection = sqlite3.connect(f"{Path(cache_dir, FILE).absolute().as_uri()}?mode=ro", timeout=0, uri=True)
-    except sqlite3.Error:
-        yield Index(None)
-        return
-    with closing(connection):
-        try:
+        return [list(map(Standing._make, rows)) for rows in self.kept(f"standing {project}", find)]
+
+    def kept(self, name: str, work_out: Callable[[Watch], T]) -> T:
+        """A value that JSON can hold. `work_out` adds to the watch whatever it reads beyond the hub's summary."""
+        value: T | None = self.get(name)
+        if value is None:
+            self.put(name, value := work_out(watch := Watch()), watch)
+        return value
+
+    def get(self, name: str) -> Any:
+        return self._fresh(name, self.summary["stamp"])
+
+    def put(self, name: str, value: object, watch: Watch) -> None:
+        self._store(name, self.summary["stamp"], value, watch)
+
+    def _fresh(self, name: str, basis: str) -> Any:
+        """The one test of freshness. None for a value that is missing or stale."""
+
+        def look(connection: sqlite3.Connection) -> Any:
+            query = "SELECT value, watched, stamp FROM kept WHERE name = ? AND basis = ?"
+            rows = connection.execute(query, [ascii(name), basis]).fetchall()
+            return next((json.loads(value) for value, *watch in rows if is_fresh(*watch)), None)
+
+        return self.use(look)
+
+    def _store(self, name: str, basis: str, value: Any, watch: Watch) -> None:
+        def write(connection: sqlite3.Connection) -> None:
+            row = [ascii(name), basis, json.dumps(value), *watch.packed()]
+            try:
+                connection.execute("REPLACE INTO kept VALUES (?, ?, ?, ?, ?)", row)
+                if name == _HUB:
+                    connection.execute("DELETE FROM kept WHERE basis NOT IN (?, ?)", [VERSION, value["stamp"]])
+            except sqlite3.OperationalError as error:
+                if not is_busy(error):  # else it is worked out again next time
+                    raise
+
+        self.use(write)
+
+    def passages(self, question: Callable[[sqlite3.Connection], T]) -> T:
+        """Ask the tables of passages."""
+
+        def answer(connection: sqlite3.Connection) -> T:
             connection.execute("BEGIN")
-            is_usable = connection.execute("PRAGMA user_version").fetchone()[0] == VERSION
-        except sqlite3.Error:
-            is_usable = False
-        yield Index(connection if is_usable else None)
+            try:
+                return question(connection)
+            finally:
+                connection.rollback()
+
+        def update(connection: sqlite3.Connection) -> T:
+            from hubtool.index.update import update_passages
+
+            update_passages(self, connection)
+            return answer(connection)
+
+        if self.get("passages"):
+            try:
+                return answer(self.use(lambda connection: connection))
+            except (sqlite3.Error, ValueError):
+                self._discard()
+        return self.use(update)
+
+    def use(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Work on the file as it is, else on a new one, else in memory."""
+        for place in (FILE, FILE, ""):
+            try:
+                self._connection = self._connection or self._connect(place)
+                return work(self._connection)
+            except (sqlite3.Error, json.JSONDecodeError) as error:
+                trouble = error
+                if is_busy(error):
+                    self.close()
+                else:
+                    self._discard()
+        raise HubtoolError(f"The index failed in SQLite: {trouble}. It needs a Python whose SQLite has FTS5.")
+
+    def _connect(self, name: str) -> sqlite3.Connection:
+        try:
+            os.makedirs(self._cache_dir, mode=0o700, exist_ok=True)
+        except OSError:
+            pass  # SQLite then fails too
+        place = os.path.join(self._cache_dir, name) if name else ":memory:"
+        connection = self._connection = sqlite3.connect(
+            place, timeout=self.patience, isolation_level=None, check_same_thread=False
+        )
+        connection.execute("PRAGMA synchronous = NORMAL")
+        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'kept'").fetchall():
+            from hubtool.index.survey import start
+
+            start(connection, self._cache_dir)
+        return connection
+
+    def _discard(self) -> None:
+        self.close()
+        for ending in ("", "-wal", "-shm"):
+            try:
+                os.unlink(os.path.join(self._cache_dir, FILE + ending))
+            except OSError:
+                pass
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    __del__ = close
+
+
+def open_hub(option: str | None, patience: float = 1.0) -> Index | None:
+    """For a hook. None where there is no hub and none was set up; an error where one has gone missing."""
+    root, named_by = hub_place(option)
+    if os.path.isdir(root):
+        return Index(os.path.realpath(root), patience=patience)
+    return index_of(_find_hub(option)) if named_by or os.path.exists(root) else None
+
+
+def open_index(cache_dir: Any) -> Any:
+    """Until the hooks on commands call `open_hub`."""
+    from contextlib import closing
+
+    with closing(sqlite3.connect(os.path.join(cache_dir, FILE))) as connection:
+        return closing(Index(stored_root(connection)))
+
+
+def stored_root(connection: sqlite3.Connection) -> str:
+    return str(
+        json.loads(connection.execute("SELECT value FROM kept WHERE basis = ?", [VERSION]).fetchone()[0])["root"]
+    )
+
+
+def index_of(hub: "Hub") -> Index:
+    return Index(str(hub.root), hub)
+
+
+def is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+
+
+def _find_hub(option: str | None) -> "Hub":
+    from pathlib import Path
+
+    from hubtool.context import read_context
+    from hubtool.hub.location import find_hub
+
+    return find_hub(read_context(), None if option is None else Path(option))
+
+
+def _repository_files(folder: str) -> list[str]:
+    """What changes when a folder comes to lie in another repository, or that gets another remote."""
+    git, above = os.path.join(folder, ".git"), os.path.dirname(folder)
+    own = [git if os.path.isfile(git) else os.path.join(git, "config")]
+    return own if above == folder else own + _repository_files(above)

@@ -1,25 +1,56 @@
-"""What the tool hooks look up: the open learnings, and the rules that forbid a command."""
+"""What the hooks on commands look up: the trusted rules that forbid a command, and the open learnings."""
 
 from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
 
+from hubtool.agents.claude.notes import read_text, user_instructions
+from hubtool.agents.redact import admit
+from hubtool.extract.learnings import bans as parser
 from hubtool.extract.learnings.bans import bans_of
-from hubtool.hub.learnings import is_told_here
+from hubtool.hub.draft import Draft
+from hubtool.hub.stamps import Watch
+from hubtool.index.agent_memory import agent_notes, shown_name
+from hubtool.index.reading import Standing
+from hubtool.index.survey import is_record
+from hubtool.kinds.trust import standing
+from hubtool.storage import stamp
 from hubtool.store.state import Memory
 
 
-def standing_rows(memory: Memory, writer: str) -> Iterator[tuple[object, ...]]:
-    """A family and the fields of `reading.Standing`, for each project in which the memory holds."""
-    if memory.status != "open":
-        return
-    if memory.family == "learning":
-        family, key, projects = (
-            "learning",
-            memory.remembered.key if is_told_here(memory, writer) else "",
-            [memory.project],
-        )
-    elif memory.kind in ("preference", "rule") or memory.pinned or memory.remembered.origin == "hand":
-        family, key, projects = "rule", bans_of(memory), memory.projects or [""]
-    else:
-        return
-    for project in projects if key else ():
-        yield family, memory.id, project, memory.text, str(memory.day), key, memory.pinned, memory.everywhere
+def bans_and_learnings(draft: Draft, project: str, watch: Watch) -> list[list[Standing]]:
+    """The pinned first, then the newest."""
+    watch_records(draft, watch)
+    trusted = [one.memory for one in standing(draft.memories, project, draft.hub.writer)]
+    trusted.sort(key=lambda memory: (memory.pinned, memory.day), reverse=True)
+    bans = [_row(memory, key) for memory in trusted if _is_rule(memory) and (key := bans_of(memory))]
+    learnings = [_row(memory, memory.remembered.key) for memory in trusted if memory.family == "learning"]
+    theirs = {row.key: row for row in _agents_bans(draft, project, watch)}
+    known = {row.key for row in bans}
+    return [[*bans, *(row for row in theirs.values() if row.key not in known)], [row for row in learnings if row.key]]
+
+
+def watch_records(draft: Draft, watch: Watch, project: str | None = None) -> None:
+    """The hub's summary passes over records. Watch those into which a memory's line was moved, and a project's own."""
+    homes = {memory.file or "" for memory in draft.memories.by_id.values()}
+    homes |= {record.file or "" for record in draft.memories.records.values() if record.project == project}
+    watch.add(f"{draft.hub.root}/{name}" for name in homes if is_record(name))
+
+
+def _is_rule(memory: Memory) -> bool:
+    is_chosen = memory.pinned or memory.remembered.origin == "hand"
+    return (memory.is_item or memory.is_pattern) and (is_chosen or memory.kind in ("preference", "rule"))
+
+
+def _row(memory: Memory, key: str) -> Standing:
+    return Standing(memory.id, memory.project, memory.text, str(memory.day), key, memory.pinned, memory.everywhere)
+
+
+def _agents_bans(draft: Draft, project: str, watch: Watch) -> Iterator[Standing]:
+    """Those in the person's own instructions, which hold everywhere, and in what the agent noted for itself here."""
+    notes = dict.fromkeys(user_instructions(watch.add), tuple[str, ...]()) | agent_notes(draft, watch)
+    for file, projects in notes.items():
+        if projects == () or project in projects:
+            name, day = shown_name(draft.hub, file), date.fromtimestamp(stamp(Path(file))[1] / 1e9)
+            for sentence, key in getattr(parser, "bans_in", lambda _: [])(read_text(file)):
+                yield Standing(name, project, admit(sentence), str(day), key, pinned=False, everywhere=not projects)

@@ -1,89 +1,146 @@
-"""Brings the index up to date, writing only the notes and memories that changed."""
+"""Brings the index's passages up to date, writing only the notes and memories that changed."""
 
 import json
 import sqlite3
+import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
-from pathlib import PurePath
 from typing import NamedTuple
 
+from hubtool.errors import HubtoolError
 from hubtool.extract.records.exchange import Exchange
+from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.hub.transaction import read_hub
-from hubtool.index.agent_memory import project_of
+from hubtool.hub.projects import stored_projects
+from hubtool.hub.stamps import Watch, stamp_of
+from hubtool.index.agent_memory import agent_notes
 from hubtool.index.passages import Passage, gone_marks, memory_marks, memory_passage, note_passages
 from hubtool.index.ranking import PLACES, project_key
-from hubtool.index.standing import standing_rows
+from hubtool.index.reading import VERSION, Index, index_of
+from hubtool.index.survey import is_record
 from hubtool.index.words import searchable
+from hubtool.kinds.trust import Confirmed, Vetted, ground
+from hubtool.storage import stamp
 from hubtool.store.state import Memories, Memory
+
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS totals (edition TEXT PRIMARY KEY, passages INT)",
+    "CREATE TABLE IF NOT EXISTS sources (number INTEGER PRIMARY KEY, name TEXT UNIQUE, stamp TEXT)",
+    # A passage's number holds its source's in the high bits, so that the passages of a source are a range.
+    """CREATE TABLE IF NOT EXISTS passages (
+        number INTEGER PRIMARY KEY, kind TEXT, projects TEXT, at REAL, session TEXT, weight REAL, part TEXT, marks TEXT,
+        id TEXT, project TEXT, day TEXT, status TEXT, file TEXT, title TEXT, text TEXT, ground TEXT)""",
+    "CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, context, tokenize = 'porter ascii')",
+    # A note's passage that bears one of these marks repeats a memory, and is never a result.
+    "CREATE TABLE IF NOT EXISTS repeats (mark TEXT, source INT, PRIMARY KEY (mark, source)) WITHOUT ROWID",
+    "CREATE INDEX IF NOT EXISTS repeats_by_source ON repeats (source)",
+)
 
 
 class _Content(NamedTuple):
     passages: Iterable[Passage] = ()
     marks: Iterable[str] = ()
-    standing: Iterable[tuple[object, ...]] = ()
 
 
-def update(index: sqlite3.Connection, hub: Hub, notes: dict[str, int], memories: Memories | None) -> None:
-    memories = memories or read_hub(hub).memories
-    stale = {name: (number, stamp) for number, name, stamp in index.execute("SELECT number, name, stamp FROM sources")}
-    was_purged = stale.get("purged", (0, ""))[1]
-    for name, stamp, content in _sources(hub, notes, memories):
-        number, indexed = stale.pop(name, (None, None))
-        if stamp != indexed:
-            _remove(index, number)
-            _add(index, name, stamp, content())
-    for number, _ in stale.values():
-        _remove(index, number)
-    index.execute("UPDATE hub SET passages = (SELECT count(*) FROM words_docsize)")
-    if was_purged and was_purged != str(len(memories.erasure.ids)):
-        index.execute("INSERT INTO words (words) VALUES ('optimize')")  # until then, FTS5 keeps deleted words
+class _Source(NamedTuple):
+    """A memory or a note."""
+
+    name: str
+    stamp: str  # changes when it does
+    read: Callable[[], _Content]
 
 
-def _sources(hub: Hub, notes: dict[str, int], memories: Memories) -> Iterator[tuple[str, str, Callable[[], _Content]]]:
-    """Each source's name, what changes when it does, and how to read it."""
-    records = {record.file: record for record in memories.records.values()}
-    for name, changed in notes.items():
-        stamp = str(changed)
-        if not name.isascii() and name.encode("utf-8", "ignore").decode() != name:
-            continue  # SQLite cannot hold a name that is not text
-        if record := records.get(name):
-            stamp += f" {record.status} {record.project}"
-        elif not name.startswith("sessions/") and PurePath(name).is_absolute():
-            stamp += f" {hub.config.projects} {memories.renamed}"
-        yield name, stamp, partial(_note, hub, memories, name, record)
-    exchanges = memories.facts.of(Exchange)
-    gone = []
+def refresh_index(
+    hub: Hub, memories: Memories | None = None, written: Collection[str] = (), began_ns: int | None = None
+) -> None:
+    """Spare the next search or prompt the wait, after a write that left these `memories`. Nothing depends on it.
+
+    They are not taken on trust if any note but those `written` was saved after `began_ns`, as by `time.time_ns`.
+    """
+    with suppress(HubtoolError, OSError):
+        index = index_of(hub)
+        if not index.get("passages"):
+            others = (name for name in hub.notes() if name not in written and not is_record(name))
+            if memories and not (began_ns and any(stamp(hub.root / name)[1] >= began_ns for name in others)):
+                index.draft = Draft(hub, memories)
+            index.passages(lambda _: None)
+
+
+def update_passages(index: Index, connection: sqlite3.Connection) -> None:
+    """All that is stale goes at once. What is new comes in for as long as the index's patience lasts."""
+    hub, notes = index.hub, index.hub.notes()
+    watch = Watch(f"{hub.root}/{name}" for name in notes if is_record(name))  # the hub's summary has the others
+    stamps = {name: watch.stamps.get(f"{hub.root}/{name}") or stamp_of(f"{hub.root}/{name}") for name in notes}
+    memories = index.draft.memories
+    wanted = [*_memories(memories), *_agent_notes(index.draft, watch), *_notes(hub, memories, stamps)]
+    deadline = time.monotonic() + index.patience
+
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        edition = f"{VERSION}, {len(memories.erasure.ids)} purged"
+        for statement in _SCHEMA:
+            connection.execute(statement)
+        if connection.execute("SELECT 1 FROM totals WHERE edition != ?", [edition]).fetchall():
+            raise sqlite3.DatabaseError("it is outdated")  # a deleted row's words would stay in the file
+        fresh = {source.name: source.stamp for source in wanted}
+        for number, name, indexed in connection.execute("SELECT * FROM sources").fetchall():
+            if fresh.get(name) == indexed:
+                del fresh[name]
+            else:
+                _remove(connection, number)
+        for source in wanted:
+            if source.name in fresh and time.monotonic() < deadline:
+                _add(connection, source.name, fresh.pop(source.name), source.read())
+        connection.execute("REPLACE INTO totals SELECT ?, count(*) FROM words_docsize", [edition])
+        if not fresh:
+            index.put("passages", {"projects": sorted(stored_projects(memories))}, watch)
+
+
+def _memories(memories: Memories) -> Iterator[_Source]:
+    exchanges, confirmed, vetted = (memories.facts.of(kind) for kind in (Exchange, Confirmed, Vetted))
+    gone = [memory for memory in memories.by_id.values() if memory.status == "discarded" and memory.is_gone]
+    yield _Source("gone", " ".join(memory.id for memory in gone), lambda: _Content(marks=gone_marks(memories, gone)))
     for memory in memories.by_id.values():
-        state = (
-            memory.kind,
-            memory.text,
-            memory.status,
-            memory.file,
-            memory.projects,
-            memory.pinned,
-            memory.everywhere,
-        )
-        seen = f"{state} {len(memory.evidence)} {len(memory.history)} {memory.id in exchanges}"
-        yield memory.id, str(zlib.crc32(seen.encode())), partial(_memory, hub, memory, exchanges.get(memory.id))
-        gone += [memory] if memory.status == "discarded" and memory.is_gone else []
-    yield "gone", " ".join(memory.id for memory in gone), lambda: _Content(marks=gone_marks(memories, gone))
-    yield "purged", str(len(memories.erasure.ids)), _Content
+        state = memory.kind, memory.text, memory.status, memory.file, memory.projects, memory.pinned, memory.everywhere
+        facts = memory.id in exchanges, memory.id in confirmed, memory.id in vetted
+        seen = ascii((state, facts, len(memory.evidence), len(memory.history)))
+        yield _Source(memory.id, str(zlib.crc32(seen.encode())), partial(_memory, memories, memory))
 
 
-def _note(hub: Hub, memories: Memories, name: str, record: Memory | None) -> _Content:
-    if not PurePath(name).is_absolute():
-        return _Content(note_passages(hub, memories, name, record))
-    project = project_of(hub, name, memories.project_names)
-    found = note_passages(hub, memories, name) if project is not None else []
-    return _Content(passage._replace(projects=(project,) if project else (), part="agent") for passage in found)
-
-
-def _memory(hub: Hub, memory: Memory, exchange: Exchange | None) -> _Content:
+def _memory(memories: Memories, memory: Memory) -> _Content:
     if memory.is_gone or memory.is_vanished:
         return _Content(marks=memory_marks(memory))
-    return _Content([memory_passage(memory, exchange)], memory_marks(memory), standing_rows(memory, hub.writer))
+    passage = memory_passage(memory, ground(memories, memory), memories.facts.of(Exchange).get(memory.id))
+    return _Content([passage], memory_marks(memory))
+
+
+def _notes(hub: Hub, memories: Memories, stamps: dict[str, int]) -> Iterator[_Source]:
+    """Of each project's records, the newest first."""
+    records = {record.file: record for record in memories.records.values()}
+
+    def read(name: str) -> _Content:
+        return _Content(note_passages(hub, memories, name, records.get(name)))
+
+    for name in filter(_is_text, reversed(stamps)):
+        state = f"{record.status} {record.project} {record.pinned}" if (record := records.get(name)) else ""
+        yield _Source(name, f"{stamps[name]} {state}", partial(read, name))
+
+
+def _agent_notes(draft: Draft, watch: Watch) -> Iterator[_Source]:
+    def read(file: str, projects: tuple[str, ...]) -> _Content:
+        found = note_passages(draft.hub, draft.memories, file)
+        return _Content(passage._replace(projects=projects, part="agent") for passage in found)
+
+    for file, projects in agent_notes(draft, watch).items():
+        if _is_text(file):
+            yield _Source(file, f"{watch.stamps[file]} {projects}", partial(read, file, projects))
+
+
+def _is_text(name: str) -> bool:
+    """SQLite can hold no other name."""
+    return name.isascii() or name.encode("utf-8", "ignore").decode() == name
 
 
 def _remove(index: sqlite3.Connection, source: int | None) -> None:
@@ -91,14 +148,13 @@ def _remove(index: sqlite3.Connection, source: int | None) -> None:
         span = (source * PLACES, (source + 1) * PLACES - 1)
         index.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", span)
         index.execute("DELETE FROM passages WHERE number BETWEEN ? AND ?", span)
-        for table, column in (("repeats", "source"), ("standing", "source"), ("sources", "number")):
+        for table, column in (("repeats", "source"), ("sources", "number")):
             index.execute(f"DELETE FROM {table} WHERE {column} = ?", [source])
 
 
 def _add(index: sqlite3.Connection, name: str, stamp: str, content: _Content) -> None:
     source = index.execute("INSERT INTO sources VALUES (NULL, ?, ?)", [name, stamp]).lastrowid or 0
     index.executemany("INSERT OR IGNORE INTO repeats VALUES (?, ?)", ((mark, source) for mark in content.marks))
-    index.executemany(f"INSERT INTO standing VALUES ({source}, ?, ?, ?, ?, ?, ?, ?, ?)", content.standing)
     for number, passage in zip(range(source * PLACES, (source + 1) * PLACES), content.passages, strict=False):
         row = passage._asdict() | {
             "number": number,
@@ -110,7 +166,7 @@ def _add(index: sqlite3.Connection, name: str, stamp: str, content: _Content) ->
         }
         index.execute(
             """INSERT INTO passages VALUES (:number, :kind, :projects, :at, :session, :weight, :part, :marks,
-            :id, :project, :day, :status, :file, :title, :text)""",
+            :id, :project, :day, :status, :file, :title, :text, :ground)""",
             row,
         )
         words = (number, searchable(passage.text), searchable(passage.context))

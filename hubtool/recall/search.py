@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from hubtool.hub.location import Hub
 from hubtool.index.ranking import Hit, Scope, rank
-from hubtool.index.refresh import ask_index
+from hubtool.index.reading import Index, index_of
 from hubtool.index.words import excerpt
 
 Kind = Literal[
@@ -45,6 +45,7 @@ class Result(Struct):
     title: str  # a record's, or the heading in a note
     session: str
     part: str  # of a record, such as "found"
+    ground: str  # why a memory can be believed; empty for a note
 
 
 class Found(Struct):
@@ -56,8 +57,19 @@ def search(hub: Hub, query: Query) -> Found:
     if len(query.text) > LONGEST_QUERY:
         raise click.UsageError(f"The query has over {LONGEST_QUERY:,} characters. Search for the lines that matter.")
     since = query.since.timestamp() if query.since else float("-inf")
-    scope = Scope(hub.context.now.timestamp(), since, query.project or "", query.kind or "")
-    return ask_index(hub, partial(_find, query=query, scope=scope))
+    index = index_of(hub)
+    project = _resolved(index, query.project) if query.project else ""
+    scope = Scope(hub.context.now.timestamp(), since, project, query.kind or "")
+    return index.passages(partial(_find, query=query, scope=scope))
+
+
+def _resolved(index: Index, given: str) -> str:
+    """Raises UnknownProject."""
+    from hubtool.hub.projects import resolve_project
+
+    named = index.passages(lambda connection: connection.execute("SELECT DISTINCT project FROM passages").fetchall())
+    stored = (index.get("passages") or {}).get("projects", [])
+    return resolve_project(index.hub, given, {*stored, *(name for (name,) in named)} - {""})
 
 
 def _find(index: sqlite3.Connection, query: Query, scope: Scope) -> Found:
@@ -72,4 +84,5 @@ def _find(index: sqlite3.Connection, query: Query, scope: Scope) -> Found:
 def _result(hit: Hit, query: str) -> Result:
     text = excerpt(hit.text, query, _LONGEST_TEXT)
     part = hit.part if hit.kind == "record" else ""
-    return Result(hit.id, hit.kind, text, hit.project, hit.day, hit.status, hit.file, hit.title, hit.session, part)
+    where = hit.file, hit.title, hit.session, part
+    return Result(hit.id, hit.kind, text, hit.project, hit.day, hit.status, *where, hit.ground)

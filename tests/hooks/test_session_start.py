@@ -1,14 +1,11 @@
 import json
-import multiprocessing
-import re
 
 import pytest
 
 from hubtool.hooks import session_start
-from hubtool.recall import brief_unread
 from tests.support.cli import git, tree
 
-SQLITE = "Let's use SQLite instead of Postgres because we have one writer."
+SQLITE = "We decided to use SQLite instead of Postgres because we have one writer."
 KEY = "Remind me to rotate the API key tomorrow."
 PUSH = "Never push without asking me."
 
@@ -19,8 +16,7 @@ def payload(cwd="/home/dev/shop", session="s", source="startup"):
 
 @pytest.fixture
 def start(cli, monkeypatch):
-    for name in ("_FOR_UNREAD", "_FOR_HUB"):
-        monkeypatch.setattr(session_start, name, 60)
+    monkeypatch.setattr(session_start, "_FOR_UNREAD", 60)
 
     def run(stdin=payload()):  # noqa: B008
         result = cli("hook", "session-start", "--hub", cli.hub, "--logs", cli.logs.root, stdin=stdin)
@@ -58,14 +54,12 @@ def test_a_hand_edit_is_noticed(cli, start, logs):
     assert "DuckDB" in start()
 
 
-@pytest.mark.skipif(multiprocessing.get_start_method() != "fork", reason="the patch must reach the worker")
 def test_it_falls_back_to_the_ledger(cli, start, logs, monkeypatch):
     logs.session().say(SQLITE)
     cli.consolidate()
     logs.session("2026-03-10T17:50").say(KEY)
     with monkeypatch.context() as patch:
-        patch.setattr(session_start, "_FOR_UNREAD", 0.2)
-        patch.setattr(brief_unread, "with_unread", lambda *_: re.match("(a+)+$", "a" * 80 + "!"))
+        patch.setattr(session_start, "_FOR_UNREAD", 0)
         assert "SQLite" in (out := start()) and "API key" not in out
     assert "API key" in start()
 
@@ -186,10 +180,11 @@ def test_a_record_that_was_edited_or_deleted_is_told_as_it_stands(cli, start, lo
     assert "basket" not in start()
 
 
-def test_after_a_compaction_this_sessions_rules_come_back_without_its_handoff(start, logs):
+def test_after_a_compaction_this_sessions_rules_come_back_with_its_own_state(start, logs):
+    work(logs.session("2026-03-10T17:00"), "ledger")
     log = work(logs.session(), "basket").say(PUSH)
     out = start(payload(session=log.path.stem, source="compact"))
-    assert "without asking" in out and "basket" not in out
+    assert "without asking" in out and "basket" in out and "ledger" not in out
 
 
 def test_a_learning_of_the_session_that_just_ended_is_told(cli, start, logs):

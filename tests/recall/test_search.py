@@ -27,7 +27,7 @@ def remember(cli, text, *arguments):
 
 
 def index_file(home):
-    return next(home.rglob("search.db"))
+    return next(home.rglob("index.db"))
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_a_memory_comes_first_and_once(cli, decision):
     first, *others = found(cli, "writer")
     assert (first["id"], first["kind"], first["project"], first["date"]) == (decision, "decision", "shop", "2026-03-10")
     assert not [other for other in others if "one writer" in other["text"]]
-    assert f"{decision}  decision  shop  2026-03-10\n" in cli.on_hub("search", "one", "writer").out
+    assert f"{decision}  decision  shop  2026-03-10  " in cli.on_hub("search", "one", "writer").out
 
 
 def test_a_reworded_memory_is_found_by_its_wording_and_by_what_was_said(cli, decision):
@@ -163,7 +163,7 @@ def test_undo_reaches_the_index(cli, decision):
 
 def other_version(path):
     with sqlite3.connect(path) as index:
-        index.execute("PRAGMA user_version = 999")
+        index.execute("UPDATE totals SET edition = 999")
     index.close()
 
 
