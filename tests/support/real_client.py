@@ -32,6 +32,11 @@ def tool_use(name, arguments):
     return {"kind": "tool_use", "name": name, "input": arguments, "stop_reason": "tool_use"}
 
 
+def filling(answer):
+    """The answer, with word that the context is full, so that the client compacts it."""
+    return answer | {"tokens": 990_000}
+
+
 def http_error(status, kind="api_error", message="The stand-in refuses."):
     return {"kind": "error", "status": status, "error": {"type": kind, "message": message}}
 
@@ -96,8 +101,9 @@ def _events(answer, model, number):
         block = {"type": "tool_use", "id": f"toolu_{number}", "name": answer["name"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(answer["input"])}
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": model, "content": []}
+    usage = {"input_tokens": answer.get("tokens", 100), "output_tokens": 1}
     return [
-        ("message_start", {"message": message | {"usage": {"input_tokens": 100, "output_tokens": 1}}}),
+        ("message_start", {"message": message | {"usage": usage}}),
         ("content_block_start", {"index": 0, "content_block": block}),
         ("content_block_delta", {"index": 0, "delta": delta}),
         ("content_block_stop", {"index": 0}),
