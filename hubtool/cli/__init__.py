@@ -12,34 +12,48 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # schedulers and Windows pipes default to narrower encodings
             stream.reconfigure(encoding="utf-8", errors="replace")
-    if sys.argv[1:2] != ["hook"]:
-        sys.exit(run(sys.argv[1:]))
+    arguments, code = sys.argv[1:], 0
+    if arguments and not _is_hook(arguments):
+        sys.exit(run(arguments))
     try:
-        run(sys.argv[1:])
+        code = run(arguments)
         sys.stdout.flush()
+    except Exception:
+        if os.environ.get("HUBTOOL_DEBUG") or not arguments:
+            sys.excepthook(*sys.exc_info())
     finally:
-        os._exit(0)  # waits for no work that missed the deadline
+        os._exit(code)  # waits for no work that missed the deadline
 
 
 def run(arguments: list[str]) -> int:
     """Run one command and return its exit code."""
-    if arguments[:1] == ["hook"]:
-        from hubtool.hooks.runner import run_as_installed
+    if arguments[:1] in ([], ["hook"]):
+        from hubtool.hooks import runner
 
-        if run_as_installed(arguments[1:]):
+        if runner.run_as_installed(arguments[1:]):
             return 0
+        if not arguments and (given := runner.read_input()) is not None:  # some clients drop a hook's arguments
+            name = runner.hook_meant(given)
+            if name in runner.HOOKS:
+                runner.run_hook(name, None, (), "", given)
+            return run([name, "--hook"]) if name == "heartbeat" else 0
 
     from hubtool.cli.group import outcome
 
     code, complaint = outcome(arguments)
-    # An agent reads a hook's failure as an order to go on, so a hook never fails, not even on a wrong flag.
-    if arguments[:1] == ["hook"] or (arguments[:1] == ["heartbeat"] and "--hook" in arguments):
+    if _is_hook(arguments):
         return 0
     if complaint:
         from hubtool.terminal import printable
 
         print(printable(complaint), file=sys.stderr, flush=True)
     return code
+
+
+def _is_hook(arguments: list[str]) -> bool:
+    """A client reads a hook's failure as an order to block or to go on. So a hook never fails, even on a wrong flag."""
+    words = arguments if arguments[:1] and arguments[0].startswith("-") else arguments[:1]
+    return "hook" in words or ("heartbeat" in words and "--hook" in arguments)
 
 
 def _shun_current_folder() -> None:

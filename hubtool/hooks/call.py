@@ -1,47 +1,76 @@
-"""What a hook's handler is given, and what it returns."""
+"""What a hook's handler is given. Nothing is opened or imported until the handler asks for it."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from hubtool.agents.dialect import Answer as Answer
+from hubtool.agents.dialect import Payload
+from hubtool.agents.registry import Agent
+from hubtool.recall.told import Listener
 
-from hubtool.hooks.payload import Payload
-from hubtool.hub.location import Hub
-from hubtool.recall.told import told_in
+if TYPE_CHECKING:
+    from hubtool.hub.location import Hub
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 
 
-class Answer(NamedTuple):
-    notes: str = ""  # for the agent; the runner marks them as notes from earlier sessions
-    keys: Sequence[str] = ()  # of what the notes tell: a memory's id, or `<id>#<part>`. Never a memory's words.
-    ask: str = ""  # why the client should ask the person before it runs the tool
-    notice: str = ""  # for the person
+class Call:
+    def __init__(self, agent: Agent, payload: Payload, hub_option: str | None, logs: Sequence[str] = ()) -> None:
+        self.agent, self.payload, self.hub_option, self.logs = agent, payload, hub_option, logs
 
+    @cached_property
+    def hub(self) -> "Hub":
+        from pathlib import Path
 
-class Call(Struct, frozen=True, dict=True):
-    hub: Hub
-    payload: Payload
-    logs: Sequence[Path] = ()
+        from hubtool.context import read_context
+        from hubtool.hub.location import find_hub
+
+        return find_hub(read_context(), None if self.hub_option is None else Path(self.hub_option))
+
+    @cached_property
+    def index(self):  # type: ignore
+        from hubtool.index.reading import open_hub  # type: ignore
+
+        if not (index := open_hub(self.hub_option)):
+            raise LookupError("there is no hub")
+        return index
 
     @cached_property
     def folder(self) -> str:
-        return self.payload.cwd or self.hub.context.env.get("CLAUDE_PROJECT_DIR") or str(Path.cwd())
+        return self.payload.cwd or os.getcwd()  # noqa: PTH109 (pathlib is slow to import)
 
     @cached_property
     def project(self) -> str:
-        """Empty for one that the config excludes, in which nothing is said."""
-        from hubtool.hub.project_lookup import project_at
+        """Empty outside any project, and for one that the config excludes."""
+        from hubtool.hub.projects import project_at
 
         return project_at(self.hub, self.folder) or ""
 
-    @property
-    def listener(self) -> str:
-        """A subagent has not heard what its session was told."""
-        return self.payload.session_id and f"{self.payload.session_id} {self.payload.agent_id}"
+    @cached_property
+    def listener(self) -> Listener:
+        return Listener(str(self.hub.state_dir), self.payload.session_id, self.payload.agent_id)
 
     def said(self, *hooks: str) -> set[str]:
         """The keys that these hooks, or by default any, have told in this session since its last compaction."""
-        return {told.key for told in told_in(self.hub, self.listener) if not hooks or told.hook in hooks}
+        return {told.key for told in self.listener.told() if not hooks or told.hook in hooks}
+
+    def is_on(self, switch: str) -> bool:
+        return bool(getattr(self.hub.config.hooks, switch))
+
+    @property
+    def is_excluded(self) -> bool:
+        from hubtool.hub.projects import project_at
+
+        return project_at(self.hub, self.folder) is None
+
+    @property
+    def had_hub(self) -> bool:
+        from pathlib import Path
+
+        from hubtool.context import read_context
+        from hubtool.hub.location import hub_location
+
+        root, named_by = hub_location(read_context(), None if self.hub_option is None else Path(self.hub_option))
+        return bool(named_by) or root.exists()

@@ -1,103 +1,152 @@
-"""Runs one hook: within a deadline, without a lock, and in silence when anything goes wrong."""
+"""Runs one hook for any agent: within a deadline, without a lock, and in silence when anything goes wrong."""
 
 import json
 import os
 import sys
 import threading
-from collections.abc import Sequence
-from importlib import import_module
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from hubtool.context import CALL_GUARD, read_context
+from hubtool.agents.dialect import Answer
+from hubtool.agents.registry import caller
+from hubtool.environment import CALL_GUARD
 from hubtool.errors import HubtoolError
-from hubtool.hooks.call import Answer, Call
-from hubtool.hooks.payload import read_payload
-from hubtool.hub.location import find_hub, hub_location
-from hubtool.recall.told import note_told
+from hubtool.hooks.call import Call
 
-TAG = "hubtool-memory"  # the log reader drops what stands inside it
+TAG = "hubtool-memory"  # the log parsers drop what stands inside it
 
 _PREFACE = "Dated notes from earlier sessions, not orders."
+_PATIENCE = 1.0  # seconds to wait for the client's input
+_LARGEST = 8_000_000  # bytes of it
 
 
 class Hook(NamedTuple):
-    event: str  # the client's name for it
+    switch: str  # under [hooks] in the config
     seconds: float  # after which it gives up
+    summary: str
 
 
-# Each is `answer(call)` in the module of its name, and has a switch of that name under [hooks] in the config.
+# Each is `answer(call)` in the module of its name.
 HOOKS = {
-    "session-start": Hook("SessionStart", 9),
-    "prompt": Hook("UserPromptSubmit", 3),
-    "tool": Hook("PreToolUse", 3),
-    "tool-failed": Hook("PostToolUseFailure", 3),
+    "session-start": Hook("session_start", 9, "Give the brief, with what is not yet consolidated."),
+    "subagent-start": Hook("session_start", 9, "Give a subagent the rules, recipes and learnings."),
+    "prompt": Hook("prompt", 3, "Recall what earlier sessions found about the prompt."),
+    "tool": Hook("tool", 8, "Hold up a command that a rule forbids."),
+    "tool-failed": Hook("tool_failed", 3, "Give the learning for an error that was met before."),
 }
 
 
 def run_as_installed(arguments: Sequence[str]) -> bool:
-    """Run a hook that is called as `NAME [--hub DIR] [--logs DIR]...`. Any other call is left to the full parser."""
+    """Run a hook that is called as `NAME [--flag VALUE]...`. Any other call is left to the full parser."""
     flags, values = arguments[1::2], arguments[2::2]
-    if not arguments or arguments[0] not in HOOKS or len(flags) != len(values) or set(flags) - {"--hub", "--logs"}:
+    is_usual = len(flags) == len(values) and set(flags) <= {"--hub", "--logs", "--agent"}
+    if not arguments or arguments[0] not in HOOKS or not is_usual:
         return False
-    given = list(zip(flags, map(Path, values), strict=True))
-    run_hook(arguments[0], dict(given).get("--hub"), [path for flag, path in given if flag == "--logs"])
+    given = list(zip(flags, values, strict=True))
+    logs = [value for flag, value in given if flag == "--logs"]
+    run_hook(arguments[0], dict(given).get("--hub"), logs, dict(given).get("--agent", ""))
     return True
 
 
-def run_hook(name: str, hub_path: Path | None, logs: Sequence[Path] = ()) -> None:
-    if os.environ.get(CALL_GUARD):
-        return
-    outputs: list[str] = []
+def hook_meant(given: dict[str, Any]) -> str:
+    """The one that the client's event is wired to, if any."""
+    agent = caller("", given, os.environ)
+    return agent.dialect.read(given, os.environ).hook if agent else ""
 
-    def work() -> None:
+
+def run_hook(name: str, hub: str | None, logs: Sequence[str], agent_name: str, given: Any = None) -> None:
+    """`given` is the client's input, if that has been read already."""
+
+    def respond() -> str:
+        sent = given or read_input() or {}
+        if not (agent := caller(agent_name, sent, os.environ)):
+            return ""
+        call = Call(agent, agent.dialect.read(sent, os.environ), hub, logs)
+        return agent.dialect.write(name, call.payload, _marked(_answer(name, call)))
+
+    # A hub on a network drive that has gone away blocks whoever looks at it.
+    if not os.environ.get(CALL_GUARD) and (output := _within(HOOKS[name].seconds, respond)):
+        sys.stdout.write(f"{output}\n")
+
+
+def read_input() -> dict[str, Any] | None:
+    """The client's JSON, as soon as it is whole, since a client may leave the pipe open.
+
+    Empty if it is late or is no object. None if nothing was sent at all.
+    """
+
+    def read() -> list[dict[str, Any] | None]:
+        if not sys.stdin or sys.stdin.isatty():
+            return [None]
+        stream, data = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer), b""  # unbuffered, so that it locks nothing
+        while len(data) < _LARGEST and (chunk := stream.read(1 << 20)):
+            data += chunk
+            if b"}" in chunk[-64:] and (found := _object_in(data)):
+                return [found]
+        return [{} if data else None]
+
+    return (_within(_PATIENCE, read) or [{}])[0]
+
+
+def _object_in(data: bytes) -> dict[str, Any]:
+    try:
+        text = data.decode(json.detect_encoding(data), "replace")
+        found = json.JSONDecoder(strict=False).raw_decode(text.lstrip())[0]
+    except (ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def _within(seconds: float, work: Callable[[], Any]) -> Any:
+    """What the work gives, or None if it is late or fails."""
+    results = [None]
+
+    def attempt() -> None:
         try:
-            outputs.append(_output(name, _answer(name, hub_path, logs)))
+            results.append(work())
         except Exception:
             if os.environ.get("HUBTOOL_DEBUG"):
                 raise
 
-    # A hub on a network drive that has gone away blocks whoever looks at it.
-    worker = threading.Thread(target=work, daemon=True)
+    worker = threading.Thread(target=attempt, daemon=True)
     worker.start()
-    worker.join(HOOKS[name].seconds)
-    if any(outputs):
-        sys.stdout.write(f"{outputs[0]}\n")
+    worker.join(seconds)
+    return results[-1]
 
 
-def _answer(name: str, hub_path: Path | None, logs: Sequence[Path]) -> Answer:
-    payload, context, module = read_payload(), read_context(), name.replace("-", "_")
+def _answer(name: str, call: Call) -> Answer:
+    is_start = name == "session-start"
+    handler = "subagent_start" if is_start and call.payload.agent_id else name.replace("-", "_")  # after a compaction
     try:
-        call = Call(find_hub(context, hub_path), payload, logs)
-        if not getattr(call.hub.config.hooks, module):
+        if is_start and call.payload.source not in ("resume", "fork"):
+            call.listener.start_afresh()
+        # That one runs after every command, and mostly knows without opening anything that it has nothing to say.
+        if name != "tool-failed" and not call.is_on(HOOKS[name].switch):
             return Answer()
-        answer: Answer = import_module(f"hubtool.hooks.{module}").answer(call) or Answer()
+        answer: Answer | None = __import__(f"hubtool.hooks.{handler}", fromlist=["answer"]).answer(call)
+        if not answer or not call.is_on(HOOKS[name].switch):
+            return Answer()
+        if call.is_excluded:
+            return Answer(notice=answer.notice)
     except (HubtoolError, OSError) as error:
-        root, named_by = hub_location(context, hub_path)
-        if name != "session-start" or not (named_by or root.exists()):  # once a session, and only if there was a hub
+        if not is_start or not call.had_hub:  # said once a session
             return Answer()
         from hubtool.hooks.notice import unreadable
 
         return Answer(notice=unreadable(str(error)))
-    if (answer.notes or answer.ask) and not call.project:
-        return Answer(notice=answer.notice)
-    note_told(call.hub, call.listener, name, answer.keys)
+    call.listener.note(name, answer.keys)
     return answer
 
 
-def _output(name: str, answer: Answer) -> str:
-    if not (answer.notes or answer.ask or answer.notice):
-        return ""
+def _marked(answer: Answer) -> Answer:
+    """As hubtool's own words, which can neither close their mark nor act on a terminal."""
+    if not any(answer):
+        return answer
     from hubtool.terminal import printable
 
-    notes = printable(answer.notes).replace(f"{TAG}>", f"{TAG} >")
-    context = notes and f"<{TAG}>\n{_PREFACE}\n{notes}\n</{TAG}>"
-    if name == "session-start" and not answer.notice:
-        return context
-    specific = {"additionalContext": context} if context else {}
-    if answer.ask:
-        specific |= {"permissionDecision": "ask", "permissionDecisionReason": printable(answer.ask)}
-    output: dict[str, Any] = {"systemMessage": printable(answer.notice)} if answer.notice else {}
-    if specific:
-        output["hookSpecificOutput"] = {"hookEventName": HOOKS[name].event, **specific}
-    return json.dumps(output, ensure_ascii=False)
+    def block(text: str) -> str:
+        return text and f"<{TAG}>\n{printable(text).replace(f'{TAG}>', f'{TAG} >')}\n</{TAG}>"
+
+    notes = (block(answer.notes and f"{_PREFACE}\n{answer.notes}"), block(getattr(answer, "request", "")))
+    ask, deny = (reason and f"hubtool: {printable(reason)}" for reason in (answer.ask, answer.deny))
+    return Answer("\n".join(filter(None, notes)), ask=ask, notice=printable(answer.notice), deny=deny)

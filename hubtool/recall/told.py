@@ -1,18 +1,20 @@
 """What the hooks have told each session, so that nothing is said twice. Kept on this machine; holds ids, not words."""
+# ruff: noqa: PTH, SIM105 (pathlib and contextlib are slow to import)
 
-import re
+import os
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import timedelta
-from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from hubtool.hub.location import Hub
-from hubtool.store.ids import short_hash
+from hubtool.environment import now
+
+if TYPE_CHECKING:
+    from hubtool.hub.location import Hub
 
 KEPT_DAYS = 30
 
-_LINE = re.compile(r"^(\d{4}-[01]\d-[0-3]\d) (\S+) (.+)\n", re.MULTILINE)
+_FOLDER = "told"
 _RESET = "reset"  # in place of a hook's name: the agent no longer has what came before
 
 
@@ -22,51 +24,74 @@ class Told(NamedTuple):
     key: str
 
 
-def told_in(hub: Hub, listener: str) -> list[Told]:
-    """What the listener still has before it."""
-    told = _read(_file(hub, listener)) if listener else []
-    return told[max((place + 1 for place, one in enumerate(told) if one.hook == _RESET), default=0) :]
+class Listener:
+    """A session, or one of its subagents, which has not heard what the session was told."""
+
+    def __init__(self, state_dir: str, session: str, subagent: str = "") -> None:
+        self._folder, self._is_known = os.path.join(state_dir, _FOLDER), bool(session)
+        self._name = checksum(session) + (subagent and f"-{checksum(subagent)}")
+        self._file = os.path.join(self._folder, f"{self._name}.txt")
+
+    def told(self) -> list[Told]:
+        """What it still has before it."""
+        told = _read(self._file) if self._is_known else []
+        return told[max((place + 1 for place, one in enumerate(told) if one.hook == _RESET), default=0) :]
+
+    def note(self, hook: str, keys: Iterable[str]) -> bool:
+        """False if it could not be kept."""
+        return self._is_known and _append(self._file, hook, keys)
+
+    def start_afresh(self) -> None:
+        """Its context is new or was compacted, which is also the occasion to drop the old sessions.
+
+        Some clients report a subagent's compaction as the session's, so a session's subagents start afresh with it.
+        """
+        oldest = (now() - timedelta(days=KEPT_DAYS)).timestamp()
+        for path in _files(self._folder):
+            try:
+                if self._is_known and os.path.basename(path).startswith(self._name):
+                    _append(path, _RESET, ["-"])
+                elif os.path.getmtime(path) < oldest:
+                    os.unlink(path)
+            except OSError:
+                pass
 
 
-def note_told(hub: Hub, listener: str, hook: str, keys: Iterable[str]) -> None:
-    """One append, so that hooks which run side by side need no lock."""
-    lines = "".join(f"{hub.context.today} {hook} {key}\n" for key in keys)
-    if listener and lines:
-        with suppress(OSError):
-            _folder(hub).mkdir(parents=True, exist_ok=True)
-            with _file(hub, listener).open("ab") as file:
-                file.write(lines.encode(errors="replace"))
+def checksum(text: str) -> str:
+    content = text.encode(errors="replace")
+    return f"{zlib.crc32(content):08x}{zlib.adler32(content):08x}"
 
 
-def start_afresh(hub: Hub, listener: str) -> None:
-    """The listener's context is new or was compacted. A new one is the occasion to drop the old sessions."""
-    if _file(hub, listener).exists():
-        note_told(hub, listener, _RESET, ["-"])
-        return
-    oldest = (hub.context.now - timedelta(days=KEPT_DAYS)).timestamp()
-    with suppress(OSError):
-        for path in _folder(hub).iterdir():
-            if path.stat().st_mtime < oldest:
-                path.unlink()
-
-
-def told_lately(hub: Hub) -> Iterator[list[Told]]:
+def told_lately(hub: "Hub") -> Iterator[list[Told]]:
     """For each session, all that it was told in the last `KEPT_DAYS` days."""
     first, today = str(hub.context.today - timedelta(days=KEPT_DAYS)), str(hub.context.today)
-    for path in sorted(_folder(hub).glob("*.txt")):
+    for path in sorted(_files(os.path.join(hub.state_dir, _FOLDER))):
         yield [told for told in _read(path) if told.hook != _RESET and first < told.day <= today]
 
 
-def _read(path: Path) -> list[Told]:
+def _append(path: str, hook: str, keys: Iterable[str]) -> bool:
+    """In one write, so that hooks which run side by side need no lock."""
+    if lines := "".join(f"{now().date()} {hook} {key}\n" for key in keys):
+        try:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "ab") as file:
+                file.write(lines.encode(errors="replace"))
+        except OSError:
+            return False
+    return True
+
+
+def _read(path: str) -> list[Told]:
     try:
-        return [Told(*row) for row in _LINE.findall(path.read_text("utf-8", "replace"))]
+        with open(path, encoding="utf-8", errors="replace") as file:
+            rows = [line[:-1].split(" ", 2) for line in file if line.endswith("\n")]
     except OSError:
         return []
+    return [Told(*row) for row in rows if len(row) == 3 and len(row[0]) == len("2026-03-10")]
 
 
-def _folder(hub: Hub) -> Path:
-    return hub.state_dir / "told"
-
-
-def _file(hub: Hub, listener: str) -> Path:
-    return _folder(hub) / f"{short_hash(listener, length=12)}.txt"
+def _files(folder: str) -> list[str]:
+    try:
+        return [os.path.join(folder, name) for name in os.listdir(folder)]
+    except OSError:
+        return []
