@@ -11,6 +11,8 @@ from hubtool.agents.registry import Agent
 from hubtool.recall.told import Listener
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from hubtool.hub.location import Hub
 
 SHELL_TOOLS = ("Bash", "PowerShell")
@@ -18,7 +20,13 @@ SHELL_TOOLS = ("Bash", "PowerShell")
 
 class Call:
     def __init__(self, agent: Agent, payload: Payload, hub_option: str | None, logs: Sequence[str] = ()) -> None:
-        self.agent, self.payload, self.hub_option, self.logs = agent, payload, hub_option, logs
+        self.agent, self.payload, self.hub_option, self.log_options = agent, payload, hub_option, logs
+
+    @property
+    def logs(self) -> "list[Path]":
+        from pathlib import Path
+
+        return [Path(folder) for folder in self.log_options]
 
     @cached_property
     def hub(self) -> "Hub":

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from hubtool.agents.dialect import Answer
-from hubtool.agents.registry import caller
+from hubtool.agents.registry import agent_named, caller
 from hubtool.environment import CALL_GUARD
 from hubtool.errors import HubtoolError
 from hubtool.hooks.call import Call
@@ -24,6 +24,11 @@ class Hook(NamedTuple):
     switch: str  # under [hooks] in the config
     seconds: float  # after which it gives up
     summary: str
+
+    @property
+    def event(self) -> str:
+        name = next(name for name in HOOKS if HOOKS[name] is self)
+        return next(wire.event for wire in agent_named("claude").dialect.wires if wire.hook == name)
 
 
 # Each is `answer(call)` in the module of its name.

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from hubtool.hooks import runner, session_start
+from hubtool.hooks import session_start
 from hubtool.hooks.runner import HOOKS
 
 PUSH = "Never run `git push --force` here."
@@ -78,7 +78,7 @@ def test_it_gives_up_at_its_deadline(hook, monkeypatch):
         released.wait(60)
 
     monkeypatch.setattr(session_start, "answer", late)
-    monkeypatch.setitem(HOOKS, "session-start", runner.Hook("SessionStart", 0.05))
+    monkeypatch.setitem(HOOKS, "session-start", HOOKS["session-start"]._replace(seconds=0.05))
     monkeypatch.delenv("HUBTOOL_DEBUG")
     assert hook("session-start") == ""
     released.set()
