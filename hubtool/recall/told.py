@@ -1,5 +1,7 @@
 """What the hooks have told each session, so that nothing is said twice. Kept on this machine; holds ids, not words."""
-# ruff: noqa: PTH, SIM105 (pathlib and contextlib are slow to import)
+
+# pathlib and contextlib are slow to import.
+# ruff: noqa: PTH103, PTH108, PTH118, PTH119, PTH120, PTH123, PTH204, PTH208
 
 import os
 import zlib
