@@ -84,12 +84,17 @@ class Index:
 
     def project(self, folder: str) -> str:
         """Empty for one that the config excludes, and for the home folder."""
+        return self._place(folder)[0] or ""
 
-        def find(watch: Watch) -> str:
+    def is_excluded(self, folder: str) -> bool:
+        return self._place(folder)[0] is None
+
+    def _place(self, folder: str) -> list[str | None]:
+        def find(watch: Watch) -> list[str | None]:
             from hubtool.hub.projects import project_at
 
             watch.add(_repository_files(folder))
-            return project_at(self.hub, folder) or ""
+            return [project_at(self.hub, folder)]
 
         return self.kept(f"project {folder}", find)
 
