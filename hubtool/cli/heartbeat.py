@@ -1,19 +1,20 @@
 """`hubtool heartbeat`."""
 
-import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from hubtool.cli import options
 from hubtool.config import Heartbeat
-from hubtool.context import CALL_GUARD, read_context
+from hubtool.context import read_context
 from hubtool.errors import ClockError, HubtoolError, HubUnreachable
 from hubtool.hub.location import find_hub
 from hubtool.terminal import say, say_json, warn
-from hubtool.upkeep.beat import Beat
 from hubtool.upkeep.hook import run_hook
-from hubtool.upkeep.modes import mode_at
+
+if TYPE_CHECKING:
+    from hubtool.upkeep.heartbeat import Beat
 
 
 @click.command("heartbeat")
@@ -23,13 +24,14 @@ from hubtool.upkeep.modes import mode_at
 @options.dry_run
 @options.as_json
 def command(hub_path: Path | None, logs: tuple[Path, ...], hook: bool, dry_run: bool, as_json: bool) -> None:
-    """Do the upkeep that this hour of the week calls for.
+    """Do the upkeep that this hour of the week calls for, and print what was done.
 
     In work hours it consolidates, stages proposals and checks that remembered files still exist. It ends each day with
     a digest and the week with a summary. At night and at weekends it does nothing.
     """
     if hook:
-        _hook(hub_path, dry_run)
+        if diff := run_hook(None if hub_path is None else str(hub_path), dry_run=dry_run):
+            say(diff.rstrip("\n"))
         return
     beat = _beat(hub_path, logs, dry_run)
     for warning in beat.warnings:
@@ -42,14 +44,9 @@ def command(hub_path: Path | None, logs: tuple[Path, ...], hook: bool, dry_run: 
         raise HubtoolError(beat.error)
 
 
-def _hook(hub_path: Path | None, dry_run: bool) -> None:
-    if os.environ.get(CALL_GUARD):
-        return
-    if diff := run_hook(lambda: find_hub(read_context(), hub_path), dry_run=dry_run):
-        say(diff.rstrip("\n"))
+def _beat(hub_path: Path | None, logs: tuple[Path, ...], dry_run: bool) -> "Beat":
+    from hubtool.upkeep.heartbeat import Beat, heartbeat, mode_at
 
-
-def _beat(hub_path: Path | None, logs: tuple[Path, ...], dry_run: bool) -> Beat:
     try:
         context = read_context()
     except ClockError:
@@ -60,6 +57,4 @@ def _beat(hub_path: Path | None, logs: tuple[Path, ...], dry_run: bool) -> Beat:
         mode = mode_at(context.now, Heartbeat())  # the hub's own hours are out of reach with it
         fix = "" if isinstance(error, HubUnreachable) else ". Check the hub's drive and permissions."
         return Beat(mode, warnings=[] if mode == "QUIET" else [f"heartbeat skipped: {error}{fix}"])
-    from hubtool.upkeep.run import heartbeat
-
     return heartbeat(hub, logs, dry_run=dry_run)

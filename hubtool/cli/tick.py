@@ -20,11 +20,12 @@ from hubtool.terminal import say
 @options.dry_run
 @click.option("--env", "settings", multiple=True, metavar="NAME=VALUE", hidden=True)  # a Windows task has no other way
 def command(hub_path: Path | None, logs: tuple[Path, ...], dry_run: bool, settings: tuple[str, ...]) -> None:
-    """Consolidate once a day, then run the heartbeat. For schedulers.
+    """Run the scheduled job: a heartbeat that also consolidates daily, and writes to a log.
 
-    What it has to say goes to a log, which `hubtool doctor` shows. On a terminal it prints that too.
+    `hubtool doctor` shows that log. On a terminal it prints its entries too.
     """
-    from hubtool.setup.tick import preview, tick
+    from hubtool.upkeep.heartbeat import heartbeat
+    from hubtool.upkeep.tick import tick
 
     for name, _, value in (setting.partition("=") for setting in settings):
         if not name or not value:
@@ -32,10 +33,12 @@ def command(hub_path: Path | None, logs: tuple[Path, ...], dry_run: bool, settin
         os.environ[name] = value
     sys.stdout, sys.stderr = sys.stdout or StringIO(), sys.stderr or StringIO()  # pythonw has neither
     if dry_run:
-        say(preview(find_hub(read_context(), hub_path, may_be_new=True), logs))
-        return
-    ticked = tick(read_context(), hub_path, logs)
-    for entry in ticked.entries if sys.stdout.isatty() else ():
-        say(entry)
-    if ticked.error:
-        raise HubtoolError(ticked.error)
+        beat = heartbeat(find_hub(read_context(), hub_path, may_be_new=True), logs, dry_run=True, scheduled=True)
+        say(beat.diff + (f"{beat.consolidation}\n{beat.text}".strip() or "A tick has nothing to do now."))
+        error = beat.error
+    else:
+        entries, error = tick(read_context(), hub_path, logs)
+        for entry in entries if sys.stdout.isatty() else ():
+            say(entry)
+    if error:
+        raise HubtoolError(error)

@@ -24,9 +24,9 @@ from hubtool.setup.diagnosis import Check, failed, when
 from hubtool.setup.expiry import WARNING_DAYS, expiring_unread
 from hubtool.setup.retention import days_kept
 from hubtool.setup.schedulers import installed_jobs
-from hubtool.setup.tick_log import DIGESTS, log_path, read_entries
 from hubtool.setup.wired_logs import wired_logs
 from hubtool.terminal import counted
+from hubtool.upkeep.tick import SUMMARIES, log_path, read_entries
 
 _SHOWN_ENTRIES = 5
 _LATE = timedelta(days=2)
@@ -135,6 +135,6 @@ def _health(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
 
 
 def _latest(entries: list[str]) -> list[str]:
-    digests = [entry for entry in entries if entry.partition("\n")[0].endswith(DIGESTS)]
+    digests = [entry for entry in entries if entry.partition("\n")[0].endswith(SUMMARIES)]
     latest = entries[-_SHOWN_ENTRIES:]
     return [digest for digest in digests[-1:] if digest not in latest] + latest

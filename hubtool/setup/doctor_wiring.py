@@ -13,8 +13,8 @@ from hubtool.setup.diagnosis import Check, when
 from hubtool.setup.invocation import paths_after, serves
 from hubtool.setup.job import EVERY_MINUTES, Installed
 from hubtool.setup.schedulers import installed_at, usual_scheduler
-from hubtool.setup.tick_log import last_tick
 from hubtool.sync import hooks
+from hubtool.upkeep.tick import last_tick
 
 _SILENT = timedelta(minutes=4 * EVERY_MINUTES)
 

@@ -10,7 +10,7 @@ from hubtool.cli import run
 from hubtool.consolidate.advice import Advice
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
-from hubtool.setup import tick_log
+from hubtool.upkeep import tick as tick_log
 from tests.support.cli import tree
 
 DECISION = "Let's use SQLite instead of Postgres because we have one writer."
@@ -88,7 +88,9 @@ def test_a_hub_that_has_gone_is_not_made_again(tick, logs, hub, home):
 
 def test_a_model_is_not_asked_again_after_a_failed_run(tick, cli, logs, monkeypatch):
     asked = []
-    monkeypatch.setattr("hubtool.setup.tick.default_advisor", lambda hub, logs: lambda *_: asked.append(1) or Advice())
+    monkeypatch.setattr(
+        "hubtool.upkeep.heartbeat.default_advisor", lambda *_, **__: lambda *_: asked.append(1) or Advice()
+    )
     logs.session("2026-03-14T08:00").chat(10)
     cli.write("patterns.md", "<<<<<<< ours\n=======\n>>>>>>> theirs\n")
     tick("2026-03-14T09:00", code=3)
@@ -116,7 +118,7 @@ def test_runs_without_standard_streams_as_under_pythonw(cli, logs, hub, monkeypa
 def test_the_log_drops_its_oldest_entries_whole(hub, home):
     found = find_hub(read_context(), hub)
     for number in range(30):
-        tick_log.write_tick(found, {"error": f"number {number}\n" + "2026-01-01 words\n" * 5000}, "")
+        tick_log._write_log(found, {"error": f"number {number}\n" + "2026-01-01 words\n" * 5000})
     assert tick_log.LONGEST_LOG / 2 < len(logged(home)) <= tick_log.LONGEST_LOG
     assert logged(home).startswith("2026-03-10 18:00 error\n")
     assert "number 29" in tick_log.read_entries(found)[-1]

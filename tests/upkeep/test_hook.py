@@ -5,7 +5,7 @@ import sys
 import filelock
 import pytest
 
-from hubtool.upkeep import hook
+from hubtool.upkeep import clips as clipping
 from tests.support.cli import git, tree
 
 NOTE = "---\nname: Plan\ndescription: The plan.\n---\n"
@@ -16,7 +16,7 @@ TODAY = "clips/2026-03-10.md"
 def ample_time(monkeypatch):
     """So that a busy machine changes nothing in this process. A spawned hook keeps its real deadline."""
     for name in ("_RULES_END", "_LAST_WRITE_START", "_END"):
-        monkeypatch.setattr(hook, name, getattr(hook, name) + 60)
+        monkeypatch.setattr(clipping, name, getattr(clipping, name) + 60)
 
 
 @pytest.fixture
@@ -122,7 +122,7 @@ def test_a_dry_run_writes_nothing(cli, stop, hub):
 
 
 def test_a_rule_that_hangs_is_given_up_and_the_others_still_count(cli, stop, hub, monkeypatch):
-    monkeypatch.setattr(hook, "_RULES_END", 2)
+    monkeypatch.setattr(clipping, "_RULES_END", 2)
     cli.configure('[[custom_rules]]\nid="hangs"\nforbid="^(a+)+$"\n[[custom_rules]]\nid="later"\nforbid="draft"')
     cli.write("plan.md", f"{NOTE}[[nowhere]] draft\n{'a' * 60}!\n")
     for _ in range(10):

@@ -1,10 +1,12 @@
-"""The end-of-day digest and the weekly summary. Both only read."""
+"""The summaries of a day and of a week. Both only read."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from hubtool.extract.days.topics import distinct_topics
 from hubtool.extract.records.record import Record
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
@@ -15,7 +17,6 @@ from hubtool.store.state import THRESHOLD, Memory
 from hubtool.store.stored import Activity
 from hubtool.terminal import counted
 from hubtool.text.words import shorten
-from hubtool.upkeep.themes import theme_lines
 
 _DAY_THEMES, _WEEK_THEMES = range(3, 6), range(5, 8)
 _MOST_MEMORIES = 12
@@ -24,6 +25,8 @@ _MOST_PATTERNS = 5
 _MOST_RECORDS = 5
 _LONGEST = 140
 _LONGEST_PASSAGE = 240
+_LONGEST_THEME = 70
+_REASON = re.compile(r",? because |; | \(re: ")
 
 
 class _Period(NamedTuple):
@@ -36,7 +39,7 @@ class _Period(NamedTuple):
     records: list[tuple[SessionNote, Record]]  # the fullest first
 
 
-def day_digest(draft: Draft) -> list[str]:
+def day_summary(draft: Draft) -> list[str]:
     """Nothing for a day without a session or a memory."""
     today, memories, new, sessions, records = _period(draft, 1)
     if not (new or sessions or records):
@@ -44,7 +47,7 @@ def day_digest(draft: Draft) -> list[str]:
     return [
         f"End of day, {today:%A %Y-%m-%d}",
         f"Memories: {len(new)} today{_by_kind(new)}, {len(memories)} in total",
-        *_section("Themes", theme_lines(sessions, new, _DAY_THEMES)),
+        *_section("Themes", _theme_lines(sessions, new, _DAY_THEMES)),
         *_record_sections(records),
         *_section("Today's memories", _memory_lines(new)),
         *_section(f"Sessions: {_work(sessions)}", _session_lines(sessions)),
@@ -65,7 +68,7 @@ def week_summary(draft: Draft) -> list[str]:
         f"Total: {counted(len(memories), 'memory', 'memories')}{_by_kind(memories)}; {counted(todos, 'todo')} open",
         f"Sessions: {_work(sessions)}" + (f" ({busiest})" if len(projects) > 1 else ""),
         f"Hub size: {_size(draft.hub)}",
-        *_section("Themes", theme_lines(sessions, new, _WEEK_THEMES)),
+        *_section("Themes", _theme_lines(sessions, new, _WEEK_THEMES)),
         *_record_sections(records),
         *_section("New learnings", _memory_lines([memory for memory in new if memory.family == "learning"])),
         *_section("Notable patterns", _pattern_lines(memories, first)),
@@ -85,6 +88,23 @@ def _period(draft: Draft, days: int) -> _Period:
         [activity for activity in draft.memories.activities.values() if first <= activity.day <= today],
         sorted(records, key=lambda pair: -len(pair[1].prose())),
     )
+
+
+def _theme_lines(sessions: Sequence[Activity], memories: Sequence[Memory], wanted: range) -> list[str]:
+    """The topics that took the most messages. If they are too few, the firmest memories make up the number."""
+    weights: dict[str, float] = {}
+    projects: dict[str, str] = {}
+    for session in sessions:
+        for rank, topic in enumerate(session.topics, 1):
+            weights[topic] = weights.get(topic, 0) + session.messages / rank**2
+            projects.setdefault(topic, session.project)
+    themes = distinct_topics(sorted(weights, key=lambda topic: -weights[topic]))[: wanted[-1]]
+    if len(themes) < wanted[0]:
+        firmest = sorted((memory for memory in memories if memory.is_item), key=lambda m: -m.remembered.strength)
+        gists = {shorten(_REASON.split(m.text)[0], _LONGEST_THEME).rstrip("."): m.project for m in firmest}
+        themes, projects = distinct_topics([*themes, *gists])[: wanted[0]], gists | projects
+    is_mixed = len({*projects.values(), *(session.project for session in sessions)}) > 1
+    return [f"- {projects[theme]}: {theme}" if is_mixed and projects[theme] else f"- {theme}" for theme in themes]
 
 
 def _record_sections(records: Sequence[tuple[SessionNote, Record]]) -> list[str]:
