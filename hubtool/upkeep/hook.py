@@ -1,5 +1,5 @@
 """`heartbeat --hook` runs after every reply, so it sees on the standard library alone that no file has changed."""
-# ruff: noqa: PTH
+# ruff: noqa: PTH118, PTH123 (pathlib is slow to import)
 
 import _thread
 import os
