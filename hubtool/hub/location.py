@@ -1,6 +1,5 @@
 """Where the hub is, which projects it has, and where this machine keeps its notes about it."""
 
-import hashlib
 import os
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +9,9 @@ from msgspec import Struct
 from hubtool.config import Config, load_config
 from hubtool.context import Context
 from hubtool.errors import HubUnreachable
+from hubtool.hub.place import POINTER as POINTER
+from hubtool.hub.place import fingerprint
 from hubtool.storage import read_optional
-
-POINTER = ".jarvis-hub-path"
 
 
 class Hub(Struct, frozen=True, dict=True):  # a dataclass would slow each hook
@@ -23,11 +22,11 @@ class Hub(Struct, frozen=True, dict=True):  # a dataclass would slow each hook
     @property
     def state_dir(self) -> Path:
         """This machine's lock and journal for this hub."""
-        return self.context.state_dir / "hubs" / _fingerprint(self.root)
+        return self.context.state_dir / "hubs" / fingerprint(self.root)
 
     @property
     def cache_dir(self) -> Path:
-        return self.context.cache_dir / "hubs" / _fingerprint(self.root)
+        return self.context.cache_dir / "hubs" / fingerprint(self.root)
 
     @cached_property
     def writer(self) -> str:
@@ -37,7 +36,7 @@ class Hub(Struct, frozen=True, dict=True):  # a dataclass would slow each hook
         from hubtool.hub.writer import known_writer
 
         host = gethostname().partition(".")[0]
-        return known_writer(self.root, self.state_dir) or _fingerprint(host, self.context.home, self.root)
+        return known_writer(self.root, self.state_dir) or fingerprint(host, self.context.home, self.root)
 
     @cached_property
     def projects(self) -> tuple[str, ...]:
@@ -94,7 +93,3 @@ def hub_location(context: Context, option: Path | None) -> tuple[Path, str | Non
     if pointed:
         return context.home / Path(pointed.splitlines()[0]).expanduser(), f"~/{POINTER}"
     return context.home / "jarvis-hub", None
-
-
-def _fingerprint(*parts: object) -> str:
-    return hashlib.sha256(os.fsencode("\n".join(map(str, parts)))).hexdigest()[:10]

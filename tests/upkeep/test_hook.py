@@ -144,7 +144,7 @@ def test_a_git_that_hangs_is_ended_and_nothing_is_half_written(cli, hub, tmp_pat
 
 
 def test_with_nothing_changed_no_rule_is_even_imported(cli, stop, hub):
-    cli.write("plan.md", "Hello.\n")
+    cli.write("plan.md", NOTE)
     stop()
     command = [sys.executable, "-X", "importtime", "-m", "hubtool", "heartbeat", "--hook", "--hub", hub]
     imported = subprocess.run(command, capture_output=True, text=True).stderr
