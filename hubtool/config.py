@@ -1,12 +1,13 @@
 """The hub's settings, `.hubtool/config.toml`. A hub may be synced from elsewhere, so nothing here names a command."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
 
+from hubtool.agents.registry import agent_names
 from hubtool.errors import HubtoolError
 
 CONFIG_FILE = ".hubtool/config.toml"
@@ -30,10 +31,6 @@ class Projects(Settings, frozen=True):
     exclude: tuple[str, ...] = ()  # names or globs, of projects or of checkout paths
     aliases: dict[str, str] = field(default_factory=dict)  # a repository's name, or a glob of its path, to a project
     ignored_folders: tuple[str, ...] = NOT_PROJECTS
-
-
-class Logs(Settings, frozen=True):
-    codex: bool = False
 
 
 class Consolidate(Settings, frozen=True):
@@ -83,7 +80,7 @@ class CustomRule(Settings, frozen=True):
 
 class Config(Settings, frozen=True):
     projects: Projects = field(default_factory=Projects)
-    logs: Logs = field(default_factory=Logs)
+    logs: dict[str, Any] = field(default_factory=dict)  # whether to read each agent's, by its name
     consolidate: Consolidate = field(default_factory=Consolidate)
     heartbeat: Heartbeat = field(default_factory=Heartbeat)
     hooks: Hooks = field(default_factory=Hooks)
@@ -92,9 +89,17 @@ class Config(Settings, frozen=True):
     rules: dict[str, dict[str, Any]] = field(default_factory=dict)  # each rule declares its own options
     custom_rules: tuple[CustomRule, ...] = ()
 
+    def __post_init__(self) -> None:
+        for name, value in self.logs.items():
+            if not isinstance(value, bool):
+                raise ValueError(f"Expected `bool` - at `logs.{name}`")
+
 
 def load_config(hub: Path) -> Config:
-    return load_toml(hub / CONFIG_FILE, Config)
+    config = load_toml(hub / CONFIG_FILE, Config)
+    for name in config.logs.keys() - agent_names() if config.logs else ():
+        _warn(f"{hub / CONFIG_FILE}: {_unknown('logs.', name, agent_names())}")
+    return config
 
 
 def load_toml(path: Path, kind: type[T]) -> T:
@@ -113,10 +118,21 @@ def read_settings(table: dict[str, Any], kind: type[T], where: str) -> T:
     """Raises msgspec.ValidationError for a wrong value, and warns of each unknown key."""
     settings = msgspec.convert(table, kind)
     for complaint in _unknown_keys(table, settings, ""):
-        from hubtool.terminal import warn
-
-        warn(f"{where}: {complaint}")
+        _warn(f"{where}: {complaint}")
     return settings
+
+
+def _warn(complaint: str) -> None:
+    from hubtool.terminal import warn
+
+    warn(complaint)
+
+
+def _unknown(path: str, key: str, known: Sequence[str]) -> str:
+    from difflib import get_close_matches
+
+    meant = (f" Did you mean `{path}{name}`?" for name in get_close_matches(key, known, 1))
+    return f"unknown key `{path}{key}` is ignored.{''.join(meant)}"
 
 
 def _unknown_keys(given: Any, read: object, path: str) -> Iterator[str]:
@@ -125,10 +141,7 @@ def _unknown_keys(given: Any, read: object, path: str) -> Iterator[str]:
             if key in read.__struct_fields__:
                 yield from _unknown_keys(value, getattr(read, key), f"{path}{key}.")
             else:
-                from difflib import get_close_matches
-
-                meant = (f" Did you mean `{path}{name}`?" for name in get_close_matches(key, read.__struct_fields__, 1))
-                yield f"unknown key `{path}{key}` is ignored.{''.join(meant)}"
+                yield _unknown(path, key, read.__struct_fields__)
     elif isinstance(read, dict):
         for key, value in read.items():
             yield from _unknown_keys(given[key], value, f"{path}{key}.")

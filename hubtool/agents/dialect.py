@@ -32,6 +32,7 @@ class Answer(NamedTuple):
     ask: str = ""  # why the client should ask the person before it runs the tool
     notice: str = ""  # for the person
     deny: str = ""  # why the tool may not run, for the agent
+    request: str = ""  # what the agent is asked to do; the runner adds it to the notes
 
 
 class Wire(NamedTuple):

@@ -1,21 +1,16 @@
-"""Finds the log files, and the reader for each."""
+"""Finds the logs, and the agent that wrote each. Idle runs and hooks list them, so it imports nothing heavy."""
 
-import glob
+# ruff: noqa: PTH110, PTH111, PTH100, PTH116, PTH207 - pathlib is slow to import
+
 import os
-from collections.abc import Sequence
+import stat
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from pathlib import Path
 from typing import NamedTuple
 
-from hubtool.agents.claude.parser import ClaudeParser
-from hubtool.agents.codex.parser import CodexParser
-from hubtool.agents.parser import Parser
-from hubtool.context import Context
+from hubtool.agents.registry import DEFAULT, Agent, agents
 from hubtool.errors import HubtoolError
 
-READERS: tuple[type[Parser], ...] = (CodexParser, ClaudeParser)  # the first that owns a file's name reads it
-
-_CONTAINERS = frozenset({"projects", "sessions", "archived_sessions"})
 _DEEPEST = 6
 
 
@@ -24,69 +19,99 @@ class NoLogs(HubtoolError):
 
 
 class LogFile(NamedTuple):
+    """One session's log. A database holds many."""
+
     path: str
-    size: int
+    size: int  # differs whenever there is something new to read
     modified_ns: int
-    reader: type[Parser]
+    agent: str
+    name: str  # as in `Session.log`
+    earlier: tuple[str, ...] = ()  # the paths of the files in which the session began, oldest first
 
     @property
-    def name(self) -> str:
-        """`<folder>/<file>`, as in `Session.log`."""
-        name = "/".join(self.path.replace(os.sep, "/").rsplit("/", 2)[-2:])
-        return name if name.isascii() else os.fsencode(name).decode("utf-8", "replace")
+    def key(self) -> str:
+        """Tells it from a log of the same name. It may spell the person's folders, so only its hash is stored."""
+        folder = self.path.replace(os.sep, "/").rsplit("/", 2)[-2:-1]
+        return _readable("/".join([*folder, self.name]))
 
     def changed_since(self, moment: datetime | None) -> bool:
         return moment is None or self.modified_ns / 1e9 >= moment.timestamp() - 2  # some disks round to two seconds
 
 
-def log_places(context: Context, given: Sequence[Path], *, codex: bool = False) -> list[str]:
-    """The folders, or the glob, in which to look."""
+def is_read(agent: Agent, switches: Mapping[str, bool]) -> bool:
+    """`switches` is the config's [logs]."""
+    return switches.get(agent.name, agent.name == DEFAULT)
+
+
+def log_places(
+    env: Mapping[str, str], given: Sequence[str | os.PathLike[str]], switches: Mapping[str, bool]
+) -> list[str]:
+    """The folders, files or glob in which to look."""
     if given:
-        return [str(path.expanduser().absolute()) for path in given]
-    scope = context.env.get("JARVIS_CONSOLIDATION_SCOPE", "").strip()
-    places = [str(Path(scope).expanduser() if scope else context.claude_dir / "projects")]
-    return places + [str(context.codex_dir / name) for name in ("sessions", "archived_sessions") if codex]
+        return [os.path.abspath(os.path.expanduser(path)) for path in given]
+    scope = os.path.expanduser(env.get("JARVIS_CONSOLIDATION_SCOPE", "").strip())
+    places = {agent.name: agent.log_places(env) for agent in agents() if is_read(agent, switches)}
+    return [place for found in (places | ({DEFAULT: [scope]} if scope else {})).values() for place in found]
 
 
-def find_logs(places: Sequence[str]) -> list[LogFile]:
+def find_logs(places: Sequence[str | os.PathLike[str]]) -> list[LogFile]:
     """Every log in these places. Raises NoLogs when there is none."""
-    found: dict[str, LogFile] = {}
-    for place in places:
-        for match in [place] if Path(place).exists() else glob.glob(place, recursive=True):  # noqa: PTH207
-            path = Path(match)
-            entries = _walk(match, levels=2, depth=0) if path.is_dir() else [path]
-            found |= {file.path: file for file in map(_log_file, entries) if file}
-    if not found:
-        raise NoLogs(f"There are no session logs in {' or '.join(places)}. Name their folder with --logs.")
-    return [found[path] for path in sorted(found)]
+    known = agents()[::-1]  # the default owns any JSON Lines file that no other does
+    containers = {name for agent in known for name in (*agent.log_folders, *agent.inner_folders)}
+    paths = {path for place in places for match in _matches(os.fspath(place)) for path in _walk(match, containers)}
+    sessions: dict[tuple[str, str], list[LogFile]] = {}
+    for path in paths:
+        plain = path.replace(os.sep, "/").lower()
+        if agent := next((agent for agent in known if agent.owns(plain)), None):
+            for log in _logs_in(path, agent):
+                sessions.setdefault((agent.name, agent.thread_of(log.name) or f"{path}/{log.name}"), []).append(log)
+    if not sessions:
+        where = " or ".join(map(str, places)) or "any agent's folder, as [logs] in the config is set"
+        raise NoLogs(f"There are no session logs in {where}. Name their folder with --logs.")
+    return sorted(map(_joined, sessions.values()), key=lambda log: (log.path, log.name))
 
 
-def _walk(folder: str, levels: int, depth: int) -> list[os.DirEntry[str]]:
-    """Logs lie in a project's folder or under a date. What lies deeper in a project's folder is a subagent's."""
+def _matches(place: str) -> list[str]:
+    if os.path.exists(place) or not any(sign in place for sign in "*?["):
+        return [place]
+    from glob import glob
+
+    return glob(place, recursive=True)
+
+
+def _walk(folder: str, containers: set[str], levels: int = 2, depth: int = 0) -> Iterator[str]:
+    """Logs lie in a project's or a session's folder, or under a date. What lies deeper is a subagent's."""
     try:
         entries = list(os.scandir(folder))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
+    except FileNotFoundError:
+        return
+    except NotADirectoryError:
+        yield folder
+        return
     if depth == 0:  # an agent's home holds other JSON Lines files beside its folders of logs
-        entries = [entry for entry in entries if entry.name in _CONTAINERS and entry.is_dir()] or entries
-    files = []
+        entries = [entry for entry in entries if entry.name in containers and entry.is_dir()] or entries
     for entry in entries:
         if not entry.is_dir():
-            files.append(entry)
-        elif depth < _DEEPEST and (entry.name in _CONTAINERS or entry.name.isdigit()):
-            files += _walk(entry.path, 2, depth + 1)
+            yield entry.path
+        elif depth < _DEEPEST and (entry.name in containers or entry.name.isdigit()):
+            yield from _walk(entry.path, containers, 2, depth + 1)
         elif levels > 1:
-            files += _walk(entry.path, levels - 1, depth + 1)
-    return files
+            yield from _walk(entry.path, containers, levels - 1, depth + 1)
 
 
-def _log_file(file: os.DirEntry[str] | Path) -> LogFile | None:
-    name = file.name.lower()
-    for reader in READERS:
-        if reader.owns(name):
-            try:
-                status = file.stat()
-            except FileNotFoundError:  # the agent deleted it just now, or it is a dead link
-                return None
-            return LogFile(os.fspath(file), status.st_size, status.st_mtime_ns, reader) if file.is_file() else None
-    return None
+def _logs_in(path: str, agent: Agent) -> list[LogFile]:
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:  # the agent deleted it just now, or it is a dead link
+        return []
+    found = agent.logs_in(path, status) if stat.S_ISREG(status.st_mode) else []
+    return [LogFile(path, size, modified_ns, agent.name, _readable(name)) for name, size, modified_ns in found]
+
+
+def _joined(files: list[LogFile]) -> LogFile:
+    *earlier, last = sorted(files, key=lambda file: (file.name, file.modified_ns))
+    return last._replace(earlier=tuple(file.path for file in earlier)) if earlier else last
+
+
+def _readable(name: str) -> str:
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "replace")

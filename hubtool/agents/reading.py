@@ -1,17 +1,21 @@
-"""Reads many logs into sessions: in parallel when there is much to read, with each turn once."""
+"""Reads logs into sessions: each log alone, which can be done in parallel, and then what only all of them show."""
 
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
+import shutil
+import sys
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, partial
+from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from hubtool.agents.codex.parser import add_titles
+from msgspec import Struct
+
 from hubtool.agents.discover import LogFile
+from hubtool.agents.parser import UnknownVersion, Unreadable
 from hubtool.agents.projects import ProjectNamer
-from hubtool.agents.scan import Scan, bookmark_path, scan
+from hubtool.agents.registry import agent_named
 from hubtool.agents.session import Command, Reply, Session, Turn
 from hubtool.agents.templates import drop_templates
 from hubtool.errors import HubtoolError
@@ -21,19 +25,33 @@ from hubtool.terminal import counted, progress
 Part = TypeVar("Part", Turn, Reply, Command)
 
 _WORTH_PROCESSES = 48 * 2**20  # bytes
+_FOREIGN = "its rows are of no known form"
+
+
+class Scan(Struct):
+    """One log, read."""
+
+    session: Session
+    damaged: int = 0
+    understood: int = 0
+    foreign: int = 0
+    problem: str = ""  # why it could not be read
+    unknown: str = ""  # what shows that it is in a format that this release does not know
 
 
 @dataclass
 class Reading:
     namer: ProjectNamer
     sessions: list[Session] = field(default_factory=list)  # those with turns, oldest first
-    unspoken: list[Session] = field(default_factory=list)  # with nothing typed: a plan or a command started them
-    not_read: set[str] = field(default_factory=set)  # paths that could not be opened, or understood at all
+    unspoken: list[Session] = field(default_factory=list)  # with no turn: a plan or a command started them
+    not_read: set[str] = field(default_factory=set)  # the keys of logs that could not be opened, or understood at all
+    abandoned: set[str] = field(default_factory=set)  # the ids of the turns that rewinds took back
     opened: int = 0
     understood: int = 0  # rows
     foreign: int = 0
     damaged: int = 0
     unreadable: list[str] = field(default_factory=list)  # each with its cause
+    unknown: dict[str, list[str]] = field(default_factory=dict)  # the same, by agent
 
     @cached_property
     def turns(self) -> list[Turn]:
@@ -42,7 +60,12 @@ class Reading:
     @property
     def warnings(self) -> list[str]:
         skipped = [f"skipped {counted(self.damaged, 'damaged line')} in the logs"] if self.damaged else []
-        return skipped + [f"could not read {file}" for file in self.unreadable]
+        unknown = [
+            f"left {counted(len(logs), f'{agent_named(name).title} log')} of an unknown version unread, "
+            f"to be read after an upgrade of hubtool: {logs[0]}"
+            for name, logs in self.unknown.items()
+        ]
+        return [*skipped, *(f"could not read {file}" for file in self.unreadable), *unknown]
 
     def require_any(self) -> None:
         """Raises when there were logs and not one could be read, which is never the same as a quiet day."""
@@ -59,28 +82,60 @@ def read_logs(
     files: Sequence[LogFile], namer: ProjectNamer, since: datetime | None = None, cache_dir: Path | None = None
 ) -> Reading:
     """The whole of each log that was modified since `since`. Excluded projects are left out."""
-    bookmarks = bookmarks_in(cache_dir) if cache_dir else None
     recent = [file for file in files if file.changed_since(since)]
-    reading = Reading(namer=namer, opened=len(recent))
-    scanned: list[tuple[LogFile, Session]] = []
-    sizes = [file.size for file in recent]
+    sizes, scans = [file.size for file in recent], []
     is_much = sum(sizes) - max(sizes, default=0) >= _WORTH_PROCESSES  # one file is read by one process
     with progress("Reading logs", sum(sizes)) as advance:
-        results = spread(partial(scan, bookmarks=bookmarks), recent, Scan, is_much=is_much)
-        for file, result in zip(recent, results, strict=True):
-            reading.damaged += result.damaged
-            reading.unreadable += [f"{file.path}: {result.problem}"] if result.problem else []
-            reading.understood += result.understood
-            reading.foreign += result.foreign
-            if result.problem or (result.foreign and not result.understood):
-                reading.not_read.add(file.path)
-            scanned.append((file, result.session))
-            advance(file.size)
-    add_titles((file.path, session) for file, session in scanned)
-    drop_templates([session for _, session in scanned], bookmarks and bookmarks / "templates.json")
-    sessions = _each_once(_named(scanned, namer, bookmarks))
+        for size, scan in zip(sizes, spread(read_log, recent, Scan, is_much=is_much), strict=True):
+            scans.append(scan)
+            advance(size)
+    return settle(recent, scans, namer, cache_dir)
+
+
+def read_log(file: LogFile) -> Scan:
+    """Its session, in time order and local time. It depends on no other log, and writes nothing."""
+    parser = agent_named(file.agent).parser(file)
+    problem = ""
+    try:
+        parser.read()
+    except FileNotFoundError:  # the agent deleted it just now
+        pass
+    except UnknownVersion as error:
+        return Scan(Session("", file.agent, file.name), unknown=str(error))
+    except Unreadable as error:
+        problem = str(error)
+    except OSError as error:
+        problem = error.strerror or str(error)
+    _put_in_order(parser.session)
+    unknown = _FOREIGN if parser.foreign and not parser.understood else ""
+    return Scan(parser.session, parser.damaged, parser.understood, parser.foreign, problem, unknown)
+
+
+def settle(files: Sequence[LogFile], scans: Iterable[Scan], namer: ProjectNamer, cache_dir: Path | None) -> Reading:
+    """Names the projects, and takes out what is excluded, a program's, abandoned, or a copy from another log."""
+    reading, scanned = Reading(namer, opened=len(files)), []
+    for file, scan in zip(files, scans, strict=True):
+        reading.damaged += scan.damaged
+        reading.understood += scan.understood
+        reading.foreign += scan.foreign
+        if scan.problem:
+            reading.unreadable.append(f"{file.path}: {scan.problem}")
+        elif scan.unknown:
+            reading.unknown.setdefault(file.agent, []).append(f"{file.path} ({scan.unknown})")
+        if scan.problem or scan.unknown:
+            reading.not_read |= {file.key, file.path}
+        scanned.append(scan.session)
+    if cache_dir:
+        shutil.rmtree(cache_dir / "logs", ignore_errors=True)  # earlier releases kept turns there
+    drop_templates(scanned, cache_dir and cache_dir / "templates.json")
+    _take_back_copies(scanned)
+    sessions = [
+        part for parts in namer.name(scanned) for part in parts if part.turns or part.attended or part.abandoned
+    ]
+    _keep_each_once(sessions)
     reading.sessions = sorted((each for each in sessions if each.turns), key=lambda each: each.turns[0].at)
     reading.unspoken = [each for each in sessions if not each.turns and (each.replies or each.commands)]
+    reading.abandoned = {turn for session in sessions for turn in session.abandoned}
     return reading
 
 
@@ -89,56 +144,52 @@ def bookmarks_in(cache_dir: Path) -> Path:
 
 
 def drop_old_bookmarks(cache_dir: Path, before: float) -> None:
-    """A bookmark holds a log's turns, so it must not outlive the log for long. `before` is a POSIX time."""
-    with suppress(OSError):
-        for path in bookmarks_in(cache_dir).iterdir():
-            if path.stat().st_mtime < before:
-                path.unlink()
+    pass
 
 
-def _named(scanned: list[tuple[LogFile, Session]], namer: ProjectNamer, bookmarks: Path | None) -> list[Session]:
-    sessions = []
-    for (file, session), parts in zip(scanned, namer.name([session for _, session in scanned]), strict=True):
-        if bookmarks and namer.is_cut(session):
-            bookmark_path(file.path, bookmarks).unlink(missing_ok=True)
-        sessions += [part for part in parts if part.turns or part.attended]
-    return sessions
+def _put_in_order(session: Session) -> None:
+    lists: list[list[Any]] = [session.turns, session.replies, session.commands, session.signals]
+    for parts in lists:
+        parts.sort(key=attrgetter("at"))
+        for part in parts:
+            part.at = part.at.astimezone()
+    for place in session.places:
+        place.at = place.at and place.at.astimezone()
 
 
-def _each_once(sessions: list[Session]) -> list[Session]:
+def _take_back_copies(sessions: list[Session]) -> None:
+    """A turn that was rewound in a resumed session still stands in the log that it was copied from."""
+    abandoned = {turn for session in sessions for turn in session.abandoned}
+    for session in sessions if abandoned else ():
+        for line in [turn.line for turn in session.turns if turn.id in abandoned and not turn.copied]:
+            end = min((turn.line for turn in session.turns if turn.line > line), default=sys.maxsize)
+            session.take_back(range(line, end))
+
+
+def _keep_each_once(sessions: list[Session]) -> None:
     """Resumes and forks copy history. It belongs to the log it was first written in, the one that ended first."""
-    sessions.sort(key=lambda session: (".orphaned-" in session.log, _end(session), session.log))
+    sessions.sort(key=lambda session: (".orphaned-" in session.log, _end(session), session.key))
     _keep_first([session.turns for session in sessions], lambda turn: turn.id)
     _keep_first([session.replies for session in sessions], lambda reply: (reply.at, reply.text))
     _keep_first([session.commands for session in sessions], lambda command: (command.at, command.id))
     for session in sessions:
-        session.signals.sort(key=lambda signal: signal.at)
         for turn in session.turns:
             turn.session, turn.project = session.id, session.project
-        for signal in session.signals:
-            signal.at = signal.at.astimezone()
-        for place in session.places:
-            place.at = place.at and place.at.astimezone()
-    return sessions
 
 
 def _end(session: Session) -> tuple[float, float]:
-    turns, replies = session.turns or session.replies, session.commands + session.replies
-    return (
-        max((part.at.timestamp() for part in turns), default=0),
-        max((part.at.timestamp() for part in replies), default=0),
-    )
+    said, done = (session.turns or session.replies)[-1:], [*session.commands[-1:], *session.replies[-1:]]
+    return max((part.at.timestamp() for part in said), default=0), max((p.at.timestamp() for p in done), default=0)
 
 
 def _keep_first(lists: list[list[Part]], key: Callable[[Part], Hashable]) -> None:
-    """Leaves each part in one list alone, in time order and in local time. An original goes before a copy."""
+    """Leaves each part in one list alone. An original goes before a copy."""
     owners: dict[Hashable, Part] = {}
     for copied in (False, True):
         for parts in lists:
             for part in parts:
                 if part.copied == copied:
                     owners.setdefault(key(part), part)
+    kept = set(map(id, owners.values()))
     for parts in lists:
-        parts[:] = sorted((part for part in parts if owners[key(part)] is part), key=lambda part: part.at)
-        for part in parts:
-            part.at = part.at.astimezone()
+        parts[:] = [part for part in parts if id(part) in kept]

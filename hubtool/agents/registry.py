@@ -3,7 +3,7 @@
 Hooks import this before every command, so it and each package's `__init__` need only the standard library.
 """
 
-# ruff: noqa: PTH111, PTH112, PTH113, PTH118, PTH119, PTH120, PTH208 - pathlib is slow to import
+# ruff: noqa: PTH110, PTH111, PTH112, PTH113, PTH118, PTH119, PTH120, PTH123, PTH208 - pathlib is slow to import
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from hubtool.agents.settings import Settings
 
 DEFAULT = "claude"  # its logs are read unless the config says no, and its hooks need no `--agent`
+_LONGEST_INSTRUCTIONS = 32_000  # characters; clients load no more
 
 
 class Stamp(NamedTuple):
@@ -41,6 +42,11 @@ class Agent:
     log_folders: tuple[str, ...] = ()  # in its home
     inner_folders: tuple[str, ...] = ()  # further down, that hold logs too
 
+    @property
+    def variables(self) -> list[str]:
+        """Those that move its logs."""
+        return [self.home_variable] * bool(self.home_variable)
+
     def home(self, env: Mapping[str, str]) -> str:
         return os.path.expanduser(env.get(self.home_variable) or os.path.join("~", f".{self.name}"))
 
@@ -57,6 +63,28 @@ class Agent:
     def logs_in(self, path: str, status: os.stat_result) -> list[Stamp]:
         """The logs in a file that it owns."""
         return [Stamp(os.path.basename(path), status.st_size, status.st_mtime_ns)]
+
+    def thread_of(self, name: str) -> str:
+        """What the names of a session's files share, if it can have several."""
+        return ""
+
+    def loaded(self, folder: str, *, is_subagent: bool = False) -> str:
+        """The instructions that a session in this folder has without hubtool: each AGENTS.md up to the checkout's."""
+        texts = []
+        while folder:
+            try:
+                with open(os.path.join(folder, "AGENTS.md"), encoding="utf-8-sig", errors="replace") as file:
+                    texts.append(file.read(_LONGEST_INSTRUCTIONS))
+            except (OSError, ValueError):
+                pass
+            if os.path.exists(os.path.join(folder, ".git")):
+                return "\n".join(reversed(texts))
+            folder = "" if os.path.dirname(folder) == folder else os.path.dirname(folder)
+        return ""
+
+    def has_in_context(self, transcript: str, words: str) -> bool:
+        """Whether a resumed session is known to have these words still."""
+        return False
 
     @property
     def parser(self) -> type[Parser]:

@@ -9,6 +9,8 @@ Channel = Literal["prompt", "answer", "rejection", "queued", "approval", "comman
 SignalKind = Literal["recap", "plan", "commit", "pull_request", "edit", "tasks", "skill"]
 ReplyKind = Literal["reply", "plan", "summary", "recap", "commit", "pull_request"]
 
+_DEEDS = ("commit", "pull_request", "edit")
+
 
 class Answer(Struct, omit_defaults=True):
     """The person's answer to a question that the assistant asked with a list of options."""
@@ -109,7 +111,7 @@ class Session(Struct, omit_defaults=True):
 
     id: str
     agent: str
-    log: str  # relative to the logs folder
+    log: str  # the log's own name, with no folder
     folder: str = ""  # where it ran; after project naming, the repository's root
     workspace: str = ""  # after project naming, that root or the worktree in which it ran
     project: str = ""
@@ -123,3 +125,11 @@ class Session(Struct, omit_defaults=True):
     replies: list[Reply] = []  # in time order
     commands: list[Command] = []  # in time order
     abandoned: list[str] = []  # the ids of turns that a rewind took back; they and their replies are left out above
+    key: str = ""  # as in `LogFile.key`
+
+    def take_back(self, lines: range) -> None:
+        """The words in these lines go. What was done meanwhile stays, since a rewind undoes no command or commit."""
+        self.abandoned += [turn.id for turn in self.turns if turn.line in lines and not turn.copied]
+        self.turns = [turn for turn in self.turns if turn.line not in lines]
+        self.replies = [each for each in self.replies if each.line not in lines or each.kind in _DEEDS]
+        self.signals = [each for each in self.signals if each.line not in lines or each.kind in _DEEDS]

@@ -25,6 +25,8 @@ _OWN_NOTES = "hubtool-memory"  # hubtool must never learn from what its hooks sa
 _INJECTED = re.compile(
     rf"<(system[-_](?:reminder|instruction)|ide_(?:opened_file|selection)|session-start-hook|{_OWN_NOTES})>"
 )
+_PASTE_START = re.compile(r"<pasted_content( [^<>\n]{0,200})?>")
+_OWN_DENIAL = re.compile(rf"(?:[^\n]{{0,80}}\b(?:hook|Error)\b[^\n]{{0,200}}?: )?(?:<{_OWN_NOTES}>|hubtool: )")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _FEWEST_ARGUMENT_WORDS = 4
 
@@ -42,8 +44,34 @@ def own_words(blocks: Iterable[str], channel: "Channel") -> tuple["Channel", str
 
 
 def typed_in(prompt: str) -> str:
-    """What the person typed in a prompt. Nothing, if the client, a hook or another agent sent it."""
-    return own_words([prompt], "prompt")[1]
+    """What the person typed or pasted in a prompt. Nothing, if the client, a hook or another agent sent it."""
+    typed, pasted = split_pastes(own_words([prompt], "prompt")[1])
+    return with_pastes(typed, pasted)
+
+
+def with_pastes(typed: str, pasted: Iterable[str]) -> str:
+    """Undoes `split_pastes`, less the tags."""
+    pastes = iter(pasted)
+    return "\n".join(next(pastes, line) if line == PASTE else line for line in typed.split("\n"))
+
+
+def split_pastes(text: str) -> tuple[str, list[str]]:
+    """The text with a line of PASTE for each block that the client marked as pasted, and those blocks."""
+    typed, pasted = [], []
+    while start := _PASTE_START.search(text):
+        ends = (f"</pasted_content{start[1] or ''}>", "</pasted_content>")  # the id keeps a paste from closing itself
+        end = next((end for end in ends if text.find(end, start.end()) >= 0), None)
+        if not end and text[start.end() : start.end() + 1] != "\n":  # someone writes about the tag
+            break
+        typed += [text[: start.start()].strip(), PASTE]
+        paste, _, text = text[start.end() :].partition(end or ends[0])
+        pasted.append(paste.strip("\r\n"))
+    return "\n".join(filter(None, [*typed, text.strip()])) if pasted else text, pasted
+
+
+def is_own_denial(output: str) -> bool:
+    """Whether a tool's result is only the reason for which hubtool held it up, after a few words of the client's."""
+    return "hubtool" in output[:320] and bool(_OWN_DENIAL.match(output))
 
 
 def command_name(text: str) -> str:

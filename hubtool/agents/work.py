@@ -14,6 +14,7 @@ _PR_BODY = re.compile(rf"{_LINE}\s(?:-b|--body)[ =]{_STRING}", re.DOTALL)
 _SIGNATURE = re.compile(
     r"^[ \t]{0,9}(?:(?:Co-Authored|Signed-off)-By:|\W{0,3}Generated with \[?Claude).*\n?", re.I | re.M
 )
+_PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update) File: ((?:[^\n\\]|\\(?!n)){1,600})")
 _TITLE = re.compile(r"^#{1,3} +(\S[^\n]*)", re.MULTILINE)
 
 
@@ -50,6 +51,11 @@ def _here_document(command: str, start: int) -> str:
 
 def _unsigned(text: str) -> str:
     return _SIGNATURE.sub("", text).strip()
+
+
+def patched_files(patch: str) -> list[str]:
+    """The files that an `apply_patch` call writes. The patch may stand in a script's string."""
+    return [path.strip() for path in _PATCHED_FILE.findall(patch)]
 
 
 def plan_title(plan: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from hubtool.agents.session import Turn
+from hubtool.agents.words import with_pastes
 from hubtool.cli import options
 from hubtool.context import read_context
 from hubtool.errors import HubUnreachable
@@ -42,10 +43,11 @@ def command(
 
 
 def _print(turn: Turn, as_json: bool) -> None:
+    text = with_pastes(turn.text, turn.pasted)
     if as_json:
         at = turn.at.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         where = {"session": turn.session.partition("+")[0], "project": turn.project, "channel": turn.channel}
-        say_json({"id": turn.id, "at": at, **where, "text": turn.text})
+        say_json({"id": turn.id, "at": at, **where, "text": text})
     else:
         say(f"{turn.at:%Y-%m-%d %H:%M}  {turn.project}  ({turn.channel})")
-        say("".join(f"    {line}\n" for line in turn.text.split("\n")))
+        say("".join(f"    {line}\n" for line in text.split("\n")))

@@ -7,12 +7,17 @@ from pathlib import Path
 from hubtool.agents.discover import LogFile, find_logs, log_places
 from hubtool.agents.reading import Reading, read_logs
 from hubtool.hub.location import Hub
-from hubtool.hub.project_lookup import project_namer
+from hubtool.hub.projects import project_namer
+
+
+def hub_log_places(hub: Hub, given: Sequence[Path] = ()) -> list[str]:
+    """`--logs`, or the folders of the agents that the config says to read."""
+    return log_places(hub.context.env, given, hub.config.logs)
 
 
 def hub_logs(hub: Hub, given: Sequence[Path] = ()) -> list[LogFile]:
-    """The log files under `--logs`, or in the default places. Raises NoLogs when there is none."""
-    return find_logs(log_places(hub.context, given, codex=hub.config.logs.codex))
+    """Raises NoLogs when there is none."""
+    return find_logs(hub_log_places(hub, given))
 
 
 def read_sessions(hub: Hub, files: Sequence[LogFile], since: datetime | None) -> Reading:

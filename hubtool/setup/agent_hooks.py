@@ -1,102 +1,208 @@
-"""hubtool's hooks in the user's Claude Code settings."""
+"""What `init`, `doctor` and `uninstall` do for any one agent: read its logs, and wire its hooks."""
 
 import re
-import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import msgspec
+
+from hubtool.agents.dialect import HEARTBEAT, Wire
+from hubtool.agents.discover import LogFile, NoLogs, find_logs, is_read
+from hubtool.agents.registry import DEFAULT, Agent, agents
+from hubtool.agents.settings import Edits, Fault, Settings
+from hubtool.config import CONFIG_FILE
+from hubtool.consolidate.unread import never_read
 from hubtool.context import Context
-from hubtool.hooks.call import SHELL_TOOLS
-from hubtool.hooks.runner import HOOKS
-from hubtool.hub.location import Hub
-from hubtool.setup.changes import Change
-from hubtool.setup.claude_settings import Settings, read_settings, settings_change, user_settings_path
-from hubtool.setup.invocation import MODULE, invocation, serves
+from hubtool.environment import find_program
+from hubtool.errors import HubtoolError
+from hubtool.hub.draft import Draft
+from hubtool.hub.location import Hub, hub_location
+from hubtool.hub.projects import known_checkouts
+from hubtool.hub.sources import hub_logs
+from hubtool.hub.transaction import edit_hub
+from hubtool.setup.changes import Change, diff_of, file_change
+from hubtool.setup.diagnosis import Check
+from hubtool.setup.doctor_wiring import command_for
+from hubtool.setup.invocation import invocation, paths_after, serves
+from hubtool.setup.new_hub import config_of
+from hubtool.terminal import counted
 
-Handler = dict[str, Any]
-
-EVENTS = {hook.event: ("hook", name) for name, hook in HOOKS.items()} | {"Stop": ("heartbeat", "--hook")}
-
-_TOOLS = {"PreToolUse": SHELL_TOOLS, "PostToolUseFailure": (*SHELL_TOOLS, "Skill", "Task", "Agent")}
-_TIMEOUT_SECONDS = 10
-_RUNS_HUBTOOL = re.compile(r"hubtool\S* (?:hook \w|heartbeat\b.*--hook)")
-
-
-def install(hub: Hub, logs: Sequence[Path]) -> list[Change]:
-    """The plugin's hooks would run as well as these, so with the plugin on, these are taken out instead."""
-    if is_plugin_on(hub.context):
-        return remove(hub.context)
-    path = user_settings_path(hub.context)
-    settings = read_settings(path)
-    for event, words in EVENTS.items():
-        command = invocation(words, hub, logs if event == "SessionStart" else ())
-        present = hubtool_handlers(settings, event)
-        if not present:
-            settings["hooks"] = settings.get("hooks") or {}
-            settings["hooks"].setdefault(event, []).append(hook_group(event, command))
-        for handler in filter(written_command, present):
-            handler |= {"command": command[0], "args": command[1:]}
-    return settings_change(path, settings)
+_WARNING_DAYS = 7
+_COMMENTED_TABLE = re.compile(r"^# (\[logs\])(?=\r?$)", re.MULTILINE)
+_TABLE = re.compile(r"^\ufeff?[ \t]*\[[ \t]*logs[ \t]*\][^\r\n]*", re.MULTILINE)
 
 
-def hook_group(event: str, command: Sequence[str]) -> dict[str, Any]:
-    """With `args`, the client starts the program itself, so no shell's quoting matters."""
-    handler = {"type": "command", "command": command[0], "args": list(command[1:]), "timeout": _TIMEOUT_SECONDS}
-    return ({"matcher": "|".join(_TOOLS[event])} if event in _TOOLS else {}) | {"hooks": [handler]}
+class Offer(NamedTuple):
+    purpose: str
+    changes: list[Change]
+    after: str = ""  # what the person should know, or must do
 
 
-def remove(context: Context, only_for: Path | None = None) -> list[Change]:
-    """Take out the hooks that `install` wrote, or only those for one hub."""
-    path = user_settings_path(context)
-    settings = read_settings(path)
-    for event in EVENTS:
-        for handler in hubtool_handlers(settings, event):
-            if (command := written_command(handler)) and (only_for is None or serves(command, only_for)):
-                _drop(settings, event, handler)
-    return settings_change(path, settings)
+def offered(context: Context) -> list[Agent]:
+    """The agents on this machine. With none, the default one, which may be installed next."""
+    return [agent for agent in agents() if agent.is_installed(context.env)] or agents()[:1]
 
 
-def is_plugin_on(context: Context) -> bool:
-    """For the user as a whole, from any marketplace."""
-    plugins = read_settings(user_settings_path(context)).get("enabledPlugins", {})
-    return any(name.startswith("hubtool@") and is_on for name, is_on in plugins.items())
+def read_logs(agent: Agent, hub: Hub) -> list[Change]:
+    """Turns on the reading of its logs, unless the config says yes or no."""
+    if agent.name in hub.config.logs or is_read(agent, hub.config.logs):
+        return []
+    config, found = config_of(Draft(hub)), counted(len(_own_logs(agent, hub)), "log")
+    summary = f"edit {hub.root / CONFIG_FILE}, to read the logs in {agent.home(hub.context.env)} ({found} so far)"
+
+    def write(draft: Draft) -> None:
+        draft.write(CONFIG_FILE, _switched_on(config_of(draft), agent.name))
+
+    return [Change(summary, diff_of(config, _switched_on(config, agent.name)), lambda: edit_hub(hub, write))]
 
 
-def hubtool_handlers(settings: Settings, event: str) -> list[Handler]:
-    """The event's handlers that run hubtool, including any that the person wrote."""
-    handlers = (handler for group in (settings.get("hooks") or {}).get(event, []) for handler in group.get("hooks", []))
-    return [handler for handler in handlers if _RUNS_HUBTOOL.search(_command_line(handler))]
+def reading(agent: Agent, hub: Hub) -> Hub:
+    """The hub as it is once `read_logs` has been applied."""
+    return Hub(hub.root, msgspec.structs.replace(hub.config, logs=hub.config.logs | {agent.name: True}), hub.context)
 
 
-def written_command(handler: Handler) -> list[str]:
-    """The handler's words if `install` wrote it. One that the person wrote or extended is theirs, and gives none."""
-    command, arguments = str(handler.get("command")), handler.get("args")
-    if isinstance(arguments, list):
-        words = [command, *map(str, arguments)]
-    else:  # the first release wrote one line for a shell
-        try:
-            words = shlex.split(command)
-        except ValueError:
-            return []
-        if shlex.join(words) != command:
-            return []
-    return words if tuple(words[1:4]) == MODULE else []
+def with_read_places(hub: Hub, logs: Sequence[Path]) -> Sequence[Path]:
+    """`--logs` replaces the usual places, so those of the agents that were turned on must be named with it."""
+    chosen = (agent for agent in agents() if logs and hub.config.logs.get(agent.name))
+    places = (Path(place) for agent in chosen for place in agent.log_places(hub.context.env))
+    return tuple(dict.fromkeys([*logs, *filter(Path.exists, places)]))
 
 
-def _command_line(handler: Handler) -> str:
-    arguments = handler.get("args")
-    return " ".join(map(str, [handler.get("command"), *(arguments if isinstance(arguments, list) else ())]))
+def install(agent: Agent, hub: Hub, logs: Sequence[Path]) -> Offer:
+    env, settings = hub.context.env, _settings(agent, hub)
+    if env.get(agent.home_variable) and not agent.is_installed(env):
+        raise HubtoolError(
+            f"{agent.home_variable} names {agent.home(env)}, which does not exist, so {agent.title} gets no hooks. "
+            "Correct or unset the variable, then run `hubtool init` again."
+        )
+    if settings.plugin():
+        purpose = "Remove the plugin's hooks from your settings, so that they run once"
+        after = f"The hubtool plugin is on, and brings {agent.title}'s hooks with it."
+        return Offer(purpose, _changes(settings.remove(lambda _: True)), after)
+    changes = _changes(settings.install({wire: _command(agent, wire, hub, logs) for wire in agent.dialect.wires}))
+    return Offer(f"Tell {agent.title} {agent.tells}", changes, settings.next_step if changes else "")
 
 
-def _drop(settings: Settings, event: str, handler: Handler) -> None:
-    """Remove the handler, and whatever held nothing else."""
-    groups = settings["hooks"][event]
-    group = next(group for group in groups if handler in group.get("hooks", []))
-    group["hooks"].remove(handler)
-    if not group["hooks"]:
-        groups.remove(group)
-    if not groups:
-        del settings["hooks"][event]
-    if not settings["hooks"]:
-        del settings["hooks"]
+def remove(agent: Agent, hub: Hub, only_for: Path | None) -> Offer:
+    """With `only_for`, a hook that serves another hub stays."""
+    settings = _settings(agent, hub)
+    changes = _changes(settings.remove(lambda command: only_for is None or serves(command, only_for)))
+    files = dict.fromkeys(hook.path for hook in settings.left_alone())
+    after = [f"{path} has a hook that runs hubtool. It is yours or your team's, so it stays." for path in files]
+    if removal := settings.plugin():
+        after.append(f"The plugin is still on. Remove it with `{removal}`.")
+    return Offer(f"Remove the hooks from {agent.title}'s settings", changes, "\n".join(after))
+
+
+def wired_logs(hub: Hub) -> list[Path]:
+    """The --logs that an earlier `init` gave to a hook."""
+    for agent in agents():
+        with suppress(HubtoolError, OSError):  # `check` reports broken settings
+            for hook in _settings(agent, hub).hooks():
+                if serves(hook.command, hub.root) and (logs := paths_after("--logs", hook.command)):
+                    return logs
+    return []
+
+
+def check(agent: Agent, hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
+    """What is read of it, and what it is told."""
+    name, settings = "agent hooks" if agent.name == DEFAULT else agent.name, _settings(agent, hub)
+    files: list[LogFile] = []
+    with suppress(NoLogs):
+        files = [file for file in hub_logs(hub, logs) if file.agent == agent.name]
+    is_on = bool(files) or is_read(agent, hub.config.logs)
+    read = f"{agent.title}: reads " + (f"{agent.reads} ({counted(len(files), 'log')})" if is_on else "nothing")
+    if fault := settings.fault() or _fault(settings, hub):
+        yield Check(name, fault.status, f"{read}; {fault.detail}", fault.fix)
+    else:
+        source = "the plugin" if settings.plugin() else ", ".join(dict.fromkeys(str(h.path) for h in settings.hooks()))
+        detail = f"{read}; tells {agent.tells}, from {source}. {settings.next_step}".strip()
+        is_undecided = not is_on and agent.name not in hub.config.logs
+        fix = f"Run {command_for(hub, 'init')}, or set `{agent.name} = true` under [logs]." * is_undecided
+        yield Check(name, "warning" if fix else "ok", detail, fix)
+    if files and (days := settings.days_kept()) is not None:
+        yield _expiry(agent, hub, files, logs, days)
+
+
+def _fault(settings: Settings, hub: Hub) -> Fault | None:
+    hooks, init = settings.hooks(), command_for(hub, "init")
+    if settings.plugin():
+        if hooks:
+            fix = f"Take them out of {hooks[0].path}, as {init} offers to, or turn the plugin off."
+            return Fault("warning", "both the plugin and your settings have the hooks, so each runs twice.", fix)
+        if not find_program("hubtool"):
+            return Fault("error", "the plugin runs `hubtool`, which is not on PATH.", "Add its folder to PATH.")
+        if hub_location(hub.context, None)[0].resolve() != hub.root:
+            return Fault("warning", "the plugin uses another hub.", f"Run {init}, and let it write the pointer.")
+        return None
+    for hook in (hook for hook in hooks if hook.command):
+        if not Path(hook.command[0]).exists():
+            return Fault("error", f"a hook in {hook.path} runs {hook.command[0]}, which is gone.", f"Run {init}.")
+        if not serves(hook.command, hub.root):
+            other = paths_after("--hub", hook.command)[0]
+            return Fault("error", f"a hook in {hook.path} serves another hub, {other}.", f"Run {init}.")
+    wired = {hook.event for hook in hooks}
+    if missing := " or ".join(wire.event for wire in settings.agent.dialect.wires if wire.event not in wired):
+        path, fix = hooks[0].path if hooks else settings.path, f"Run {init}. {settings.next_step}"
+        return Fault("warning", f"{path} has no {missing} hook for hubtool.", fix.strip())
+    return None
+
+
+def _expiry(agent: Agent, hub: Hub, files: Sequence[LogFile], logs: Sequence[Path], days: int) -> Check:
+    kept, old = f"{agent.title} keeps logs for {counted(days, 'day')}", timedelta(max(1, days - _WARNING_DAYS))
+    if not (turns := never_read(hub, [file for file in files if not file.changed_since(hub.context.now - old)])):
+        return Check("expiry", "ok", f"no unread log is about to expire; {kept}")
+    unread = counted(len({turn.session for turn in turns}), "unread log")
+    catch_up = command_for(hub, f"consolidate --since {turns[0].at.date()} --min-messages 0", logs)
+    return Check("expiry", "warning", f"{unread} will expire within {_WARNING_DAYS} days; {kept}.", f"Run {catch_up}.")
+
+
+def _settings(agent: Agent, hub: Hub) -> Settings:
+    folders = {Path.cwd(), hub.context.home}
+    with suppress(HubtoolError, OSError):  # the hub may be gone
+        folders.update(map(Path, known_checkouts(hub).values()))
+    return agent.settings(agent, hub.context.env, sorted(folders))
+
+
+def _command(agent: Agent, wire: Wire, hub: Hub, logs: Sequence[Path]) -> list[str]:
+    if wire.hook == HEARTBEAT:
+        return invocation((HEARTBEAT, "--hook"), hub)
+    words = ("hook", wire.hook, *(() if agent.name == DEFAULT else ("--agent", agent.name)))
+    return invocation(words, hub, logs if wire.hook == "session-start" else ())
+
+
+def _changes(edits: Edits) -> list[Change]:
+    return [change for path, content in edits.items() for change in file_change(path, content)]
+
+
+def _own_logs(agent: Agent, hub: Hub) -> list[LogFile]:
+    try:
+        return find_logs(agent.log_places(hub.context.env))
+    except NoLogs:
+        return []
+
+
+def _switched_on(config: bytes, name: str) -> bytes:
+    """The config with that one setting added, and every other byte kept."""
+    text = config.decode()
+    newline = "\r\n" if "\r\n" in text else "\n"
+    setting, before = f"{newline}{name} = true", _parsed(text)
+    candidates = (
+        _TABLE.sub(rf"\g<0>{setting}", text, count=1),
+        _COMMENTED_TABLE.sub(rf"\1{setting}", text, count=1),
+        f"{text}{newline}[logs]{setting}{newline}",
+    )
+    for candidate in candidates:
+        if _parsed(candidate) == before | {"logs": before.get("logs", {}) | {name: True}}:
+            return candidate.encode()
+    raise HubtoolError(f"The setting does not fit into {CONFIG_FILE} as it is. Set `{name} = true` under [logs].")
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return msgspec.toml.decode(text.removeprefix("\ufeff"), type=dict[str, Any])
+    except msgspec.DecodeError:
+        return {}

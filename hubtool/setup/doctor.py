@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from hubtool.agents.discover import LogFile, log_places
 from hubtool.consolidate.health import load_health
 from hubtool.context import Context
 from hubtool.errors import HubtoolError
@@ -15,14 +15,12 @@ from hubtool.hub.location import Hub, find_hub, unopened_hub
 from hubtool.hub.project_lookup import project_namer, stored_projects
 from hubtool.hub.project_merge import proposed_merges
 from hubtool.hub.safety import require_merged
-from hubtool.hub.sources import hub_logs
+from hubtool.hub.sources import hub_log_places, hub_logs
 from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import load_machine_config, machine_config_path
 from hubtool.model.spending import describe_use, model_use
-from hubtool.setup import doctor_wiring
+from hubtool.setup import agent_hooks, doctor_wiring
 from hubtool.setup.diagnosis import Check, failed, when
-from hubtool.setup.expiry import WARNING_DAYS, expiring_unread
-from hubtool.setup.retention import days_kept
 from hubtool.setup.schedulers import installed_jobs
 from hubtool.setup.wired_logs import wired_logs
 from hubtool.terminal import counted
@@ -64,7 +62,8 @@ def diagnose(context: Context, hub_path: Path | None, logs: Sequence[Path]) -> D
     if hub.root.is_dir():
         run("model", lambda: _model(hub))
         run("git hooks", lambda: doctor_wiring.git_hooks(hub))
-    run("agent hooks", lambda: doctor_wiring.claude_hooks(hub))
+    for agent in agent_hooks.offered(context):
+        run("agent hooks", partial(agent_hooks.check, agent, hub, logs))
     run("schedule", lambda: doctor_wiring.schedule(hub, jobs, logs))
     return Diagnosis(checks, str(log_path(hub)), _latest(read_entries(hub)))
 
@@ -100,19 +99,9 @@ def _model(hub: Hub) -> Iterator[Check]:
 
 def _logs(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
     files = hub_logs(hub, logs)
-    places = ", ".join(log_places(hub.context, logs, codex=hub.config.logs.codex))
+    places = ", ".join(hub_log_places(hub, logs))
     newest = datetime.fromtimestamp(max(file.modified_ns for file in files) / 1e9)
     yield Check("logs", "ok", f"{counted(len(files), 'log')} in {places}, the newest from {when(newest)}")
-    yield _expiry(hub, files, logs)
-
-
-def _expiry(hub: Hub, files: Sequence[LogFile], logs: Sequence[Path]) -> Check:
-    kept = f"Claude Code keeps logs for {counted(days_kept(hub), 'day')}"
-    if not (turns := expiring_unread(hub, files)):
-        return Check("expiry", "ok", f"no unread log is about to expire; {kept}")
-    unread = counted(len({turn.session for turn in turns}), "unread log")
-    catch_up = doctor_wiring.command_for(hub, f"consolidate --since {turns[0].at.date()} --min-messages 0", logs)
-    return Check("expiry", "warning", f"{unread} will expire within {WARNING_DAYS} days; {kept}.", f"Run {catch_up}.")
 
 
 def _health(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:

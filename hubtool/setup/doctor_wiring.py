@@ -7,8 +7,6 @@ from datetime import timedelta
 from pathlib import Path
 
 from hubtool.hub.location import Hub, hub_location
-from hubtool.setup.agent_hooks import EVENTS, hubtool_handlers, is_plugin_on, written_command
-from hubtool.setup.claude_settings import read_settings, user_settings_path
 from hubtool.setup.diagnosis import Check, when
 from hubtool.setup.invocation import paths_after, serves
 from hubtool.setup.job import EVERY_MINUTES, Installed
@@ -35,34 +33,6 @@ def git_hooks(hub: Hub) -> Check:
     if missing := " and ".join(part for part, works in parts.items() if not works):
         return Check(name, "warning", f"missing or moved: {missing}.", f"Run {command_for(hub, 'hooks install')}.")
     return Check(name, "ok", "the commit hook and the merge driver")
-
-
-def claude_hooks(hub: Hub) -> Check:
-    name, path = "agent hooks", user_settings_path(hub.context)
-    settings, init = read_settings(path), f"Run {command_for(hub, 'init')}."
-    handlers = {event: hubtool_handlers(settings, event) for event in EVENTS}
-    if settings.get("disableAllHooks"):
-        return Check(name, "error", f"disableAllHooks is set in {path}.", "Remove that setting.")
-    if is_plugin_on(hub.context):
-        return _plugin(hub, in_settings=any(handlers.values()))
-    if missing := " or ".join(event for event, found in handlers.items() if not found):
-        return Check(name, "warning", f"{path} has no {missing} hook for hubtool.", f"{init} Or install the plugin.")
-    for command in filter(None, (written_command(handler) for found in handlers.values() for handler in found)):
-        if fault := _fault_in(command, hub):
-            return Check(name, "error", f"a hook in {path} {fault}.", init)
-    return Check(name, "ok", f"{', '.join(EVENTS)} in {path}")
-
-
-def _plugin(hub: Hub, in_settings: bool) -> Check:
-    name, init = "agent hooks", command_for(hub, "init")
-    if in_settings:
-        fix = f"Take them out of {user_settings_path(hub.context)}, as {init} offers to, or turn the plugin off."
-        return Check(name, "warning", "both the plugin and your settings have them, so each runs twice.", fix)
-    if not shutil.which("hubtool"):
-        return Check(name, "error", "the plugin runs `hubtool`, which is not on PATH.", "Add its folder to PATH.")
-    if not _is_default(hub):
-        return Check(name, "warning", "the plugin uses another hub.", f"Run {init}, and let it write the pointer.")
-    return Check(name, "ok", "from the plugin")
 
 
 def schedule(hub: Hub, jobs: Mapping[str, Installed], logs: Sequence[Path]) -> Check:

@@ -7,7 +7,7 @@ from hubtool.errors import HubtoolError
 from hubtool.hub.git import GitError, ask_git, run_git
 from hubtool.hub.location import Hub
 from hubtool.model.offer import offer_model
-from hubtool.setup import agent_hooks, codex, git_hooks, pointer
+from hubtool.setup import agent_hooks, git_hooks, pointer
 from hubtool.setup.job import EVERY_MINUTES, job_for
 from hubtool.setup.new_hub import Filled, fill_hub, git_hooks_lie_inside, has_own_notes, needs_repository
 from hubtool.setup.offers import Offers
@@ -20,10 +20,10 @@ from hubtool.terminal import say, warn
 def install(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
     """A step outside the hub that fails does not stop the others."""
     say(f"Hub: {hub.root}{'' if hub.root.exists() else ' (new)'}")
-    hub = _offer_codex(hub, offers)  # first, so that the backfill has those logs
-    logs = logs or wired_logs(hub, installed_jobs(hub.context))
-    if logs and hub.config.logs.codex:
-        logs = tuple(dict.fromkeys([*logs, *filter(Path.is_dir, map(Path, codex.codex_places(hub.context)))]))
+    for agent in agent_hooks.offered(hub.context):  # first, so that the backfill has those logs
+        if offers.make(f"Remember your {agent.title} sessions too", agent_hooks.read_logs(agent, hub)):
+            hub = agent_hooks.reading(agent, hub)
+    logs = agent_hooks.with_read_places(hub, logs or wired_logs(hub, installed_jobs(hub.context)))
     is_vault = has_own_notes(hub)
     filled = fill_hub(hub, logs, offers.dry_run)
     _say_filled(filled, offers.dry_run)
@@ -37,14 +37,6 @@ def install(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
     offer_model(hub, logs, filled.backfill, may_ask=offers.can_ask and not offers.yes and not offers.dry_run)
     _offer_agent_hooks(hub, logs, offers)  # last, since settings that are refused end the command
     _say_what_is_left(hub, offers)
-
-
-def _offer_codex(hub: Hub, offers: Offers) -> Hub:
-    try:
-        return codex.enabled(hub) if offers.make("Remember your Codex sessions too", codex.enable(hub)) else hub
-    except HubtoolError as error:
-        warn(f"Codex logs are not read. {error}")
-        return hub
 
 
 def _say_filled(filled: Filled, dry_run: bool) -> None:
@@ -84,18 +76,11 @@ def _offer_schedule(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
 
 
 def _offer_agent_hooks(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
-    if hub.context.env.get("CLAUDE_CONFIG_DIR") and not hub.context.claude_dir.is_dir():
-        warn(
-            f"CLAUDE_CONFIG_DIR names {hub.context.claude_dir}, which does not exist, so Claude Code gets no hooks. "
-            "Correct or unset the variable, then run `hubtool init` again."
-        )
-        return
-    changes = agent_hooks.install(hub, logs)
-    if agent_hooks.is_plugin_on(hub.context):
-        say("\nThe hubtool plugin is on, and brings Claude Code's hooks with it.")
-        offers.make("Remove the same hooks from your settings, so that they run once", changes)
-    else:
-        offers.make("Tell Claude Code what is remembered: at a session's start, on a prompt and on a command", changes)
+    for agent in agent_hooks.offered(hub.context):
+        offer = agent_hooks.install(agent, hub, logs)
+        offers.make(offer.purpose, offer.changes)
+        if offer.after:
+            say(offer.after)
 
 
 def _say_what_is_left(hub: Hub, offers: Offers) -> None:

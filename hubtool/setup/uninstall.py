@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from hubtool.agents.registry import agents
 from hubtool.context import Context
 from hubtool.hub.location import unopened_hub
 from hubtool.setup import agent_hooks, git_hooks, pointer
@@ -19,12 +20,14 @@ def uninstall(context: Context, hub_path: Path | None, offers: Offers) -> None:
     offers.make("Remove the scheduled job", [change for name in jobs for change in SCHEDULERS[name].remove(context)])
     offers.make("Remove the commit hook and the merge driver", git_hooks.remove(hub))
     offers.make("Stop using this hub by default", pointer.remove(hub))
-    offers.make("Remove the hooks from Claude Code's settings", agent_hooks.remove(context, only_for))
+    for agent in agents():
+        offer = agent_hooks.remove(agent, hub, only_for)
+        offers.make(offer.purpose, offer.changes)
+        if offer.after:
+            say(offer.after)
 
     if not offers.shown:
         say("Nothing of hubtool's is installed.")
-    if agent_hooks.is_plugin_on(context):
-        say("\nThe plugin is still on. Remove it with `claude plugin uninstall hubtool`.")
     if offers.dry_run:
         say("\nThis was a dry run: nothing changed.")
     elif hub.root.is_dir():

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.agents import reading
-from hubtool.agents.claude.parser import ClaudeParser
+from tests.support.cli import tree
 
 
 @pytest.fixture
@@ -158,27 +158,15 @@ def test_reading_in_several_processes_gives_the_same(turns, logs, monkeypatch):
     assert turns() == alone and len(alone) == 18
 
 
-@pytest.fixture
-def large(logs, turns):
-    """A log that is large enough to get a bookmark, read once."""
-    log = logs.session().say("first").tool("Read", {}, content="x" * 3_000_000).reply("Which one?")
-    assert len(turns()) == 1
-    return log
-
-
-def test_a_large_log_resumes_where_it_stopped(turns, large, monkeypatch):
-    large.say("second")
-    fed = []
-    feed = ClaudeParser.feed
-    monkeypatch.setattr(ClaudeParser, "feed", lambda self, line: (fed.append(line), feed(self, line)))
-    assert [turn["text"] for turn in turns()] == ["first", "second"]
-    assert sum(map(len, fed)) < 1_000
-
-
-@pytest.mark.parametrize(("old", "new"), [(b"first", b"FIRST"), (b"first", b"the first"), (b"first", b"1st")])
-def test_a_rewritten_log_is_noticed(turns, large, old, new):
-    large.path.write_bytes(large.path.read_bytes().replace(old, new))
-    assert [turn["text"] for turn in turns()] == [new.decode()]
+def test_a_word_overwritten_in_a_growing_log_is_read_from_no_cache(cli, logs, hub, home):
+    log = logs.session().tool("Read", {}, content="x" * 1_500_000).say("Always deploy to quokka before you merge.")
+    log.tool("Read", {}, content="x" * 1_500_000)
+    cli.on_hub("consolidate", "--logs", logs.root, "--min-messages", 0, "--dry-run")
+    assert not [name for name, content in tree(home).items() if b"quokka" in content]
+    log.path.write_bytes(log.path.read_bytes().replace(b"quokka", b"canary"))
+    log.say("go on")
+    assert "canary" in cli.consolidate()["items"][0]["text"]
+    assert not [name for name, content in (tree(home) | tree(hub)).items() if b"quokka" in content]
 
 
 JSON = st.recursive(

@@ -41,5 +41,15 @@ class _Claude(Agent):
         name = path.rpartition("/")[2]
         return name.endswith(".jsonl") and not name.startswith(("agent-", ".")) and name != "history.jsonl"
 
+    def loaded(self, folder: str, *, is_subagent: bool = False) -> str:
+        from hubtool.agents.claude.notes import loaded_text
+
+        return loaded_text(folder, is_subagent=is_subagent)
+
+    def has_in_context(self, transcript: str, words: str) -> bool:
+        from hubtool.agents.claude.notes import has_in_context
+
+        return has_in_context(transcript, words)
+
 
 AGENT = _Claude()

@@ -49,6 +49,7 @@ class Row(Part):
     subtype: str | None = None
     uuid: str | None = None
     parent_uuid: str | None = None
+    session_id: str | None = None
     forked_from: Fork | None = None
     timestamp: str | None = None
     cwd: str | None = None

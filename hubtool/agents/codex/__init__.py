@@ -3,6 +3,8 @@
 from hubtool.agents.dialect import Answer, Dialect, Payload, Wire
 from hubtool.agents.registry import Agent
 
+_THREAD_STARTS = len("rollout-2026-03-10T09-00-00-")
+
 
 class _Dialect(Dialect):
     wires = (
@@ -29,6 +31,10 @@ class _Codex(Agent):
 
     def owns(self, path: str) -> bool:
         return path.rpartition("/")[2].startswith("rollout-") and path.endswith((".jsonl", ".jsonl.zst"))
+
+    def thread_of(self, name: str) -> str:
+        """A rollout is named `rollout-<time>-<thread>`, and after a rewind `rollout-<time>-<thread>_<rollout>`."""
+        return name[_THREAD_STARTS:].partition(".")[0].partition("_")[0] if name[18:19] == "T" else ""
 
 
 AGENT = _Codex()

@@ -8,12 +8,13 @@ from msgspec import Raw, Struct
 
 from hubtool.agents.codex.rows import Payload, Text
 from hubtool.agents.jsonl import decode_or_none
+from hubtool.agents.work import patched_files
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\[\s\S])*+`"""
 _SCRIPT_COMMAND = re.compile(rf"""[{{,]\s{{0,80}}["']?(?:cmd|command)["']?\s?:\s{{0,80}}({_STRING})""")
+_SCRIPT_FOLDER = re.compile(rf"""[{{,]\s{{0,80}}["']?workdir["']?\s?:\s{{0,80}}({_STRING})""")
 _SCRIPT_STEP = re.compile(rf"""step["']?\s?:\s?({_STRING}),\s{{0,80}}["']?status["']?\s?:\s?["'](\w+)""")
 _ESCAPE = re.compile(r"\\(u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|[\s\S])")
-_PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update) File: ((?:[^\n\\]|\\(?!n)){1,600})")
 _STATUS = re.compile(r"(?:Chunk ID|Exit code|Wall time|Script |Process |Command:)(?:.*\n){1,8}?Output:\n?")
 _FAILED = re.compile(r"(?:exited with code |Exit code: )-?[1-9]|\AScript (?:failed|terminated)")
 _RUNNING = re.compile(r"running with (session|cell) ID (\w+)")
@@ -32,6 +33,8 @@ class Request(Struct):
     cmd: str | None = None
     command: str | list[str] | None = None
     shell: str | None = None
+    workdir: str | None = None
+    working_directory: str | None = None
     plan: list[Step] | None = None
     session_id: int | str | None = None
     cell_id: int | str | None = None
@@ -97,10 +100,12 @@ def result_in(output: Raw) -> Result:
 
 def _request_in_script(script: str) -> Request:
     """The script is not run, so only what it spells out is read. Its commands share one result."""
-    request = Request(patched=[path.strip() for path in _PATCHED_FILE.findall(script)])
+    request = Request(patched=patched_files(script))
     if "tools.exec_command" in script or "tools.shell" in script:
         commands = (text for text in _SCRIPT_COMMAND.findall(script) if not (text[0] == "`" and "${" in text))
         request.cmd = "\n".join(map(_unquoted, commands))
+        folders = set(map(_unquoted, _SCRIPT_FOLDER.findall(script)))
+        request.workdir = folders.pop() if len(folders) == 1 else None
     if "tools.update_plan" in script:
         request.plan = [Step(_unquoted(step), status) for step, status in _SCRIPT_STEP.findall(script)] or None
     return request

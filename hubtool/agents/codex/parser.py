@@ -1,22 +1,22 @@
 """Reads Codex CLI's rollout logs."""
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from bisect import bisect_left
 from datetime import datetime, timedelta
-from functools import cache
+from functools import lru_cache
+from glob import escape
 from pathlib import Path
-from typing import ClassVar
 
 from msgspec import Raw, Struct
 
+from hubtool.agents.codex import AGENT
 from hubtool.agents.codex.calls import request_in, result_in
 from hubtool.agents.codex.rows import Git, Payload, Row, Title
+from hubtool.agents.discover import LogFile
 from hubtool.agents.jsonl import RowDecoder, decode_or_none
-from hubtool.agents.parser import LONGEST_SIGNAL, Parser, ShellCall, opening, parse_time, shortened
-from hubtool.agents.session import Session, Task
+from hubtool.agents.parser import Parser, ShellCall, lines_of, opening, parse_time
 from hubtool.agents.words import own_words, plan_handed_over
-from hubtool.agents.work import plan_title
+from hubtool.storage import stamp
 
 _ROW_TYPES = frozenset({"session_meta", "event_msg", "response_item", "turn_context", "compacted"})
 _PROGRAMS = frozenset({"exec", "mcp", "subagent", "internal", "automation", "memory_consolidation", "Claude Code"})
@@ -25,30 +25,66 @@ _COPYING_PACE = timedelta(milliseconds=500)  # from one row to the next; no mode
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
 
 
-class Pending(Struct, omit_defaults=True):
+class _Pending(Struct):
     """A call that waits for its result."""
 
-    id: str
-    shell: ShellCall | None = None
-    tool: str = ""
-    patched: list[str] = []
+    shell: ShellCall
+    patched: list[str]
 
 
 class CodexParser(Parser):
-    agent: ClassVar[str] = "codex"
-    decoder: ClassVar[RowDecoder[Row]] = RowDecoder(Row, '{"timestamp"')
+    decoder = RowDecoder(Row, '{"timestamp"')
 
-    described: bool = False
-    machine_driven: bool = False
-    importing: bool = False  # within a turn that Codex copied from another agent's log
-    last_event: str = ""  # the type of event that gave the last prompt
-    copying_at: datetime | None = None  # the last row's time, while a fork copies its parent's history
-    prompts: list[tuple[int, int]] = []  # each one's line, and the number of signals before it
-    calls: dict[str, Pending] = {}
+    def __init__(self, log: LogFile) -> None:
+        super().__init__(log)
+        self.described = self.machine_driven = False
+        self.importing = False  # within a turn that Codex copied from another agent's log
+        self.last_prompt = ("", "")  # the type of event that gave it, and its text
+        self.copying_at: datetime | None = None  # the last row's time, while a fork copies its parent's history
+        self.prompts: list[int] = []  # their lines
+        self.calls: dict[str, _Pending] = {}
+        self.rollouts: dict[str, tuple[int, list[int]]] = {}  # by id: the lines before it, and its lines' offsets
 
-    @staticmethod
-    def owns(name: str) -> bool:
-        return name.startswith("rollout-") and name.endswith((".jsonl", ".jsonl.zst"))
+    def read(self) -> None:
+        """A rewind goes on in a new rollout. The session is all of them, and its lines are counted through."""
+        for path in (*self.log.earlier, self.log.path):
+            self._read_rollout(Path(path))
+        if home := _home_of(Path(self.log.path)):
+            index = home / "session_index.jsonl"
+            self.session.title = opening(_titles(index, stamp(index)).get(self.session.id) or self.session.title, 200)
+
+    def _read_rollout(self, path: Path) -> None:
+        thread = AGENT.thread_of(path.name)
+        rollout = path.name.partition(".")[0].partition("_")[2] or thread or path.name
+        meta = _meta_of(path)
+        if (base := meta.history_base) and base.thread_id == meta.id and base.thread_id not in self.rollouts:
+            for earlier in sorted((_home_of(path) or path.parent).rglob(f"rollout-*{escape(base.thread_id)}.jsonl*"))[
+                :1
+            ]:
+                if earlier != path:
+                    self._feed_rollout(earlier, base.thread_id)
+        if base and base.thread_id in self.rollouts:
+            lines, offsets = self.rollouts[base.thread_id]
+            if base.end_byte_offset is not None:
+                self.rewind(lines + bisect_left(offsets, base.end_byte_offset) + 1)
+        elif rollout in self.rollouts:  # a copy, such as one that is being compressed
+            return
+        elif rollout != thread:  # rewound to before its first prompt
+            self.rewind(0)
+        self._feed_rollout(path, rollout)
+
+    def _feed_rollout(self, path: Path, rollout: str) -> None:
+        offsets, offset = [], 0
+        before = self.lines
+        for line in lines_of(str(path)):
+            offsets.append(offset)
+            offset += len(line)
+            self.feed(line)
+        self.rollouts[rollout] = (before, offsets)
+
+    def rewind(self, line: int) -> None:
+        super().rewind(line)
+        self.prompts = [prompt for prompt in self.prompts if prompt < line]
 
     def take(self, row: Row) -> None:
         payload = row.payload
@@ -81,7 +117,7 @@ class CodexParser(Parser):
         git, origins = decode_or_none(meta.git, Git) or Git(), (meta.source, meta.thread_source, meta.originator)
         self.described = True
         self.machine_driven = any(_PROGRAMS.intersection(o if isinstance(o, dict) else [o]) for o in origins)
-        self.copying_at = parse_time(timestamp) if meta.forked_from_id else None
+        self.copying_at = parse_time(timestamp) if meta.forked_from_id and not meta.history_base else None
         self.session.id = meta.id or self.session.id
         self.session.remote = opening(git.repository_url or "", 300)
         self.set_place(meta.cwd, git.branch, timestamp)
@@ -94,8 +130,8 @@ class CodexParser(Parser):
             self.importing = str(event.turn_id).startswith(_IMPORTED)
         elif kind in ("user_message", "UserMessage"):
             self._prompt(timestamp, kind, "" if self.importing else _without_preface(text))
-        elif kind == "thread_rolled_back":
-            self._take_back(event.num_turns or 0)
+        elif kind == "thread_rolled_back" and self.prompts and (event.num_turns or 0) > 0:
+            self.rewind(self.prompts[-(event.num_turns or 0) :][0])
         elif kind == "thread_name_updated":
             self.session.title = opening(event.thread_name or "", 200)
         elif self.importing:
@@ -113,35 +149,20 @@ class CodexParser(Parser):
         elif edited := _edited(event):
             for call in self.calls.values():
                 call.patched = []
-            for path in edited:
-                self.add_signal("edit", timestamp, path)
+            self.add_edits(timestamp, edited)
 
     def _prompt(self, timestamp: str | None, event: str, prompt: str) -> None:
-        turns, text = self.session.turns, own_words([prompt], "prompt")[1]
-        # A client between two formats logs each prompt in both.
-        is_other_format = turns and event != self.last_event and not self.last_reply
-        if is_other_format and turns[-1].text == shortened(text):
-            return
+        last_event, last_text = self.last_prompt
+        if event != last_event and prompt == last_text and not self.last_reply:
+            return  # a client between two formats logs each prompt in both
         self._drop_copy()
-        self.prompts.append((self.lines, len(self.session.signals)))
-        self.last_event, self.closing = event, None
+        self.prompts.append(self.lines)
+        self.last_prompt, self.closing = (event, prompt), None
         if plan := plan_handed_over(prompt):
-            self.add_signal("plan", timestamp, plan_title(plan))
-            self.keep("plan", timestamp, plan)
+            self.add_plan(timestamp, plan)
             self.session.attended = True
-        elif text:
-            self.add_turn(None, timestamp, "prompt", text)
-
-    def _take_back(self, count: int) -> None:
-        """The words go. What was done meanwhile stays, since a rollback undoes no edit or commit."""
-        if count < 1 or not self.prompts:
-            return
-        (line, signals), session = self.prompts[-count:][0], self.session
-        del self.prompts[-count:]
-        session.turns = [turn for turn in session.turns if turn.line < line]
-        session.replies = [r for r in session.replies if r.line < line or r.kind in ("commit", "pull_request")]
-        session.signals[signals:] = [each for each in session.signals[signals:] if each.kind in ("commit", "edit")]
-        self.last_reply, self.closing, self.interrupted = "", None, False
+        else:
+            self.add_turn(None, timestamp, "prompt", own_words([prompt], "prompt")[1])
 
     def _drop_copy(self) -> None:
         """A fork stamps its copies with its own time. They show by being answered at once, unlike its first prompt."""
@@ -149,21 +170,17 @@ class CodexParser(Parser):
             self.session.turns, self.session.replies, self.session.signals, self.closing = [], [], [], None
 
     def _call(self, timestamp: str | None, payload: Payload) -> None:
-        request, call_id, folder = request_in(payload), payload.call_id or "", self.session.folder
+        request, call_id = request_in(payload), payload.call_id or ""
         self.carry_on()
         if request.plan is not None:
-            steps = (step for step in request.plan if step.step)
-            tasks = (Task(opening(step.step or "", LONGEST_SIGNAL), step.status == "completed") for step in steps)
-            self.add_signal("tasks", timestamp, tasks=tuple(tasks))
+            self.add_tasks(timestamp, ((step.step, step.status) for step in request.plan))
         if awaited := self.calls.pop(request.awaited, None):
             self.calls[call_id] = awaited
         elif request.text or request.patched:
-            program = request.program.lower()
+            program, folder = request.program.lower(), request.workdir or request.working_directory or self.folder
             is_powershell = "powershell" in program or "pwsh" in program if program else _WINDOWS_PATH.match(folder)
-            paths = (p if p.startswith("/") or _WINDOWS_PATH.match(p) else f"{folder}/{p}" for p in request.patched)
-            shell = ShellCall.of(request.text) if request.text else None
-            patched = [opening(path, LONGEST_SIGNAL) for path in paths]
-            self.calls[call_id] = Pending(call_id, shell, "PowerShell" if is_powershell else "", patched)
+            shell = ShellCall(call_id, request.text, folder, "PowerShell" if is_powershell else "")
+            self.calls[call_id] = _Pending(shell, request.patched)
 
     def _result(self, timestamp: str | None, payload: Payload) -> None:
         if not (call := self.calls.pop(payload.call_id or "", None)):
@@ -172,27 +189,28 @@ class CodexParser(Parser):
         if result.running:
             self.calls[result.running] = call
         elif not result.refused:
-            if call.shell:
-                self.add_command(call.id, timestamp, call.shell, result.output, result.failed, call.tool)
-            for path in () if result.failed else call.patched:
-                self.add_signal("edit", timestamp, path)
+            if call.shell.text:
+                self.add_command(call.shell, timestamp, result.output, result.failed)
+            self.add_edits(timestamp, () if result.failed else call.patched)
 
 
-def add_titles(logs: Iterable[tuple[str, Session]]) -> None:
-    """Codex keeps its sessions' titles in one file, beside its folders of logs. Each session comes with its path."""
-    titles_in = cache(_titles)
-    for path, session in logs:
-        folders = Path(path).parents if session.agent == CodexParser.agent else ()
-        home = next((each.parent for each in folders if each.name in ("sessions", "archived_sessions")), None)
-        if home and (title := titles_in(home).get(session.id)):
-            session.title = opening(title, 200)
+def _meta_of(rollout: Path) -> Payload:
+    rows = CodexParser.decoder.salvage(next(lines_of(str(rollout)), b""))[0]
+    return (rows[0].payload if rows else None) or Payload()
 
 
-def _titles(home: Path) -> dict[str, str]:
-    with suppress(OSError):
-        lines = (home / "session_index.jsonl").read_text("utf-8-sig", "replace").split("\n")
-        return {title.id: title.thread_name for line in lines if (title := decode_or_none(Raw(line), Title))}
-    return {}
+def _home_of(rollout: Path) -> Path | None:
+    return next((folder.parent for folder in rollout.parents if folder.name in AGENT.log_folders), None)
+
+
+@lru_cache(maxsize=1)
+def _titles(index: Path, _stamp: object) -> dict[str, str]:
+    """Codex keeps its sessions' titles in one file, beside its folders of logs."""
+    try:
+        lines = index.read_text("utf-8-sig", "replace").split("\n")
+    except OSError:
+        return {}
+    return {title.id: title.thread_name for line in lines if (title := decode_or_none(Raw(line), Title))}
 
 
 def _without_preface(prompt: str) -> str:
@@ -209,3 +227,6 @@ def _edited(event: Payload) -> list[str]:
     item = event.item
     is_applied = item and item.type == "FileChange" and item.status in (None, "completed")
     return list(item.changes) if item and is_applied and isinstance(item.changes, dict) else []
+
+
+PARSER = CodexParser

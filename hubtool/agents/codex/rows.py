@@ -28,10 +28,18 @@ class Git(Struct):
     repository_url: str | None = None
 
 
+class Base(Struct):
+    """Where a rollout's history ends, in an earlier one."""
+
+    thread_id: str = ""  # names that rollout
+    end_byte_offset: int | None = None
+
+
 class Payload(Struct):
     type: str | None = None
     id: str | None = None
     forked_from_id: str | None = None
+    history_base: Base | None = None
     cwd: str | None = None
     git: Raw = _ABSENT
     source: str | dict[str, Raw] | None = None
