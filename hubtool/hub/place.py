@@ -15,6 +15,11 @@ def hub_place(option: str | None) -> tuple[str, str | None]:
         return os.path.expanduser(option), None
     if variable := os.environ.get("JARVIS_HUB", "").strip():
         return os.path.expanduser(variable), "JARVIS_HUB"
+    return pointed_place()
+
+
+def pointed_place() -> tuple[str, str | None]:
+    """Where a program finds the hub that has neither the option nor the variable."""
     home = os.path.expanduser("~")
     try:
         with open(os.path.join(home, POINTER), "rb") as file:
