@@ -11,39 +11,32 @@ from hubtool.agents.registry import Agent
 from hubtool.recall.told import Listener
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from hubtool.hub.location import Hub
+    from hubtool.index.reading import Index
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 
 
+class NoHub(Exception):
+    """None was ever set up, so there is nothing to say."""
+
+
 class Call:
     def __init__(self, agent: Agent, payload: Payload, hub_option: str | None, logs: Sequence[str] = ()) -> None:
-        self.agent, self.payload, self.hub_option, self.log_options = agent, payload, hub_option, logs
+        self.agent, self.payload, self._hub_option, self.logs = agent, payload, hub_option, logs
+
+    @cached_property
+    def index(self) -> "Index":
+        from hubtool.index.reading import open_hub
+
+        if not (index := open_hub(self._hub_option)):
+            raise NoHub
+        return index
 
     @property
-    def logs(self) -> "list[Path]":
-        from pathlib import Path
-
-        return [Path(folder) for folder in self.log_options]
-
-    @cached_property
     def hub(self) -> "Hub":
-        from pathlib import Path
-
-        from hubtool.context import read_context
-        from hubtool.hub.location import find_hub
-
-        return find_hub(read_context(), None if self.hub_option is None else Path(self.hub_option))
-
-    @cached_property
-    def index(self):  # type: ignore
-        from hubtool.index.reading import open_hub  # type: ignore
-
-        if not (index := open_hub(self.hub_option)):
-            raise LookupError("there is no hub")
-        return index
+        """Slow to import."""
+        return self.index.hub
 
     @cached_property
     def folder(self) -> str:
@@ -51,34 +44,22 @@ class Call:
 
     @cached_property
     def project(self) -> str:
-        """Empty outside any project, and for one that the config excludes."""
-        from hubtool.hub.projects import project_at
+        """Empty in the home folder, and for one that the config excludes."""
+        return self.index.project(self.folder)
 
-        return project_at(self.hub, self.folder) or ""
+    @property
+    def is_excluded(self) -> bool:
+        def find(_: object) -> bool:
+            from hubtool.hub.projects import project_at
+
+            return project_at(self.hub, self.folder) is None
+
+        return not self.project and self.index.kept(f"excluded {self.folder}", find)
 
     @cached_property
     def listener(self) -> Listener:
-        return Listener(str(self.hub.state_dir), self.payload.session_id, self.payload.agent_id)
+        return Listener(self.index.state_dir, self.payload.session_id, self.payload.agent_id)
 
     def said(self, *hooks: str) -> set[str]:
         """The keys that these hooks, or by default any, have told in this session since its last compaction."""
         return {told.key for told in self.listener.told() if not hooks or told.hook in hooks}
-
-    def is_on(self, switch: str) -> bool:
-        return bool(getattr(self.hub.config.hooks, switch))
-
-    @property
-    def is_excluded(self) -> bool:
-        from hubtool.hub.projects import project_at
-
-        return project_at(self.hub, self.folder) is None
-
-    @property
-    def had_hub(self) -> bool:
-        from pathlib import Path
-
-        from hubtool.context import read_context
-        from hubtool.hub.location import hub_location
-
-        root, named_by = hub_location(read_context(), None if self.hub_option is None else Path(self.hub_option))
-        return bool(named_by) or root.exists()

@@ -11,7 +11,7 @@ from hubtool.agents.dialect import Answer
 from hubtool.agents.registry import agent_named, caller
 from hubtool.environment import CALL_GUARD
 from hubtool.errors import HubtoolError
-from hubtool.hooks.call import Call
+from hubtool.hooks.call import Call, NoHub
 
 TAG = "hubtool-memory"  # the log parsers drop what stands inside it
 
@@ -126,15 +126,15 @@ def _answer(name: str, call: Call) -> Answer:
         if is_start and call.payload.source not in ("resume", "fork"):
             call.listener.start_afresh()
         # That one runs after every command, and mostly knows without opening anything that it has nothing to say.
-        if name != "tool-failed" and not call.is_on(HOOKS[name].switch):
+        if name != "tool-failed" and not call.index.switch(HOOKS[name].switch):
             return Answer()
         answer: Answer | None = __import__(f"hubtool.hooks.{handler}", fromlist=["answer"]).answer(call)
-        if not answer or not call.is_on(HOOKS[name].switch):
+        if not answer or not call.index.switch(HOOKS[name].switch):
             return Answer()
         if call.is_excluded:
             return Answer(notice=answer.notice)
-    except (HubtoolError, OSError) as error:
-        if not is_start or not call.had_hub:  # said once a session
+    except (HubtoolError, OSError, NoHub) as error:
+        if not is_start or isinstance(error, NoHub):  # said once a session
             return Answer()
         from hubtool.hooks.notice import unreadable
 

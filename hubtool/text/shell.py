@@ -64,7 +64,7 @@ _GLOBAL_OPTIONS = {
 class Call:
     """One simple command, without its quotes and redirections."""
 
-    __slots__ = ("after", "environment", "feeds", "is_silenced", "words")
+    __slots__ = ("after", "environment", "feeds", "is_silenced", "shells", "words")
 
     def __init__(self, after: str = "") -> None:
         self.words: Words = ()
@@ -72,6 +72,7 @@ class Call:
         self.after = after  # the operator before it
         self.feeds: Call | None = None  # the call that its output is piped to
         self.is_silenced = False  # its errors are redirected to a file
+        self.shells: tuple[int, ...] = ()  # the subshells that it runs in, outermost first, each by where it starts
 
     @property
     def layers(self) -> list[Words]:
@@ -98,7 +99,7 @@ def without_global_options(words: Words) -> Words:
 def parse(text: str, powershell: bool = False) -> list[Call]:
     """Every call, including those in substitutions and inner shells. Broken syntax is read as far as it goes."""
     calls: list[Call] = []
-    _Reader(text[:_LONGEST].replace("\r\n", "\n"), powershell, calls, 0).read()
+    _Reader(text[:_LONGEST].replace("\r\n", "\n"), powershell, calls, 0, ()).read()
     return calls
 
 
@@ -127,8 +128,8 @@ def _after_options(words: Words, valued: str) -> Words:
 
 
 class _Reader:
-    def __init__(self, text: str, powershell: bool, calls: list[Call], depth: int) -> None:
-        self.text, self.powershell, self.calls, self.depth = text, powershell, calls, depth
+    def __init__(self, text: str, powershell: bool, calls: list[Call], depth: int, shells: tuple[int, ...]) -> None:
+        self.text, self.powershell, self.calls, self.depth, self.shells = text, powershell, calls, depth, shells
         self.escape = "`" if powershell else "\\"
         self.at = 0
         self.documents: list[tuple[str, Call]] = []  # here-documents that start on the next line
@@ -162,6 +163,8 @@ class _Reader:
                     call.after = operator
                 if operator == "\n":
                     self._skip_documents()
+                elif operator in "()" and not self.powershell:
+                    self.shells = (*self.shells, self.at) if operator == "(" else self.shells[:-1]
             else:
                 words.append(self._word())
         self._finish(call, words)
@@ -171,7 +174,7 @@ class _Reader:
             words = [f"{words[0][5:]}=", *words[3:]] if words[0].lower().startswith("$env:") else words[2:]
         start = next((at for at, word in enumerate(words) if word not in _KEYWORDS), len(words))
         end = next((at for at in range(start, len(words)) if not _ASSIGNMENT.match(words[at])), len(words))
-        call.environment, call.words = tuple(words[start:end]), tuple(words[end:])
+        call.environment, call.words, call.shells = tuple(words[start:end]), tuple(words[end:]), self.shells
         if (call.words or call.environment) and _HEADERS.isdisjoint(call.words[:1]):
             self.calls.append(call)
             if call.words:
@@ -190,7 +193,7 @@ class _Reader:
 
     def _read_also(self, text: str, powershell: bool) -> None:
         if self.depth < _DEEPEST:
-            _Reader(text, powershell, self.calls, self.depth + _DEEPEST // 3).read()
+            _Reader(text, powershell, self.calls, self.depth + _DEEPEST // 3, (*self.shells, self.at)).read()
 
     def _redirect(self, operator: str, call: Call) -> None:
         while self.text[self.at : self.at + 1] in (" ", "\t"):
@@ -265,9 +268,10 @@ class _Reader:
         if text.startswith("${", start):
             return f"${self._take_until('}')}}}"
         if text[start] in "$<>" and text.startswith("(", self.at) and self.depth < _DEEPEST:
-            self.at, self.depth = self.at + 1, self.depth + 1
+            depth, shells = self.depth, self.shells
+            self.at, self.depth, self.shells = self.at + 1, depth + 1, (*shells, start)
             self.read(until_bracket=True)
-            self.depth -= 1
+            self.depth, self.shells = depth, shells
             return "$(…)"
         return text[start]
 

@@ -1,13 +1,13 @@
 """Whether a command is one that a rule forbids. Every spelling was listed beforehand, so that this is quick."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hubtool.text.shell import Call, Words, without_global_options
 
 ANY = "*"  # in place of the program
 
-_ONLY_LOOKS = frozenset(("--help", "--version", "--dry-run", "--abort", "-WhatIf"))
+_ONLY_LOOKS = frozenset(("--help", "--version", "--dry-run", "--abort"))
 _TAKES_TEXT = frozenset(("--message", "--title", "--body", "--grep", "--author"))
 
 
@@ -17,22 +17,19 @@ class Ban(NamedTuple):
     branches: Sequence[str] = ()  # if it holds only for these
 
 
-def is_broken(bans: Sequence[Ban], calls: Sequence[Call], branch: Callable[[], str]) -> bool:
-    """`branch` gives the one that is checked out, and is asked only when that decides."""
-    has_moved = False
-    for call in calls:
-        layers = call.layers
-        for ban in bans:
-            words = next((words for words in layers if _fits(ban.words, words)), None)
-            is_excused = words and any(_fits(excuse, layer) for excuse in ban.unless for layer in layers)
-            if not words or is_excused or _only_looks(words, ban):
-                continue
-            if not ban.branches or not set(ban.branches).isdisjoint(
-                _targets(words) or ([] if has_moved else [branch()])
-            ):
-                return True
-        has_moved |= any(_fits(("git", move), words) for move in ("checkout", "switch") for words in layers)
-    return False
+def offence(bans: Sequence[Ban], call: Call, branch: str) -> str:
+    """The call without its messages, if one of the bans forbids it on that branch."""
+    layers = call.layers
+    for ban in bans:
+        words = next((words for words in layers if _fits(ban.words, words)), None)
+        if not words or any(_fits(excuse, layer) for excuse in ban.unless for layer in layers):
+            continue
+        arguments, options = _split(without_global_options(words))
+        if _is_harmless(words, arguments, options - set(ban.words), ban):
+            continue
+        if not ban.branches or not set(ban.branches).isdisjoint(_targets(arguments, options, branch, ban)):
+            return " ".join([words[0], *arguments, *sorted(option for option in options if "=" not in option)])
+    return ""
 
 
 def _fits(pattern: Sequence[str], words: Words) -> bool:
@@ -74,15 +71,21 @@ def _split(words: Words) -> tuple[list[str], set[str]]:
     return arguments, options
 
 
-def _only_looks(words: Words, ban: Ban) -> bool:
-    arguments, options = _split(without_global_options(words))
-    options.update({"-WhatIf"} & set(words))
-    is_listing = words[0] == "git" and arguments[1:2] in (["list"], ["show"]) and arguments[1] not in ban.words
-    return is_listing or bool((_ONLY_LOOKS & options) - set(ban.words))
+def _is_harmless(words: Words, arguments: list[str], options: set[str], ban: Ban) -> bool:
+    """It only looks, rehearses or backs out; or it is the `cat` that quotes a here-document."""
+    if words[0] != "git":
+        return not _ONLY_LOOKS.isdisjoint(options) or "-WhatIf" in words or words == ("cat",)
+    is_listing = arguments[1:2] in (["list"], ["show"]) and arguments[1] not in ban.words
+    is_rehearsal = "-n" in options and arguments[:1] in (["push"], ["clean"], ["add"], ["rm"])
+    return is_listing or is_rehearsal or not _ONLY_LOOKS.isdisjoint(options)
 
 
-def _targets(words: Words) -> list[str]:
-    """The branches that a push names."""
-    arguments, _ = _split(without_global_options(words))
-    named = arguments[2:] if arguments[:1] == ["push"] else []
-    return [name.rpartition(":")[2].removeprefix("refs/heads/").lstrip("+") for name in named if name != "HEAD"]
+def _targets(arguments: list[str], options: set[str], branch: str, ban: Ban) -> Sequence[str]:
+    """The branches to which a call of git adds."""
+    if arguments[:1] == ["merge"] and arguments[1:] in ([], ["@{u}"], [f"origin/{branch}"], [f"upstream/{branch}"]):
+        return []  # it only catches up
+    if arguments[:1] != ["push"]:
+        return [branch]
+    if named := [name.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/") for name in arguments[2:]]:
+        return [branch if name in ("HEAD", "@") else name for name in named]
+    return ban.branches if options & {"--all", "--mirror"} else [] if "--tags" in options else [branch]

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubtool.extract.learnings.bans import find_bans
+from hubtool.extract.learnings.bans import bans_in, find_bans
 from hubtool.text.shell import parse
-from hubtool.text.shell_bans import is_broken
+from hubtool.text.shell_bans import offence
+from hubtool.text.shell_places import Checkout, places
 
 AMEND, FORCE, NPM = "git commit --amend", "git push -f origin x", "npm install"
 
@@ -54,7 +55,6 @@ RULES = [
     ("Never use `Remove-Item -Recurse`.", ["remove-item a -recurse"], ["Remove-Item a"]),
     ("Don't use sed to edit files.", ["sed -i s/a/b/ f"], ["sed -n 1p f"]),
     ("NEVER FORCE PUSH", [FORCE], []),
-    ("Don't ever amend a commit that was pushed", [AMEND], ["git push"]),
     ("I told you not to amend commits", [AMEND], []),
     ("Never, ever force push", [FORCE], []),
     ("Don't push to the remote.", ["git push"], []),
@@ -90,6 +90,51 @@ RULES = [
     ("npmではなくpnpmを使ってください", [NPM], ["pnpm i"]),
     ("force pushは絶対にしないで", [FORCE], ["git push"]),
     ("npm 말고 pnpm 사용해", [NPM], ["pnpm i"]),
+    ("Leave pushing to the user, because CI is costly.", ["git push"], ["git commit"]),
+    ("Commit only when asked.", ["git commit"], []),
+    ("Don't commit or deploy without my approval.", ["git commit"], []),
+    ("Never push to `main` or `release/2.x`.", ["git push", "git push origin release/2.x"], ["git push --tags"]),
+    ("Never push to the main/master branch, even if I am away.", ["git push --all origin"], ["git push -n"]),
+    ("Never commit to main.", ["git merge x", "git cherry-pick a1"], ["git merge origin/main", "git pull"]),
+    ("When staging files, don't use `git add -A`.", ["git add -A"], []),
+    ("From now on, in this repo, never use npm to install packages.", [NPM], []),
+    ("Never run `make reset` (it wipes the data) without asking.", ["make reset"], []),
+    ("Don't use the `--no-verify` flag to skip the hooks.", ["git commit -n"], []),
+    ("Never run `rm -rf *`.", ["rm -rf *"], ["rm -rf build"]),
+    ("Don't use cat; use the Read tool.", ["cat a.py"], ['git commit -m "$(cat <<EOF\nx\nEOF\n)"']),
+    ("Avoid merge commits.", ["git merge --no-ff x"], ["git merge --ff-only x"]),
+    ("Always use pnpm for package management.", [NPM], ["npm install -g pnpm"]),
+    # These forbid it only for some things, or in some cases.
+    *(
+        (rule, [], ["git commit -m x", "git push", FORCE, AMEND, NPM, "npm run build", "git rebase main"])
+        for rule in (
+            "Do not commit reports with customer data.",
+            "Do not commit code that has no tests.",
+            "Do not commit changes to the lockfile.",
+            "Never commit or log API keys.",
+            "Never commit, print or share secrets.",
+            "Do not commit (or push) generated files.",
+            "Never commit: secrets, dumps, builds.",
+            "Never push .env files.",
+            "`local.json` is mine, never commit.",
+            "Never `git commit` customer data.",
+            "Never commit without running my linter.",
+            "Never push to main on Fridays.",
+            "On Fridays, never push to main.",
+            "If the tests fail, do not commit.",
+            "Don't push, if CI is red.",
+            "Don't ever amend a commit that was pushed",
+            "Never force push to shared branches.",
+            "Don't rebase while a review is open.",
+            "Never run `npm run build` while the dev server is up.",
+            "Don't use npm in the mobile app.",
+            "Use bun for scripts, not npm.",
+            "Never run git commands that rewrite history.",
+            "Use `-F`, not `-f`.",
+            "秘密鍵をコミットしないで",
+            "Passwörter niemals committen.",
+        )
+    ),
     # These ask for a command, or only mention one.
     ("Always run `make lint` before you commit.", [], ["make lint", "git commit"]),
     ("Don't forget to run `make lint`.", [], ["make lint"]),
@@ -112,12 +157,68 @@ RULES = [
 ]
 
 
+def forbids(rule, command):
+    calls = parse(command)
+    found = places(calls, "/shop", "/home", lambda _: Checkout("/shop", "main"))
+    return any(offence(find_bans(rule), call, place.branch) for call, place in zip(calls, found, strict=True))
+
+
 @pytest.mark.parametrize(("rule", "forbidden", "free"), RULES, ids=[rule for rule, *_ in RULES])
 def test_a_rule_forbids_what_it_says_and_no_more(rule, forbidden, free):
-    bans = find_bans(rule)
-    assert [each for each in forbidden + free if is_broken(bans, parse(each), lambda: "main")] == forbidden
+    assert [each for each in forbidden + free if forbids(rule, each)] == forbidden
+
+
+NOTE = """---
+description: Never use yarn.
+---
+# Working here
+Keep commits small. **Never** run `git stash`,
+because the worktrees share it.
+
+- The importer calls `rsync` instead of `scp`.
+- Backups don't use `git add`.
+- Why not use `make`?
+- [Amending](amending.md) — don't amend commits
+<!-- Never run `make`. -->
+> Never run `cargo test`.
+
+Never run any of these commands:
+- `make reset`
+- `make wipe` (it is slow to undo)
+
+Run these often:
+- `make lint`
+
+When releasing:
+- Never use `git rebase`.
+
+```
+# never run `make docs`
+```
+## On the old server
+Do not use docker.
+## Git
+**Why:** it was lost once.
+**How to apply:** never force push.
+"""
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_note_gives_its_orders_and_not_its_descriptions(ending):
+    assert [sentence for sentence, _ in bans_in(NOTE.replace("\n", ending))] == [
+        "Never run `git stash`, because the worktrees share it.",
+        "[Amending](amending.md) — don't amend commits",
+        "Never run any of these commands: `make reset`",
+        "Never run any of these commands: `make wipe` (it is slow to undo)",
+        "How to apply: never force push.",
+    ]
+
+
+def test_instructions_for_some_files_forbid_no_command():
+    assert bans_in("---\npaths:\n  - mobile/**\n---\nNever use npm.\n") == []
 
 
 @given(st.lists(st.sampled_from("never use not ` `git -- - -f npm run , . or with to main 不要 <x> ' amend".split())))
 def test_any_wording_can_be_read(words):
-    assert not is_broken(find_bans(" ".join(words)), parse("true"), lambda: "")
+    assert not forbids(" ".join(words), "true")
+    assert all(sentence for sentence, _ in bans_in("\n".join(words)))

@@ -1,32 +1,50 @@
 """Works out which commands a rule forbids.
 
-A command is forbidden only where a cue stands right beside it, so "don't forget to run `make`" forbids nothing.
+A ban holds a command up, so it must be sure. A cue must stand right beside the command: "don't forget to run `make`"
+forbids nothing. And nothing else may narrow it: nor do "don't commit secrets" and "never deploy on a Friday".
 """
 
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import product
 
 from hubtool.agents.session import Command, Session
-from hubtool.extract.learnings.calls import calls_of
 from hubtool.extract.learnings.mentions import Mention, any_of, find_mentions, vocabulary
 from hubtool.store.state import Memory
-from hubtool.text.shell import Words
-from hubtool.text.shell_bans import ANY, Ban, is_broken
+from hubtool.text.shell import Words, parse
+from hubtool.text.shell_bans import ANY, Ban, offence
+from hubtool.text.shell_places import Checkout, places
 
 _LONGEST_RULE = 1_000
 _LONGEST_REASON = 160
 _LEAD = 100  # characters before a command in which its cue is sought
-_STOP = r"\s*(?:$|[,;:.!(—–，。；！、]|- )"
+_STOP = r"\s*(?:$|[,;:!?)—–，。；！、]|\.(?!\w)|-+ )"
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! \.) |(?<=[。！？])")
+_OTHER_VERBS = r"(?:(?:, \w+)*,? (?:or|and|nor) \w+|/\w+)"  # which share an object: "commit or log secrets"
+_NOT_PROSE = re.compile(r"\A---\n.*?\n---\n|<!--.*?-->|^ *(```|~~~).*?^ *\1|^ *[>|][^\n]*", re.DOTALL | re.MULTILINE)
+_BULLET = re.compile(r" *(?:[-*+]|\d+[.)]) +(?:\[.\] )?")
+_ALSO_COMMITS = ("merge", "cherry-pick", "revert")
 _FILE = re.compile(r" (?:the |my |any )?`?(\.?[\w-]+(?:[./][\w-]+)+/?|\.\w+)`?")
 
 
 def bans_of(memory: Memory) -> str:
     """What the `tool` hook needs of a rule, as JSON; nothing if it forbids no command."""
     bans = find_bans(memory.text)
-    return json.dumps([bans, _reason(memory)], separators=(",", ":")) if bans else ""
+    return _key(bans, _reason(memory)) if bans else ""
+
+
+def bans_in(markdown: str) -> list[tuple[str, str]]:
+    """The sentences of a note or an instruction file that forbid a command, each with what `bans_of` gives."""
+    if re.match(r"---\r?\n(?:.*\n)*?paths:", markdown):
+        return []  # it holds only for some files
+    orders = (each for each in _sentences(markdown) if _holds(_opening("orders"), each) and each[-1] != "?")
+    found: dict[str, str] = {}
+    for sentence in orders:
+        if len(sentence) <= _LONGEST_RULE and (bans := find_bans(sentence)):
+            found.setdefault(_key(bans, ""), sentence)
+    return [(sentence, key) for key, sentence in found.items()]
 
 
 def broken_rules(rules: Iterable[Memory], sessions: Sequence[Session]) -> dict[str, list[Command]]:
@@ -35,14 +53,10 @@ def broken_rules(rules: Iterable[Memory], sessions: Sequence[Session]) -> dict[s
     for rule in rules:
         bans = find_bans(rule.text)
         said = min((evidence.at for evidence in rule.evidence), default=rule.at)
-        needles = {ban.words[ban.words[0] == ANY] for ban in bans}
         for session in sessions if bans else ():
             if rule.everywhere or not rule.projects or session.project in rule.projects:
-                branches = {turn.id: turn.branch for turn in session.turns}
-                later = (each for each in session.commands if each.at > said)
-                for command in (each for each in later if any(map(each.text.__contains__, needles))):
-                    if is_broken(bans, calls_of(command), partial(str, branches.get(command.turn, ""))):
-                        broken.setdefault(rule.id, []).append(command)
+                if commands := [command for command in _forbidden_in(session, bans) if command.at > said]:
+                    broken.setdefault(rule.id, []).extend(commands)
     return broken
 
 
@@ -52,12 +66,48 @@ def find_bans(text: str) -> list[Ban]:
     forbidden = _forbidden(text, mentions)
     asked = [words for mention in mentions if mention not in forbidden for words in mention.calls]
     bans: list[Ban] = []
-    for mention in mentions:
-        if mention in forbidden:
-            bans += _bans(text, mention, mentions, asked)
-        elif not forbidden:
-            bans += _rivals(text, mention, asked)
+    for group in _lists(text, mentions):
+        lead = _SENTENCE_END.split(text[: group[0].start])[-1]
+        for mention in () if _is_conditional(lead) else group:
+            if mention in forbidden:
+                bans += _bans(mention, lead, text[group[-1].end :], asked)
+            elif not forbidden:
+                bans += _rivals(mention, text[: mention.start], text[mention.end :], asked)
     return bans
+
+
+def _key(bans: list[Ban], reason: str) -> str:
+    return json.dumps([bans, reason], separators=(",", ":"))
+
+
+def _forbidden_in(session: Session, bans: list[Ban]) -> Iterator[Command]:
+    """A log gives the branch of the session's own folder alone."""
+    needles = {ban.words[ban.words[0] == ANY] for ban in bans}
+    branches = {turn.id: turn.branch for turn in session.turns}
+    here = session.workspace or session.folder
+    for command in session.commands:
+        if command.tool in ("", "Bash", "PowerShell") and any(needle in command.text for needle in needles):
+            calls, known = parse(command.text, command.tool == "PowerShell"), {here: branches.get(command.turn, "")}
+            found = places(calls, here, "/", lambda folder: Checkout(folder, known.get(folder, "")))  # noqa: B023
+            if any(offence(bans, call, place.branch) for call, place in zip(calls, found, strict=True)):
+                yield command
+
+
+def _sentences(markdown: str) -> Iterator[str]:
+    """A list's item carries the line that leads into the list. What stands under a condition is left out."""
+    heading = lead = ""
+    prose = _NOT_PROSE.sub("", markdown.replace("\r\n", "\n").removeprefix("\ufeff"))
+    for block in re.split(rf"\n(?=\s*\n|#|\*\*|{_BULLET.pattern})|(?<=\n)\n", re.sub(r"(?m)^#.*", r"\g<0>\n", prose)):
+        bullet = _BULLET.match(block.strip("\n"))
+        line = " ".join(block.strip("\n")[bullet.end() if bullet else 0 :].replace("**", "").lstrip("#").split())
+        if block.lstrip().startswith("#"):
+            heading, lead = line, f"{line.rstrip(':')}:"
+        elif line.endswith((":", "：")):
+            lead = _SENTENCE_END.split(line)[-1]
+        elif line and not (_is_conditional(heading) or (bullet and _is_conditional(lead))):
+            is_item = bullet and _starts(rf".*{_cue('forbids')}{_between()}$", lead)
+            lead = lead if bullet else ""
+            yield from filter(None, _SENTENCE_END.split(f"{lead} {line}" if is_item else line))
 
 
 @cache
@@ -68,6 +118,11 @@ def _cue(name: str) -> str:
 def _opening(name: str) -> str:
     """A cue that may end within a word."""
     return f"(?:{'|'.join(vocabulary().cues[name])})"
+
+
+def _between() -> str:
+    """What may stand between a cue and its command."""
+    return rf"(?:[ ,]*(?:{_cue('verbs')}|{_cue('fillers')})){{0,6}}:?[ \"'“]*"
 
 
 def _starts(expression: str, text: str) -> re.Match[str] | None:
@@ -99,11 +154,10 @@ def _joined(text: str, mentions: list[Mention]) -> list[Mention]:
 
 def _forbidden(text: str, mentions: list[Mention]) -> list[Mention]:
     """Those with a cue before or after them, and the others of their list."""
-    between = rf"(?:[ ,]*(?:{_cue('verbs')}|{_cue('fillers')})){{0,5}}[ \"'“]*"
     found: list[Mention] = []
     for group in _lists(text, mentions):
         before, after = text[max(group[0].start - _LEAD, 0) : group[0].start], text[group[-1].end :]
-        cue = _holds(rf"{_cue('forbids')}(?!,(?! ever)){between}$", before)
+        cue = _holds(rf"{_cue('forbids')}(?!,(?! ever)){_between()}$", before)
         if cue and any(_holds(supposing, before[: cue.start()]) for supposing in vocabulary().cues["supposes"]):
             continue
         is_verb = group[0].is_ordinary and cue and not _holds(_cue("verbs"), before)
@@ -133,38 +187,59 @@ def _lists(text: str, mentions: list[Mention]) -> Iterator[list[Mention]]:
         run = []
 
 
-def _bans(text: str, mention: Mention, mentions: list[Mention], asked: list[Words]) -> Iterator[Ban]:
-    """What follows the command says how far the ban goes."""
-    group = next(group for group in _lists(text, mentions) if mention in group)
-    tail, calls, branches, excuses = text[group[-1].end :].lstrip("\"'”"), mention.calls, list[str](), list[Words]()
-    endings = [
-        _cue("harmless"),
-        _opening("consent"),
-        _opening("forbidden"),
-        *(end for _, end in vocabulary().pairs if end),
-    ]
-    is_whole = _starts(rf"{_STOP}| ?(?:{'|'.join(endings)})", tail)
-    if (branch := _starts(f" ?{_opening('branch')}", tail)) and calls[0][0] == "git":
-        branches = [branch["branch"], *re.findall(r"^`?(?: or |/)`?(\w+)", tail[branch.end() :])]
-        calls = [words for words in calls if words[0] == "git"]
-    elif (file := _FILE.match(tail)) and calls[0] in (("git", "commit"), ("git", "add")):
-        calls = [("git", "add", file[1].rstrip("/")), ("git", "commit", file[1].rstrip("/"))]
+def _is_conditional(lead: str) -> bool:
+    """Whether the words before a command confine what is said of it: "On Fridays…", "Use X for tests, not…"."""
+    lead = re.sub(rf"(?i){_cue('harmless')}(?![ ]\w)|`[^`]*`", "", lead)
+    opens_so = _starts(rf"(?:[\w ]+: )?\W*(?:{_cue('conditions')}|{_cue('places')})(?!-)", lead)
+    return bool(opens_so or _holds(rf"{_cue('conditions')}[^;:—]*(?:, not|instead of|rather than) [\w ]*$", lead))
+
+
+def _rest(tail: str) -> str:
+    """What follows a command, less the words that leave a ban whole."""
+    skipped = _starts(rf"[\"'”*_\]]*(?: ?(?:{_cue('harmless')}|\([^)]*\)))*", tail)
+    return tail[skipped.end() :] if skipped else tail
+
+
+def _is_whole(tail: str) -> bool:
+    """Whether nothing in what follows a command narrows its ban."""
+    pairs = (end for _, end in vocabulary().pairs if end)
+    ending = rf"{_STOP}| ?(?:{_cue('remarks')}|{_opening('consent')}|{_opening('forbidden')})|{'|'.join(pairs)}"
+    rest = _rest(tail)
+    return bool(_starts(ending, rest)) and not _starts(rf",? (?:only )?(?!for ){_cue('conditions')}(?! I | ask)", rest)
+
+
+def _bans(mention: Mention, lead: str, tail: str, asked: list[Words]) -> Iterator[Ban]:
+    """What stands around the command says how far the ban goes."""
+    calls, branches, excuses = mention.calls, list[str](), list[Words]()
+    is_verb = mention.is_everyday or calls[0] in (("git", "commit"), ("git", "add"))
+    if is_verb and not _starts(f" {_cue('remarks')}", tail) and (others := _starts(_OTHER_VERBS, tail)):
+        tail = tail[others.end() :]
+    if calls[0][0] == "git" and (branch := _starts(f" ?{_opening('branch')}", _rest(tail))):
+        branches = re.findall(r"\w[\w.-]*(?:/(?!main|master|dev)[\w.-]+)*", branch["names"])
+        calls, tail = [words for words in calls if words[0] == "git"], branch.string[branch.end() :]
+        calls += [("git", verb) for verb in _ALSO_COMMITS if ("git", "commit") in calls]
+    elif calls[0] in (("git", "commit"), ("git", "add")) and (file := _FILE.match(tail)):
+        calls, tail = [("git", verb, file[1].rstrip("/")) for verb in ("add", "commit")], ""
     elif calls == [("sed",)] and _starts(r" (?:to|for) (?:edit|modif|chang|patch|mak)", tail):
-        calls = [("sed", "-i")]
-    elif not is_whole and _starts(rf" (?:{_cue('without')}|before|unless|until)", tail):
-        needed = next((each for each in mentions if 0 < each.start - mention.end <= len(" without the ")), None)
-        if not needed or (needed.calls[0][0] != ANY and needed.calls[0][-1] not in ("run", "exec")):
-            return  # it asks for something else to be done first
-        excuses = [(*calls[0], *words[1:]) if words[0] == ANY else words for words in needed.calls]
-    elif not is_whole:
-        is_program = not mention.is_code and len(calls[0]) == 1
-        if mention.is_everyday or (is_program and not _starts(rf" ?{_cue('remarks')}", tail)):
+        calls, tail = [("sed", "-i")], ""
+    elif mention.is_everyday and (_holds(_opening("objects"), lead) or _starts(r":(?! (?:I|we|the user|it) )", tail)):
+        return
+    if not _is_whole(tail):
+        needed = find_mentions(found[1]) if (found := _starts(rf" {_cue('without')} (?:the )?(.*)", tail)) else []
+        if (
+            not needed
+            or needed[0].start
+            or (needed[0].calls[0][0] != ANY and needed[0].calls[0][-1] not in ("run", "exec"))
+        ):
             return
+        excuses = [(*calls[0], *words[1:]) if words[0] == ANY else words for words in needed[0].calls]
     for words in calls:
         excused = [each for other in (*excuses, *asked) if _is_exception(other, words) for each in _spellings(other)]
         excused = [each for each in excused if each != words]
-        for spelling in _spellings(words):
-            if (spelling == words and len(calls) == 1) or not any(_is_among(spelling, other) for other in asked):
+        for spelling in _spellings(words) if words[0] != ANY or words[1][:2] == "--" else ():  # `-f` may mean anything
+            if (spelling == words and len(mention.calls) == 1) or not any(
+                _is_among(spelling, other) for other in asked
+            ):
                 yield Ban(spelling, excused, branches)
 
 
@@ -196,23 +271,15 @@ def _spellings(words: Words) -> list[Words]:
     return found + (_spellings(words[1:]) if words[0] in ("npx", "bunx", "uvx") and words[1:] else [])
 
 
-def _rivals(text: str, mention: Mention, asked: list[Words]) -> Iterator[Ban]:
+def _rivals(mention: Mention, lead: str, tail: str, asked: list[Words]) -> Iterator[Ban]:
     """ "Always use pnpm" rules out installing with npm."""
     name, *rest = mention.calls[0]
-    insists = any(_holds(cue, text[: mention.start]) for cue in vocabulary().cues["insists"])
-    if (
-        insists
-        and not rest
-        and _starts(rf"{_STOP}| (?:here|in this|for (?:every|all|pack|depend|inst))", text[mention.end :])
-    ):
+    if not rest and _holds(_opening("insists"), lead) and _is_whole(tail):
         rivals = next((group.split() for group in vocabulary().rivals if name in group.split()), [])
         for rival, action in product(rivals, ("install", "add", "run")):
-            if all(words[0] != rival for words in asked):
-                yield from (
-                    Ban(spelling, [(name,)])
-                    for spelling in _spellings((rival, action))[:2]
-                    if "run" not in spelling[1:-1]
-                )
+            for spelling in _spellings((rival, action))[:2] if all(words[0] != rival for words in asked) else ():
+                if "run" not in spelling[1:-1]:
+                    yield Ban(spelling, [(name,), (rival, spelling[1], name), (rival, "-g")])
 
 
 def _reason(memory: Memory) -> str:

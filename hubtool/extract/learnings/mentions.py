@@ -21,7 +21,7 @@ _UNKNOWN = re.compile(
     r"(?P<words>(?:\./)?[a-z][\w.:-]*?(?: [a-z-][\w:-]*){0,2}?)"
     r"(?=[,;!]|[.:](?: |$)|$| (?:directly|here|yourself|again|without|unless|until|because|instead|in this)\b)"
 )
-_STANDS_FOR_ANY = re.compile(r"\.\.\.|…|[<{\[$]|\*$")
+_STANDS_FOR_ANY = re.compile(r"\.\.\.|…|[<{\[]")
 
 
 class _Action(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
