@@ -37,6 +37,11 @@ def run(arguments: list[str]) -> int:
             if name in runner.HOOKS:
                 runner.run_hook(name, None, (), "", given)
             return run([name, "--hook"]) if name == "heartbeat" else 0
+    if arguments[:1] == ["heartbeat"]:
+        from hubtool.upkeep.hook import run_as_installed
+
+        if run_as_installed(arguments[1:]):
+            return 0
 
     from hubtool.cli.group import outcome
 

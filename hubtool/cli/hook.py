@@ -8,11 +8,11 @@ from hubtool.cli import options
 from hubtool.hooks.runner import HOOKS, run_hook
 
 
-@click.group("hook", short_help="What a coding agent's hooks start. (For git's, see `hooks`.)")
+@click.group("hook")
 def command() -> None:
-    """Entry points for a coding agent's hooks.
+    """Answer a coding agent's hook, such as a session's start. `init` installs these.
 
-    They read the client's JSON from standard input, write nothing to the hub, and always exit 0.
+    Each reads the client's JSON from standard input, writes nothing to the hub, and always exits 0.
     """
 
 

@@ -47,15 +47,6 @@ class Call:
         """Empty in the home folder, and for one that the config excludes."""
         return self.index.project(self.folder)
 
-    @property
-    def is_excluded(self) -> bool:
-        def find(_: object) -> bool:
-            from hubtool.hub.projects import project_at
-
-            return project_at(self.hub, self.folder) is None
-
-        return not self.project and self.index.kept(f"excluded {self.folder}", find)
-
     @cached_property
     def listener(self) -> Listener:
         return Listener(self.index.state_dir, self.payload.session_id, self.payload.agent_id)

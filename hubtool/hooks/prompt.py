@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from hubtool.hooks.call import Answer, Call
 from hubtool.index.ranking import Hit, Scope, rank
-from hubtool.index.reading import index_of
 from hubtool.index.words import excerpt, query_terms
 
 _MOST_PASSAGES = 3
@@ -53,7 +52,7 @@ def answer(call: Call) -> Answer | None:
     if not probes or not call.project:
         return None
     scope = Scope(call.hub.context.now.timestamp(), project=call.project)
-    hits = index_of(call.hub).passages(lambda index: recalled(index, probes, scope, call.payload.session_id))
+    hits = call.index.passages(lambda index: recalled(index, probes, scope, call.payload.session_id))
     said = call.said() if hits else set()
     hits = [hit for hit in hits if _key(hit) not in said]
     return Answer("\n".join(_lines(hits, probes[0])), list(map(_key, hits))) if hits else None

@@ -5,13 +5,15 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from hubtool.agents.dialect import Answer
 from hubtool.agents.registry import agent_named, caller
 from hubtool.environment import CALL_GUARD
 from hubtool.errors import HubtoolError
 from hubtool.hooks.call import Call, NoHub
+
+T = TypeVar("T")
 
 TAG = "hubtool-memory"  # the log parsers drop what stands inside it
 
@@ -90,7 +92,8 @@ def read_input() -> dict[str, Any] | None:
                 return [found]
         return [{} if data else None]
 
-    return (_within(_PATIENCE, read) or [{}])[0]
+    given = _within(_PATIENCE, read)
+    return given[0] if given else {}
 
 
 def _object_in(data: bytes) -> dict[str, Any]:
@@ -102,9 +105,9 @@ def _object_in(data: bytes) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
-def _within(seconds: float, work: Callable[[], Any]) -> Any:
+def _within(seconds: float, work: Callable[[], T]) -> T | None:
     """What the work gives, or None if it is late or fails."""
-    results = [None]
+    results: list[T | None] = [None]
 
     def attempt() -> None:
         try:
@@ -131,7 +134,7 @@ def _answer(name: str, call: Call) -> Answer:
         answer: Answer | None = __import__(f"hubtool.hooks.{handler}", fromlist=["answer"]).answer(call)
         if not answer or not call.index.switch(HOOKS[name].switch):
             return Answer()
-        if call.is_excluded:
+        if call.index.is_excluded(call.folder):
             return Answer(notice=answer.notice)
     except (HubtoolError, OSError, NoHub) as error:
         if not is_start or isinstance(error, NoHub):  # said once a session

@@ -10,10 +10,9 @@ from hubtool.agents.discover import LogFile, NoLogs
 from hubtool.environment import now
 from hubtool.hooks.call import Answer, Call
 from hubtool.hub.stamps import Watch
-from hubtool.index.reading import Index, index_of
+from hubtool.index.reading import Index
 from hubtool.recall.brief_branch import checked_out
 from hubtool.recall.briefing import SMALLEST_BUDGET, Brief, Fact, dump_facts, load_facts, session_brief
-from hubtool.recall.told import start_afresh
 
 _FOR_UNREAD = 3.0  # seconds, after which the brief goes without them
 _WRAPPING = 21  # tokens that the runner adds
@@ -22,9 +21,7 @@ _FIRST_LINE = ": remembered from earlier sessions."
 
 
 def answer(call: Call) -> Answer:
-    payload, index = call.payload, index_of(call.hub)
-    if payload.source not in ("resume", "fork"):
-        start_afresh(call.hub, call.listener)
+    payload, index = call.payload, call.index
     notice = index.kept(f"notice {now().date()}", partial(_notice, index))
     if not call.project or _still_has_it(call):
         return Answer(notice=notice)
@@ -90,10 +87,12 @@ def _catch_up(root: str, folder: str, files: Sequence[LogFile]) -> Iterator[list
 
 
 def _log_files(call: Call) -> list[LogFile]:
+    from pathlib import Path
+
     from hubtool.hub.sources import hub_logs
 
     try:
-        return hub_logs(call.hub, call.logs)
+        return hub_logs(call.hub, list(map(Path, call.logs)))
     except (NoLogs, OSError):
         return []
 

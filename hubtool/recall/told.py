@@ -59,10 +59,6 @@ class Listener:
                 pass
 
 
-def start_afresh(*_: object) -> None:
-    """The runner does this."""
-
-
 def checksum(text: str) -> str:
     content = text.encode(errors="replace")
     return f"{zlib.crc32(content):08x}{zlib.adler32(content):08x}"

@@ -126,7 +126,7 @@ def test_the_branch_and_the_project_are_those_where_the_command_will_run(cli, ho
         git(home / name, "init")
         git(home / name, "commit", "--allow-empty", "-m", f"Start the {name}")
     git(home / "shop", "worktree", "add", "../topic")
-    cli.on_hub("remember", "Never commit to main.", "--kind", "preference", "--project", home / "shop")
+    cli.on_hub("remember", "Never commit to main.", "--kind", "preference", "--project", "shop")
     from_elsewhere = {"git commit": False, "git -C ../shop commit": True}
     for folder, expected in (("topic", FROM_THE_WORKTREE), ("shop", FROM_THE_TRUNK), ("blog", from_elsewhere)):
         found = {each: bool(held(hook("tool", each, folder + each, home / folder))) for each in expected}

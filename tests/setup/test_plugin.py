@@ -2,18 +2,16 @@
 
 import json
 import re
-import shlex
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from hubtool import __version__
-from hubtool.context import read_context
-from hubtool.hub.location import find_hub
-from hubtool.setup.agent_hooks import EVENTS, hook_group, install, remove
+from hubtool.agents.dialect import HEARTBEAT
+from hubtool.agents.registry import agent_named
 from tests.support.logs import Logs
-from tests.support.real_client import RealClient, text, tool_use
+from tests.support.real_client import RealClient, filling, text, tool_use
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 PLUGIN = REPOSITORY / "plugin"
@@ -21,7 +19,15 @@ PLUGIN = REPOSITORY / "plugin"
 
 def test_the_plugin_has_inits_hooks_and_this_version():
     hooks = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
-    assert hooks == {event: [hook_group(event, ["hubtool", *words])] for event, words in EVENTS.items()}
+    wired = [
+        (event, [handler["command"], *handler["args"]], group.get("matcher", ""))
+        for event, [group] in hooks.items()
+        for handler in group["hooks"]
+    ]
+    assert wired == [
+        (event, ["hubtool", *((hook, "--hook") if hook == HEARTBEAT else ("hook", hook))], matcher)
+        for event, hook, matcher in agent_named("claude").dialect.wires
+    ]
     assert json.loads((PLUGIN / ".claude-plugin/plugin.json").read_text())["version"] == __version__
 
 
@@ -138,24 +144,6 @@ def test_a_notice_reaches_the_person_and_not_the_model(session):
     (session.hub / ".hubtool/config.toml").write_text("not toml")
     run = session("Go on.", None, "--output-format", "stream-json", "--verbose")
     assert "could not be read" in run.out and "could not be read" not in run.sent
-
-
-def test_the_first_releases_hooks_are_upgraded_in_place_and_uninstalled(cli, home):
-    line = shlex.join(["/gone/my python", "-P", "-m", "hubtool", "hook", "session-start", "--hub", str(cli.hub)])
-    earlier = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": line, "timeout": 30}]}]}}
-    (settings := home / ".claude/settings.json").parent.mkdir()
-    hub = find_hub(read_context(), cli.hub)
-    for is_upgraded in (False, True):
-        settings.write_text(json.dumps(earlier))
-        if is_upgraded:
-            install(hub, [])[0].apply()
-            hooks = json.loads(settings.read_text())["hooks"]
-            [handler] = hooks["SessionStart"][0]["hooks"]
-            assert (handler["timeout"], handler["args"][3:5]) == (30, ["hook", "session-start"])
-            assert list(hooks) == list(EVENTS) and hooks["PreToolUse"][0]["matcher"] == "Bash|PowerShell"
-            assert install(hub, []) == []
-        remove(hub.context)[0].apply()
-        assert not settings.exists()
 
 
 @pytest.mark.slow

@@ -53,10 +53,9 @@ def broken_rules(rules: Iterable[Memory], sessions: Sequence[Session]) -> dict[s
     for rule in rules:
         bans = find_bans(rule.text)
         said = min((evidence.at for evidence in rule.evidence), default=rule.at)
-        for session in sessions if bans else ():
-            if rule.everywhere or not rule.projects or session.project in rule.projects:
-                if commands := [command for command in _forbidden_in(session, bans) if command.at > said]:
-                    broken.setdefault(rule.id, []).extend(commands)
+        own = (each for each in sessions if rule.everywhere or not rule.projects or each.project in rule.projects)
+        if bans and (commands := [each for session in own for each in _forbidden_in(session, bans) if each.at > said]):
+            broken[rule.id] = commands
     return broken
 
 
