@@ -1,10 +1,9 @@
 """Records new evidence for patterns, and what the person said about suggestions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from hubtool.agents.session import Session
-from hubtool.consolidate.advice import Vetted
 from hubtool.consolidate.mention_pool import pooled
 from hubtool.consolidate.window import Window
 from hubtool.extract.found import Known, Mention, Recurrence, Verdict
@@ -17,11 +16,12 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.known_patterns import KnownPattern, known_patterns
 from hubtool.hub.patterns import TRACKED_DAYS
 from hubtool.hub.thresholds import Invoked
+from hubtool.kinds.trust import Vetted, ground
 from hubtool.store import events
 from hubtool.store.ids import pattern_id
 from hubtool.store.state import DISMISSED, THRESHOLD, Memory
 from hubtool.store.stored import Evidence
-from hubtool.text.words import terms
+from hubtool.text.words import same
 
 RHYTHMS = ("hours", "stalled")  # these describe the present, and are retired when they stop being true
 
@@ -31,9 +31,10 @@ _STEPS_AGE = timedelta(days=60)
 _SHORT_TURN = 120  # characters
 
 
-def learn_patterns(draft: Draft, new: Sequence[Mention] = ()) -> None:
+def learn_patterns(draft: Draft, new: Sequence[Mention] = (), abandoned: Collection[str] = ()) -> None:
+    """`abandoned` are the turns that a rewind took back."""
     _merge_equivalents(draft)
-    mentions = pooled(draft, new)
+    mentions = pooled(draft, new, abandoned)
     fresh = {mention.evidence.turn for mention in new}
     for _ in range(_MOST_PASSES):  # a new pattern can take in more, and the next run must find nothing left to do
         known, before = _matchable(draft), len(draft.entries)
@@ -83,7 +84,7 @@ def _count(draft: Draft, found: Recurrence, known: dict[str, KnownPattern]) -> N
     memory_id = found.known or pattern_id(found.kind, found.key)
     memory = draft.memories.by_id.get(memory_id)
     if memory and memory.status == "superseded":
-        memory = draft.memories.by_id.get(memory.link, memory)
+        memory = _successor(draft, memory, found)
     if memory:
         counted = set(memory.sources)
         new = _uncounted([e for e in found.evidence if e.turn not in counted], known.get(memory.id))
@@ -99,10 +100,20 @@ def _count(draft: Draft, found: Recurrence, known: dict[str, KnownPattern]) -> N
             draft.record(events.Remembered(memory_id, found.kind, found.name, found.evidence, key=found.key))
 
 
+def _successor(draft: Draft, memory: Memory, found: Recurrence) -> Memory:
+    """The pattern that this one was merged into. A rule that was lifted comes back only if it recurs afterwards."""
+    if (heir := draft.memories.by_id.get(memory.link)) and heir.is_pattern:
+        return heir
+    since = {source.session for source in found.evidence if memory.marked_at and source.at > memory.marked_at}
+    if len(since) >= THRESHOLD and not memory.marked_by_hand:
+        draft.record(events.Marked(memory.id, "open", "said again"))
+    return memory
+
+
 def _rename(draft: Draft, memory: Memory, name: str) -> None:
     """More evidence can give a better name, but a name that anyone else chose stays."""
-    is_ours = memory.remembered.origin == "logs" and not memory.worded_by_hand
-    if name != memory.text and is_ours and memory.id not in draft.memories.facts.of(Vetted):
+    is_ours = memory.remembered.origin == "logs" and ground(draft.memories, memory) in ("repeated", "guessed")
+    if name != memory.text and is_ours:
         draft.record(events.Reworded(memory.id, name))
 
 
@@ -135,7 +146,7 @@ def _told_apart(draft: Draft, first: Memory, second: Memory) -> bool:
     vetted = draft.memories.facts.of(Vetted)
     is_judged = all(each.remembered.origin == "model" or each.id in vetted for each in (first, second))
     shared = len(set(first.sources) & set(second.sources))
-    is_same = terms(first.text) == terms(second.text) or 2 * shared > min(len(first.sources), len(second.sources))
+    is_same = same(first.text, second.text) or 2 * shared > min(len(first.sources), len(second.sources))
     return is_judged and not is_same
 
 

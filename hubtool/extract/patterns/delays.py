@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from hubtool.extract.language.lexicon import Span, Word
 from hubtool.extract.language.tokens import cue_tables
-from hubtool.extract.patterns.clauses import read_sentence
-from hubtool.extract.patterns.gist import terms_of
-from hubtool.extract.patterns.moods import tags_of
+from hubtool.extract.patterns.clauses import read_sentence, tags_of
+from hubtool.extract.patterns.keys import terms_of
 from hubtool.store.kinds import PatternKind
 from hubtool.text.words import sentences, shorten
 
@@ -81,7 +80,7 @@ def _task(sentence: str, words: list[Word], spans: list[Span]) -> Delay | None:
     timed = next((part for part in parts if any(words[place].tags & _CUES for place in part)), parts[0])
     for part in (timed, *reversed(parts[: parts.index(timed)]), *parts[parts.index(timed) + 1 :]):
         named = [place for place in part if _is_subject(words[place])]
-        found = {term for term in terms_of(words[place] for place in named) if term[0] != "~"}
+        found = terms_of(words[place] for place in named)
         verbs = {words[place].term for place in named if words[place].verb and not words[place].inflected}
         if found - verbs and len(found) <= _MOST_TERMS:
             task = sentence[spans[named[0]][0] : spans[named[-1]][1]].replace("`", "")

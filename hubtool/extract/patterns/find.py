@@ -1,22 +1,41 @@
-"""Groups mentions into patterns, and recognises those that are already known."""
+"""Groups mentions into patterns: more evidence for known ones, new ones, and requests that follow each other."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from itertools import pairwise
 
 from hubtool.extract.found import Known, Mention, Recurrence
-from hubtool.extract.patterns.described import Part, covers, family, meanings, parts_of
-from hubtool.extract.patterns.gist import ALIKE
-from hubtool.extract.patterns.grouping import KeyIndex
-from hubtool.extract.patterns.groups import LIKENESS, MOSTLY, PAIR, Group, candidates, group_name, pairs_of
-from hubtool.extract.patterns.routines import PREFIX, routines
-from hubtool.extract.patterns.scorer import Background, features, fitted_weights, score
-from hubtool.extract.patterns.sequences import Step, find_successions
+from hubtool.extract.patterns.described import covers, family, meanings, parts_of
+from hubtool.extract.patterns.keys import ROUTINE, routines
+from hubtool.extract.patterns.mentions import is_instruction
+from hubtool.store.kinds import PatternKind
 from hubtool.store.stored import Evidence
+from hubtool.text.words import similarity, terms
 
-LIKELY = 0.55  # the score from which a group is a pattern
-_RULE_ALLOWANCE = 0.15
-
-_OVERLAP = 0.3
 _SHORT_TURN = 100  # characters
+_NAMING_SAMPLE = 50
+_SAME_DELAY = 0.5  # of their terms in common, at which two put-off tasks or two meetings are one
+_LONGEST_GAP = timedelta(hours=2)  # between the steps of a sequence
+_PREDICTABLE = 0.6  # the share of the first step's occurrences that the second follows
+
+
+@dataclass(eq=False)
+class _Group:
+    key: str
+    known: Known | None = None
+    mentions: list[Mention] = field(default_factory=list)
+
+    @property
+    def turns(self) -> set[str]:
+        counted = self.known.evidence if self.known else ()
+        return {source.turn for source in (*counted, *(mention.evidence for mention in self.mentions))}
+
+    @property
+    def kind(self) -> PatternKind:
+        kinds = Counter(mention.kind for mention in self.mentions)
+        return max(sorted(kinds, reverse=True), key=kinds.__getitem__)
 
 
 def find_recurrences(
@@ -26,146 +45,125 @@ def find_recurrences(
 
     Only a group that holds one of the `fresh` turns can be a new pattern. With None, any can.
     """
-    groups, others = _continued(mentions, known)
-    if fresh is None or fresh:
-        background = Background(mentions)
-        touched = (group for group in candidates(others) if fresh is None or not group.turns.isdisjoint(fresh))
-        scored = [
-            (score(features(group, background), fitted_weights()) if family(group.kind) == "request" else 1.0, group)
-            for group in touched
-        ]
-        groups += choose(scored, groups, background)
-    names = {group: group_name(group) for group in groups if group.mentions}
+    groups = _grouped(mentions, known)
+    standing = [group for group in groups if group.known]
+    new = [group for group in groups if not group.known and (fresh is None or not group.turns.isdisjoint(fresh))]
+    sizes = {group.key: len(group.turns) for group in groups}
+    chosen = _distinct([group for group in new if _is_more_than_chance(group, sizes)], standing, mentions)
+    names = {group: _name(group) for group in (*standing, *chosen) if group.mentions}
     found = [
-        Recurrence(
-            group.kind,
-            group.key or group.mentions[0].key,
-            name,
-            _each_turn(mention.evidence for mention in group.mentions),
-            group.known.id if group.known else "",
-        )
-        for group, name in names.items()
+        Recurrence(g.kind, g.key or g.mentions[0].key, name, _each_turn(g.mentions), g.known.id if g.known else "")
+        for g, name in names.items()
     ]
     return found + (_sequences(mentions, names, known) if fresh is None or fresh else [])
 
 
-def choose(scored: Iterable[tuple[float, Group]], standing: Sequence[Group], background: Background) -> list[Group]:
-    """The likely groups, best first, less any that says again what a better one or a standing pattern does."""
-    in_turn: dict[str, list[Group]] = {}
-    chosen: list[Group] = []
+def equivalent(known: Sequence[Known]) -> list[tuple[str, str]]:
+    """Pairs of patterns that mean the same: the id of the earlier, and the id to merge into it."""
+    first: dict[tuple[str, str], str] = {}
+    pairs = []
+    for pattern in known:
+        keys = [(family(pattern.kind), pattern.key)] if pattern.key else [part[:2] for part in parts_of(pattern.text)]
+        # A compound entry is more than any of its parts.
+        if len(keys) == 1 and (earlier := first.setdefault(keys[0], pattern.id)) != pattern.id:
+            pairs.append((earlier, pattern.id))
+    return pairs
 
-    def take(group: Group) -> None:
-        for turn in group.turns:
-            in_turn.setdefault(turn, []).append(group)
 
-    for group in standing:
-        take(group)
-    likely = [(odds, group) for odds, group in scored if odds >= _bar(group)]
-    for _, group in sorted(likely, key=lambda pair: (-pair[0], pair[1].key)):
-        near = dict.fromkeys(other for turn in sorted(group.turns) for other in in_turn.get(turn, ()))
-        same = next((other for other in near if _repeats(group, other, background)), None)
-        if same is None:
+def _grouped(mentions: Sequence[Mention], known: Sequence[Known]) -> list[_Group]:
+    """A group for each known pattern, and one for each other key."""
+    groups = {pattern.id: _Group(pattern.key, pattern) for pattern in known}
+    by_key = {(family(pattern.kind), pattern.key): groups[pattern.id] for pattern in reversed(known) if pattern.key}
+    by_quote = {(source.turn, source.quote): pattern for pattern in reversed(known) for source in pattern.evidence}
+    theirs = [pattern for pattern in known if pattern.detail or not pattern.key]
+    for pattern in known:
+        for meaning in meanings(pattern)[: None if pattern in theirs else 1]:
+            by_key.setdefault(meaning[:2], groups[pattern.id])
+    for mention in mentions:
+        source, said = mention.evidence, (family(mention.kind), mention.key)
+        if (citing := by_quote.get((source.turn, source.quote))) and not citing.key and len(parts_of(source.quote)) < 2:
+            by_key.setdefault(said, groups[citing.id])  # a model's pattern has no key to be recognised by
+    for mention in mentions:
+        if (said := (family(mention.kind), mention.key)) not in by_key:
+            covering = (groups[pattern.id] for pattern in theirs if covers(pattern, mention.name))
+            alike = (group for other, group in by_key.items() if _is_same_delay(said, other))
+            by_key[said] = next(covering, None) or (said[0] != "request" and next(alike, None)) or _Group(mention.key)
+        by_key[said].mentions.append(mention)
+    return list(dict.fromkeys([*groups.values(), *by_key.values()]))
+
+
+def _is_same_delay(one: tuple[str, str], other: tuple[str, str]) -> bool:
+    return one[0] == other[0] and similarity(frozenset(one[1].split()), frozenset(other[1].split())) >= _SAME_DELAY
+
+
+def _is_more_than_chance(group: _Group, sizes: Mapping[str, int]) -> bool:
+    """A request that is the whole of a short turn counts from its second time. One made in passing needs more."""
+    if len(group.turns) < 2 or family(group.kind) != "request":
+        return len(group.turns) > 1
+    goals = routines()[group.key].leads_to if group.key in routines() else ()
+    if any(sizes.get(ROUTINE + goal, 0) > len(group.turns) for goal in goals):  # a step of a more frequent habit
+        return False
+    if 3 * sum(mention.turn_length <= _SHORT_TURN for mention in group.mentions) >= 2 * len(group.mentions):
+        return True
+    said = [mention.evidence for mention in group.mentions]
+    sessions, days = {source.session for source in said}, {source.at.date() for source in said}
+    return len(sessions) >= (4 if group.key in routines() and group.kind == "habit" else 3) and len(days) > 1
+
+
+def _distinct(new: Iterable[_Group], standing: Sequence[_Group], mentions: Sequence[Mention]) -> list[_Group]:
+    """Two requests in a short turn are two things. The parts of a long prompt or a checklist are one."""
+    asked = Counter(mention.evidence.turn for mention in mentions)
+    crowded = {m.evidence.turn for m in mentions if m.turn_length > _SHORT_TURN or asked[m.evidence.turn] > 2}
+    taken = [group.turns & crowded for group in standing if group.known and family(group.known.kind) == "request"]
+    chosen = []
+    for group in sorted(new, key=lambda group: (group.kind != "rule", -len(group.turns), group.key)):
+        turns = group.turns
+        if not any(3 * len(turns & others) > len(turns) for others in taken):
             chosen.append(group)
-            take(group)
-        elif same.known and not same.known.key and len(group.turns & same.turns) >= MOSTLY * len(group.turns):
-            same.mentions += group.mentions  # a model's pattern has no key to be recognised by
+            taken.append(turns & crowded)
     return chosen
 
 
-def _bar(group: Group) -> float:
-    """A rule that is missed has to be said again, so less is asked of one, and least of a well-known one."""
-    return LIKELY - _RULE_ALLOWANCE * (group.kind == "rule") * (1 + group.key.startswith(PREFIX))
+def _name(group: _Group) -> str:
+    """The earliest wording whose words the others share best, which passes over typos and asides.
+
+    A known pattern keeps its name, unless that was hubtool's choice.
+    """
+    if (known := group.known) and (not known.key or len(group.mentions) < 3):
+        return known.text
+    names = [mention.name for mention in group.mentions if mention.kind == group.kind][-_NAMING_SAMPLE:]
+    uses = Counter(word for name in names for word in set(name.lower().split()))
+
+    def merit(name: str) -> tuple[bool, bool, int]:
+        shared = sum(2 * uses[word] - len(names) for word in set(name.lower().split()))
+        return is_instruction(name), len(terms(name)) > 1 or len(names) < 2 * names.count(name), shared
+
+    return max(names, key=merit)
 
 
-def _repeats(group: Group, other: Group, background: Background) -> bool:
-    """Two requests in a short turn are two things. The parts of a long prompt or a checklist are one."""
-    if other.known and other.known.kind == "sequence":
-        return False
-    theirs, is_keyless = set(map(id, other.mentions)), not other.key
-    shared = {
-        mention.evidence.turn
-        for mention in group.mentions
-        if mention.evidence.turn in other.turns
-        and (
-            is_keyless
-            or id(mention) in theirs
-            or mention.turn_length > _SHORT_TURN
-            or len(background.in_turn[mention.evidence.turn]) > 2
-        )
-    }
-    if group.key.startswith(PREFIX):
-        return 2 * len(shared) > len(group.turns)
-    return len(shared) > _OVERLAP * min(len(group.turns), len(other.turns))
-
-
-def _continued(mentions: Sequence[Mention], known: Sequence[Known]) -> tuple[list[Group], list[Mention]]:
-    """The mentions of each known pattern, and the rest. Where one goes depends on no other mention."""
-    groups = [Group(pattern.key, pattern) for pattern in known]
-    indexes = {name: KeyIndex(alike) for name, alike in LIKENESS.items()}
-    paired = {pattern.key: place for place, pattern in enumerate(known) if pattern.key.startswith(PAIR)}
-    for place, pattern in enumerate(known):
-        if pattern.key and pattern.key not in paired and family(pattern.kind) in indexes:
-            indexes[family(pattern.kind)].add(pattern.key, place)
-    foreign = [(place, pattern) for place, pattern in enumerate(known) if pattern.detail or not pattern.key]
-    for place, pattern in foreign:
-        for meaning in meanings(pattern):
-            indexes[meaning.family].add(meaning.key, place)
-
-    def place_of(mention: Mention) -> int | None:
-        place = indexes[family(mention.kind)].find(mention.key)
-        if place is None and paired:
-            place = min((paired[key] for key in pairs_of(mention) if key in paired), default=None)
-        if place is None:
-            wording = routines()[mention.key].name if mention.key in routines() else mention.name
-            place = next((place for place, pattern in foreign if covers(pattern, wording)), None)
-        return place
-
-    places: dict[tuple[str, str], int | None] = {}
-    others: list[Mention] = []
-    for mention in mentions:
-        if (said := (family(mention.kind), mention.key)) not in places:
-            places[said] = place_of(mention) if known else None
-        (others if (found := places[said]) is None else groups[found].mentions).append(mention)
-    return groups, others
-
-
-def _each_turn(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+def _each_turn(mentions: Iterable[Mention]) -> tuple[Evidence, ...]:
     first: dict[str, Evidence] = {}
-    for piece in evidence:
-        first.setdefault(piece.turn, piece)
+    for mention in mentions:
+        first.setdefault(mention.evidence.turn, mention.evidence)
     return tuple(first.values())
 
 
-def _sequences(mentions: Sequence[Mention], names: dict[Group, str], known: Sequence[Known]) -> list[Recurrence]:
-    habits = {id(mention): group for group in names for mention in group.mentions if mention.kind == "habit"}
-    steps = [
-        Step(group.key or group.mentions[0].key, names[group], mention.evidence)
-        for mention in mentions
-        if (group := habits.get(id(mention)))
-    ]
+def _sequences(mentions: Sequence[Mention], names: dict[_Group, str], known: Sequence[Known]) -> list[Recurrence]:
+    """Each pair of habits of which one predictably comes straight after the other."""
+    habits = {mention: group for group in names for mention in group.mentions if mention.kind == "habit"}
+    steps = sorted((mention for mention in mentions if mention in habits), key=lambda step: step.evidence.session)
+    pairs: dict[tuple[_Group, _Group], list[Mention]] = {}
+    for one, other in pairwise(steps):
+        is_next = one.evidence.session == other.evidence.session and other.evidence.at - one.evidence.at <= _LONGEST_GAP
+        if is_next and habits[one] is not habits[other]:
+            pairs.setdefault((habits[one], habits[other]), []).append(other)
     ids = {pattern.key: pattern.id for pattern in reversed(known) if pattern.kind == "sequence"}
-    return [
-        Recurrence("sequence", found.key, found.name, _each_turn(found.evidence), ids.get(found.key, ""))
-        for found in find_successions(steps)
-        if found.predictable or found.key in ids
-    ]
-
-
-def equivalent(known: Sequence[Known]) -> list[tuple[str, str]]:
-    """Pairs of patterns that mean the same: the id of the earlier, and the id to merge into it."""
-    indexes: dict[str, KeyIndex] = {}
-    pairs = []
-    for place, pattern in enumerate(known):
-        meant = [Part(family(pattern.kind), pattern.key, "")] if pattern.key else parts_of(pattern.text)
-        if len(meant) != 1:  # a compound entry is more than any of its parts
-            continue
-        kind, key, _ = meant[0]
-        # Sequences and projects are the same only under the same key.
-        key = key if kind in LIKENESS and not key.startswith(PAIR) else PREFIX + key
-        index = indexes.setdefault(kind, KeyIndex(LIKENESS.get(kind, ALIKE)))
-        earlier = index.find(key)
-        if earlier is None:
-            index.add(key, place)
-        else:
-            pairs.append((known[earlier].id, pattern.id))
-    return pairs
+    found = []
+    for (first, second), seen in pairs.items():
+        key = " > ".join(group.key or group.mentions[0].key for group in (first, second))
+        fewest = max(3, _PREDICTABLE * len(first.mentions), len(pairs.get((second, first), ())) + 1)
+        if key in ids or len(seen) >= fewest:
+            then = names[second]
+            name = f"{names[first]}, then {then[0].lower() + then[1:] if then[1:2].islower() else then}"
+            found.append(Recurrence("sequence", key, name, _each_turn(seen), ids.get(key, "")))
+    return found

@@ -8,11 +8,9 @@ from hubtool.agents.session import Session, Turn
 from hubtool.extract.evidence import evidence
 from hubtool.extract.found import Known, Verdict
 from hubtool.extract.language.lexicon import Word, read_words
-from hubtool.extract.patterns.clauses import find_clauses
-from hubtool.extract.patterns.described import Part, parts_of, prose_of, text_terms
-from hubtool.extract.patterns.gist import terms_of
-from hubtool.extract.patterns.moods import tags_of
-from hubtool.extract.patterns.routines import PREFIX, routines
+from hubtool.extract.patterns.clauses import find_clauses, tags_of
+from hubtool.extract.patterns.described import Part, parts_of, prose_of
+from hubtool.extract.patterns.keys import ROUTINE, routines, terms_of, text_terms
 from hubtool.text.words import sentences, shorten
 
 _LONGEST_REPLY = 300
@@ -134,18 +132,16 @@ def _parts(pattern: Known) -> list[Part]:
 
 def _share(part: Part, text: str) -> float:
     """How much of the part's name the text uses."""
-    if part.key.startswith(PREFIX) and any(part.key == other.key for other in parts_of(text)):
+    if part.key in routines() and any(part.key == other.key for other in parts_of(text)):
         return 1.0
-    routine = routines().get(part.key)
-    names = [_telling(name) for name in (part.name, routine.name if routine else "")]
+    own = _telling(part.name)
+    if len(own) > 1 and part.key not in routines():
+        return len(own & text_terms(text)) / len(own)
     # One word is too little where it only says when: "lint before each commit" is not about committing.
-    shares = (len(own & (text_terms(text) if len(own) > 1 else _main_terms(text))) / len(own) for own in names if own)
-    return max(shares, default=0.0)
-
-
-def _main_terms(text: str) -> set[str]:
     clauses = [clause for sentence in sentences(text) for clause in find_clauses(sentence, described=True)]
-    return terms_of(clause.words[at] for clause in clauses for at in clause.main)
+    main = [clause.words[at] for clause in clauses for at in clause.main]
+    is_named = part.key.removeprefix(ROUTINE) in tags_of(main) if part.key in routines() else False
+    return 1.0 if is_named else len(own & terms_of(main)) / max(len(own), 1)
 
 
 def _telling(name: str) -> frozenset[str]:
