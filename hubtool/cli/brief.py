@@ -8,16 +8,17 @@ from hubtool.cli import options
 from hubtool.context import read_context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import find_hub
-from hubtool.hub.project_lookup import project_namer
+from hubtool.hub.projects import project_at
 from hubtool.hub.transaction import edit_hub
-from hubtool.recall.brief import BUDGET, READER_BUDGET, SMALLEST_BUDGET, brief
-from hubtool.recall.readers import brief_reader, reader_name
+from hubtool.recall.brief_facts import brief
+from hubtool.recall.briefing import BUDGET, SMALLEST_BUDGET
+from hubtool.recall.readers import READER_BUDGET, brief_reader, reader_name
 from hubtool.terminal import say, say_json
 
 
 @click.command("brief")
 @options.hub
-@click.option("--project", metavar="NAME", help="The project. Default: the current folder's.")
+@click.option("--project", metavar="NAME", help="The project's name, folder or remote. Default: the current folder's.")
 @click.option(
     "--branch", metavar="NAME", help="The branch or ticket whose last session to tell. Default: this folder's."
 )
@@ -43,8 +44,8 @@ def command(
 ) -> None:
     """Print what a session in one project is told as it starts.
 
-    That is what you pinned, standing rules, learnings, where this branch's last session stopped, and the todos and
-    decisions that still matter.
+    That is what you pinned, standing rules, learnings, how to run the project, where this branch's last session
+    stopped, and the todos and decisions that still matter. What is only guessed is left out.
     """
     if remember and reader is None:
         raise click.UsageError("--remember needs a reader. Add --reader NAME.")
@@ -54,13 +55,15 @@ def command(
     if name is None:
         result = brief(hub, folder, project, budget, branch)
     else:
-        chosen, tokens = project or project_namer(hub).project(folder).name, budget or READER_BUDGET
+        chosen, tokens = project or project_at(hub, folder), budget or READER_BUDGET
+        if not chosen:
+            raise click.UsageError("This folder is in no project. Run this in one, or add --project NAME.")
         outcome = edit_hub(hub, lambda d: brief_reader(d, name, chosen, tokens, remember=remember), dry_run=dry_run)
         result, diff = outcome.value, outcome.diff if dry_run else ""
     if as_json:
-        say_json(result)
+        say_json(result.as_json())
     elif diff or result.text:
-        say((diff + result.text).rstrip("\n"))
+        say((diff + result.whole).rstrip("\n"))
 
 
 def _checked(reader: str) -> str:

@@ -9,7 +9,7 @@ from hubtool.cli import options
 from hubtool.cli.output import hub_to_write
 from hubtool.recall.remember import remember
 from hubtool.store.kinds import ItemKind
-from hubtool.terminal import say, say_json
+from hubtool.terminal import say, say_json, warn
 
 
 @click.command("remember")
@@ -18,7 +18,9 @@ from hubtool.terminal import say, say_json
 @click.option(
     "--kind", type=click.Choice(get_args(ItemKind), case_sensitive=False), default="decision", help="Default: decision."
 )
-@click.option("--project", metavar="NAME", help="Default: this folder's. One with no project holds in all.")
+@click.option(
+    "--project", metavar="NAME", help="A name, folder or remote. Default: this folder's. With none, it holds in all."
+)
 @click.option("--everywhere", is_flag=True, help="Make it hold in every project.")
 @options.dry_run
 @options.as_json
@@ -36,6 +38,8 @@ def command(
         raise click.UsageError("--everywhere is for every project. Leave out --project, or --everywhere.")
     with hub_to_write(hub_path) as hub:
         added, diff = remember(hub, " ".join(words), kind, project, Path.cwd(), everywhere=everywhere, dry_run=dry_run)
+    if added.warning:
+        warn(added.warning)
     if as_json:
         say_json(added)
         return

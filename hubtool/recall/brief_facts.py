@@ -1,137 +1,85 @@
-"""What stands in one project, and for how long each thing matters."""
+"""The facts that a brief can tell of one project, and the brief as a command prints it."""
 
-from collections.abc import Iterable
-from datetime import date, timedelta
+from contextlib import suppress
+from datetime import timedelta
 
-from msgspec.structs import replace
-
-from hubtool.extract.items.unfinished import ASSISTANT
-from hubtool.extract.language.cues import read
+from hubtool.extract.patterns.described import is_errand
 from hubtool.hub.draft import Draft
-from hubtool.hub.learnings import in_force, sessions_of
+from hubtool.hub.location import Hub
+from hubtool.hub.projects import UnknownProject, project_at, resolve_project, stored_projects
+from hubtool.hub.transaction import read_hub
 from hubtool.kinds.trust import Standing, standing
-from hubtool.recall import briefing
-from hubtool.recall.brief_branch import feature_branch
+from hubtool.recall.brief_branch import checked_out
 from hubtool.recall.brief_handoff import handoffs
-from hubtool.recall.brief_rules import Rule, holds_in, is_vouched_for, rules_in_force, sureness
-from hubtool.recall.brief_text import Fact, FactKind
-from hubtool.store.state import Memories, Memory
+from hubtool.recall.briefing import SEARCH_LINE, Brief, Fact, FactKind, session_brief
+from hubtool.store.state import Memories
+from hubtool.text.words import shorten
 
-_TODO_DAYS = 21
-_REASONED_DAYS = 30  # for a decision that gives its reason, or what it turns down
-_SETTLED_DAYS = 7  # for one that is worded as a choice, on its own branch
-_LONGEST_DECISION = 200  # characters
-_SURE_ENOUGH = 0.5
+_OWN_KINDS: tuple[FactKind, ...] = ("todo", "decision", "learning", "recipe", "habit")  # any other is a preference
+_DAYS = {"todo": 21, "decision": 30}  # for which one matters, unless the person confirmed it
 
 
-def project_facts(memories: Memories, project: str, writer: str) -> list[Fact]:
-    """Every open memory, once. Within each kind, the first has the best claim to a place."""
-    rules = rules_in_force(memories, project)
-    told = {memory.id for rule in rules for memory in rule.sayings}
-    learnings = [memory for memory in in_force(memories, project, writer) if not memory.is_vanished]
-    others = [
-        memory
-        for memory in memories.by_id.values()
-        if memory.status == "open" and memory.id not in told and not memory.is_vanished
-        if (memory.is_item or (memory.is_pattern and memory.pinned)) and holds_in(memory, project)
-    ]
-    others.sort(key=lambda memory: (is_vouched_for(memory), _is_reasoned(memory), memory.at), reverse=True)
-    branches = {activity.session: feature_branch(activity.branch) for activity in memories.activities.values()}
-    return _distinct(
-        [
-            *map(_rule_fact, rules),
-            *(replace(_fact(memory), count=sessions_of(memory)) for memory in learnings),
-            *(_passing_fact(memories, memory, branches) for memory in others),
-        ]
-    )
+def brief(hub: Hub, folder: str, project: str | None, budget: int | None, branch: str | None = None) -> Brief:
+    """What is not given is the folder's, or the config's. Unlike a hook, this says so when there is nothing."""
+    draft, here = read_hub(hub), project_at(hub, folder)
+    if not project and here is None:
+        return Brief("", "The config excludes this folder, so a session here is told nothing.")
+    stored = stored_projects(draft.memories)
+    name = project_named(hub, draft.memories, project) if project else here or ""
+    if branch is None and name == here:
+        branch = checked_out(folder)
+    facts, tokens = facts_of(draft, name), budget or hub.config.brief.tokens
+    noting = hub.config.hooks.noting and bool(name) and (name == here or name in stored)
+    found = session_brief(name, facts, hub.context.today, tokens, branch=branch, noting=noting)
+    if found.text:
+        return found
+    if facts:
+        return found._replace(text=f"Nothing of {name} matters today. {SEARCH_LINE}")
+    known = f" The hub knows: {shorten(', '.join(sorted(stored)), 200)}." if stored else ""
+    if not name:
+        return found._replace(text=f"This folder is in no project. Run this in one, or add --project NAME.{known}")
+    if name in stored:
+        return found._replace(text=f"Nothing of {name} is trusted yet. `hubtool triage` shows what is only guessed.")
+    return found._replace(text=f"Nothing is remembered of {name}.{known}")
 
 
-def closed_fact(item: Memory) -> Fact:
-    return Fact("closed", item.marked_at or item.at, f"({item.status}) {item.text}", item.id)
+def project_named(hub: Hub, memories: Memories, given: str) -> str:
+    """The project that a name, a path or a remote means. One that the hub does not know keeps the name given."""
+    with suppress(UnknownProject):
+        return resolve_project(hub, given, stored_projects(memories))
+    return given
 
 
-def known_projects(memories: Memories) -> list[str]:
-    worked_on = {activity.project for activity in memories.activities.values()}
-    return sorted((worked_on | {item.project for item in memories.items if not item.is_gone}) - {""})
-
-
-def waiting_proposals(memories: Memories) -> int:
-    """A proposal to keep a memory asks nothing of the person."""
-    standing = {memory.id for memory in memories.by_id.values() if memory.status in ("open", "done", "superseded")}
-    unanswered = (proposal for proposal in memories.proposals.values() if proposal.state != "resolved")
-    return sum(proposal.action != "keep" and proposal.memory in standing for proposal in unanswered)
-
-
-def _fact(memory: Memory) -> Fact:
-    kinds: tuple[FactKind, ...] = ("todo", "decision", "learning")
-    kind: FactKind = next((kind for kind in kinds if kind == memory.kind), "preference")
-    return Fact(kind, memory.at, memory.text, memory.id, pinned=memory.pinned, by_hand=is_vouched_for(memory))
-
-
-def _rule_fact(rule: Rule) -> Fact:
-    text = f'{rule.memory.text.rstrip(".")}: "{rule.example}"' if rule.example else rule.memory.text
-    last = rule.evidence[-1].at if rule.evidence else rule.memory.at
-    return replace(
-        _fact(rule.memory), kind="preference", at=last, text=text, count=rule.count, doubtful=rule.is_doubtful
-    )
-
-
-def _passing_fact(memories: Memories, memory: Memory, branches: dict[str, str]) -> Fact:
-    """A todo or a decision, which the person's own hand alone makes lasting."""
-    fact = _fact(memory)
-    if fact.pinned or fact.by_hand or memory.everywhere:
-        return fact
-    branch = branches.get(memory.evidence[0].session, "") if memory.evidence else ""
-    is_one_off = memory.kind == "decision" and not (_is_reasoned(memory) or _is_settled(memory))
-    if is_one_off or sureness(memories, memory) < _SURE_ENOUGH:
-        return replace(fact, until=date.min)
-    if memory.kind == "todo":
-        only_on = branch if memory.remembered.owner == ASSISTANT else None
-        return replace(fact, until=memory.day + timedelta(days=_TODO_DAYS), branch=only_on)
-    if _is_reasoned(memory):
-        return replace(fact, until=memory.day + timedelta(days=_REASONED_DAYS))
-    return replace(fact, until=memory.day + timedelta(days=_SETTLED_DAYS), branch=branch)
-
-
-def _is_reasoned(memory: Memory) -> bool:
-    """A long one is mostly a report of trouble, whose reason is the trouble's."""
-    is_short_decision = memory.kind == "decision" and len(memory.text) <= _LONGEST_DECISION
-    return is_short_decision and not read(memory.text).classes.isdisjoint(("reason", "contrast"))
-
-
-def _is_settled(memory: Memory) -> bool:
-    said = read(memory.evidence[0].quote if memory.evidence else memory.text).classes
-    return (
-        memory.worded_by_hand or {"lets", "choose"} <= said or not said.isdisjoint(("settled", "decided", "settling"))
-    )
-
-
-def _distinct(facts: Iterable[Fact]) -> list[Fact]:
-    kept: dict[tuple[str, str, bool], Fact] = {}
-    for fact in facts:
-        kept.setdefault((fact.kind, fact.text.casefold().rstrip(".!。"), fact.pinned), fact)
-    return list(kept.values())
-
-
-def facts_of(draft: Draft, project: str) -> list[briefing.Fact]:
-    """All that a brief of this project could tell."""
+def facts_of(draft: Draft, project: str) -> list[Fact]:
+    """All that a brief of this project could tell, whatever the day, the branch and the session."""
     sessions = [
-        briefing.Fact(
-            "session", f.at, f.text, f.id, details=f.details, session=f.session, branch=f.branch, tickets=f.tickets
-        )
-        for f in handoffs(draft, project)
+        Fact("session", f.at, f.text, f.id, details=f.details, session=f.session, branch=f.branch, tickets=f.tickets)
+        for f in (handoffs(draft, project) if project else ())
     ]
     return [*memory_facts(draft.memories, project, draft.hub.writer), *sessions]
 
 
-def memory_facts(memories: Memories, project: str, writer: str) -> list[briefing.Fact]:
-    return [_told(one) for one in standing(memories, project, writer)]
+def memory_facts(memories: Memories, project: str, writer: str) -> list[Fact]:
+    """Within each kind, the first has the best claim to a place."""
+    return [_fact(one) for one in standing(memories, project, writer) if _is_worth_telling(one)]
 
 
-def _told(one: Standing) -> briefing.Fact:
+def waiting_proposals(memories: Memories) -> int:
+    """A proposal to keep a memory asks nothing of the person."""
+    live = {memory.id for memory in memories.by_id.values() if memory.status in ("open", "done", "superseded")}
+    unanswered = (proposal for proposal in memories.proposals.values() if proposal.state != "resolved")
+    return sum(proposal.action != "keep" and proposal.memory in live for proposal in unanswered)
+
+
+def _is_worth_telling(one: Standing) -> bool:
+    """To hear that the person often asks for a commit or a merge is only a temptation."""
     memory = one.memory
-    kinds: tuple[briefing.FactKind, ...] = ("todo", "decision", "learning", "recipe", "habit")
-    kind: briefing.FactKind = next((kind for kind in kinds if kind == memory.kind), "preference")
-    days = None if one.ground == "confirmed" else {"todo": _TODO_DAYS, "decision": _REASONED_DAYS}.get(kind)
-    until = memory.day + timedelta(days=days) if days else None
-    return briefing.Fact(kind, memory.at, memory.text, memory.id, one.ground, one.sessions, memory.pinned, until=until)
+    return one.ground == "confirmed" or memory.kind != "habit" or not is_errand(memory.text, memory.remembered.key)
+
+
+def _fact(one: Standing) -> Fact:
+    memory = one.memory
+    kind: FactKind = next((kind for kind in _OWN_KINDS if kind == memory.kind), "preference")
+    until = memory.day + timedelta(days=_DAYS[kind]) if kind in _DAYS and one.ground != "confirmed" else None
+    at = max((source.at for source in one.evidence), default=memory.at)
+    return Fact(kind, at, memory.text, memory.id, one.ground, max(one.sessions, 1), memory.pinned, until=until)

@@ -6,7 +6,6 @@ from datetime import date, datetime
 from msgspec import Struct, field
 
 from hubtool.agents.redact import admit
-from hubtool.consolidate.advice import Vetted
 from hubtool.errors import HubtoolError
 from hubtool.extract.records.exchange import Exchange
 from hubtool.extract.records.record import Record
@@ -14,6 +13,7 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.session_notes import read_record, record_id
 from hubtool.hub.transaction import read_hub
+from hubtool.kinds.trust import MEANINGS, Ground, Vetted, ground
 from hubtool.store import events
 from hubtool.store.state import PURGED, Memory
 from hubtool.terminal import counted
@@ -44,6 +44,7 @@ class Details(Struct):
     kind: str
     text: str
     status: str
+    ground: Ground
     day: date = field(name="date")
     project: str
     file: str | None
@@ -76,6 +77,7 @@ def details(hub: Hub, given: str) -> Details:
         kind=memory.kind,
         text=admit(own.title) if own else memory.text,
         status=memory.status,
+        ground=ground(memories, memory),
         day=memory.day,
         project=memory.project,
         file=None if memory.is_gone else memory.file or None,
@@ -101,8 +103,9 @@ def describe(found: Details) -> str:
     is_purged = found.discard_reason == PURGED
     facts = [found.id, found.kind, found.project, str(found.day), found.status]
     fields = {
+        "Ground": "" if is_purged else f"{found.ground}: {MEANINGS[found.ground]}",
         "Stands in": found.file or ("" if found.status in ("discarded", "superseded") else "no file"),
-        "Count": str(found.count) if found.id.startswith(("p-", "l-")) else "",
+        "Count": str(found.count) if found.id.startswith(("p-", "l-", "r-")) else "",
         "Session's record": found.record,
         "Model": "worded or confirmed it" if found.vetted else "",
         "Discard reason": found.discard_reason,
@@ -111,7 +114,7 @@ def describe(found: Details) -> str:
         "Last verified": f"{found.last_verified:%Y-%m-%d %H:%M}" if found.last_verified else "",
         "Stale references": ", ".join(found.stale_refs),
     }
-    lead = {"learning": "Seen:", "record": "Began:"}.get(found.kind, "Said:")
+    lead = {"learning": "Seen:", "recipe": "Passed:", "record": "Began:"}.get(found.kind, "Said:")
     parts = [
         ["  ".join(filter(None, facts)), f"  {'(its words were purged)' if is_purged else found.text}"],
         [f"{name}: {value}" for name, value in fields.items() if value],

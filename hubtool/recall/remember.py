@@ -1,5 +1,6 @@
 """Adds a memory by hand."""
 
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -7,14 +8,13 @@ import click
 from msgspec import Struct
 
 from hubtool.agents.redact import admit
-from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.hub.project_lookup import project_namer
+from hubtool.hub.projects import UnknownProject, project_at, project_namer, resolve_project, stored_projects
 from hubtool.hub.transaction import edit_hub
+from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import words
-from hubtool.recall.brief_rules import REMEMBERED_AGAIN, is_vouched_for
 from hubtool.recall.pin import set_pins
 from hubtool.recall.restore import restore
 from hubtool.store import events
@@ -22,6 +22,7 @@ from hubtool.store.ids import item_id, short_hash
 from hubtool.store.kinds import ITEM_KINDS, ItemKind
 from hubtool.store.state import Memories, Memory
 from hubtool.store.stored import Evidence
+from hubtool.text.words import same
 
 LONGEST = 500  # characters
 _LONGEST_PROJECT = 80
@@ -37,6 +38,7 @@ class Added(Struct):
     new: bool  # false when the hub had it already
     changed: list[str]
     everywhere: bool
+    warning: str  # that the project was unknown
 
 
 def remember(
@@ -53,20 +55,18 @@ def remember(
     line = _one_line(text, LONGEST, "text")
     if not words(line):
         raise click.UsageError("The text has no words. Say what to remember, in one sentence.")
-    name = project and _one_line(project, _LONGEST_PROJECT, "project's name")
 
-    def change(draft: Draft) -> tuple[Memory, bool]:
-        here = _project(draft, name, folder)
+    def change(draft: Draft) -> tuple[Memory, bool, str]:
+        here, warning = (_project_of(draft, folder), "") if project is None else _given_project(draft, project)
         if not everywhere:
-            return _add(draft, line, kind, here)
-        memory, is_new = _add(draft, line, kind, here if _same(draft.memories, line, here) else "")
-        return memory, set_pins(draft, memory.id, everywhere=True).new or is_new
+            return *_add(draft, line, kind, here), warning
+        memory, is_new = _add(draft, line, kind, here if _twin(draft.memories, line, kind, here) else "")
+        return memory, set_pins(draft, memory.id, everywhere=True).new or is_new, warning
 
     outcome = edit_hub(hub, change, dry_run=dry_run)
-    memory, is_new = outcome.value
-    is_global = memory.everywhere or not memory.project
-    added = Added(memory.id, memory.kind, memory.text, memory.project, memory.file, is_new, outcome.changed, is_global)
-    return added, outcome.diff if dry_run else ""
+    memory, is_new, warning = outcome.value
+    where = memory.project, memory.file, is_new, outcome.changed, memory.everywhere or not memory.project
+    return Added(memory.id, memory.kind, memory.text, *where, warning), outcome.diff if dry_run else ""
 
 
 def _one_line(text: str, longest: int, what: str) -> str:
@@ -77,30 +77,37 @@ def _one_line(text: str, longest: int, what: str) -> str:
     return line
 
 
-def _project(draft: Draft, given: str | None, folder: Path) -> str:
-    worked_on = (activity.project for activity in draft.memories.activities.values())
-    remembered = (memory.project for memory in draft.memories.items)
-    known = {words(name): name for name in (*remembered, *worked_on, *known_checkouts(draft.hub), *draft.hub.projects)}
-    if given is not None:
-        return known.get(words(given), given)
-    namer = project_namer(draft.hub)
-    here = namer.project(str(folder))
-    is_checkout = bool(here.root) and Path(here.root, ".git").exists() and not folder.is_relative_to(draft.hub.root)
-    return "" if namer.is_excluded(here, str(folder)) else known.get(words(here.name), here.name if is_checkout else "")
+def _given_project(draft: Draft, given: str) -> tuple[str, str]:
+    """Its name, and a warning if it is new. A folder or a remote that is not there is an error."""
+    try:
+        return given.strip() and resolve_project(draft.hub, given, stored_projects(draft.memories)), ""
+    except UnknownProject as unknown:
+        if not unknown.name:
+            raise
+        name = _one_line(unknown.name, _LONGEST_PROJECT, "project's name")
+        return name, f"{admit(str(unknown))} This memory starts the project {name}."
 
 
-def _same(memories: Memories, text: str, project: str) -> Memory | None:
-    here = (memory for memory in memories.items if memory.project == project)
-    return next((one for one in here if _gist(text) in (_gist(one.text), _gist(one.remembered.text))), None)
+def _project_of(draft: Draft, folder: Path) -> str:
+    """A folder that is no repository, and of which the hub knows nothing, starts no project."""
+    if not (name := project_at(draft.hub, str(folder))):
+        return ""
+    with suppress(UnknownProject):
+        return resolve_project(draft.hub, name, stored_projects(draft.memories))
+    root = project_namer(draft.hub).project(str(folder)).root
+    return name if root and Path(root, ".git").exists() and not folder.is_relative_to(draft.hub.root) else ""
+
+
+def _twin(memories: Memories, text: str, kind: ItemKind, project: str) -> Memory | None:
+    """To decide on a thing is one memory, and to have it still to do is another."""
+    here = (one for one in memories.items if one.project == project and (one.kind == "todo") == (kind == "todo"))
+    return next((one for one in here if same(text, one.text) or same(text, one.remembered.text)), None)
 
 
 def _add(draft: Draft, text: str, kind: ItemKind, project: str) -> tuple[Memory, bool]:
-    memories, gist = draft.memories, _gist(text)
-    if memory := _same(memories, text, project):
-        is_new = memory.status in ("done", "superseded") or restore(draft, memory.id).restored
-        if memory.status in ("done", "superseded") or (memory.status == "open" and not is_vouched_for(memory)):
-            draft.record(events.Marked(memory.id, "open", REMEMBERED_AGAIN, by_hand=True))
-        return memory, is_new
+    memories, gist = draft.memories, text.casefold().rstrip(".!。 ")
+    if memory := _twin(memories, text, kind, project):
+        return memory, _renew(draft, memory, kind)
 
     # The same words give the same id on every machine, unless a purge or another memory has used it up.
     turns = (f"hand-{short_hash(gist, project, attempt, length=12)}" for attempt in count())
@@ -111,5 +118,14 @@ def _add(draft: Draft, text: str, kind: ItemKind, project: str) -> tuple[Memory,
     return memories.by_id[item_id(kind, turn, 0)], True
 
 
-def _gist(text: str) -> str:
-    return text.casefold().rstrip(".!。 ")
+def _renew(draft: Draft, memory: Memory, kind: ItemKind) -> bool:
+    """Confirm what the hub has already, and bring it back if it had ended. Returns whether that is news."""
+    before = (memory.status, memory.kind, is_trusted(draft.memories, memory))
+    is_restored = memory.status not in ("done", "superseded") and restore(draft, memory.id).restored
+    if memory.status in ("done", "superseded"):
+        draft.record(events.Marked(memory.id, "open", "remembered again", by_hand=True))
+    if kind == "preference" != memory.kind:  # a decision is the default, and so asks for no change
+        draft.record(events.Rekinded(memory.id, kind))
+    if memory.remembered.origin != "hand":
+        draft.keep(Confirmed(memory.id))
+    return is_restored or before != (memory.status, memory.kind, True)

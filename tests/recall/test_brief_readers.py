@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.cli import tree
 
-SQLITE = "Let's use SQLite instead of Postgres because we have one writer."
+SQLITE = "We decided to use SQLite instead of Postgres because we have one writer."
 KEY = "Remind me to rotate the API key tomorrow."
 PUSH = "Never push without asking me."
 FILE = "agents/bot.md"
@@ -35,6 +35,13 @@ def test_a_reader_gets_each_thing_once(ask, learn, hub):
     learn("2026-03-11", KEY)
     assert "API key" in (news := ask()) and "SQLite" not in news
     assert "SQLite" in ask(reader="other")
+
+
+def test_a_reader_hears_of_a_guess_only_once_it_is_confirmed(cli, ask, learn):
+    [guess] = learn("2026-03-10", "hm, don't use mocks in the payment tests")
+    assert guess["text"] not in ask()
+    cli.on_hub("remember", guess["text"], "--project", "shop")
+    assert guess["text"] in ask() and ask() == ""
 
 
 def test_a_reader_hears_what_was_closed(cli, ask, learn):

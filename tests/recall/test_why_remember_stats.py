@@ -8,7 +8,7 @@ from hubtool.context import read_context
 from hubtool.hub.location import find_hub
 from hubtool.hub.transaction import edit_hub
 from hubtool.store import events
-from tests.support.cli import tree
+from tests.support.cli import git, tree
 
 SQLITE = "Let's use SQLite instead of Postgres because we have one writer."
 
@@ -55,10 +55,32 @@ def test_why_shows_history_and_provenance(cli, hub):
 def test_the_same_text_is_one_memory(cli, hub):
     first = remember(cli, "Build with C++.")
     before = tree(hub)
-    again = remember(cli, " build  with\nc++", "--kind", "todo")
+    again = remember(cli, " build  with\nc++")
     assert (again["id"], again["new"], tree(hub)) == (first["id"], False, before)
     assert remember(cli, "Build with C#.")["id"] != first["id"]
     assert cli.on_hub("why", "--json", first["id"]).json["evidence"][0]["turn"].startswith("hand-")
+
+
+def test_a_decision_can_also_be_a_todo_or_become_a_preference(cli):
+    decision, todo = remember(cli, "Sign releases."), remember(cli, "Sign releases.", "--kind", "todo")
+    assert (todo["kind"], todo["new"]) == ("todo", True) and todo["id"] != decision["id"]
+    assert remember(cli, "Sign releases.", "--kind", "todo")["id"] == todo["id"]
+    assert f"- [ ] Sign releases. (owner: user) ^{todo['id']}" in cli.read("conversation-log.md")
+    rule = remember(cli, "Sign releases.", "--kind", "preference")
+    assert (rule["id"], rule["kind"], rule["file"]) == (decision["id"], "preference", "patterns.md")
+
+
+def test_a_project_can_be_given_as_a_path_or_a_remote_and_an_unknown_one_is_named(cli, logs, tmp_path):
+    (checkout := tmp_path / "shop").mkdir()
+    git(checkout, "init")
+    git(checkout, "remote", "add", "origin", "git@example.com:acme/storefront.git")
+    logs.session(cwd=str(checkout)).say(SQLITE)
+    project = cli.consolidate()["items"][0]["project"]
+    for name in (checkout, "acme/storefront"):
+        added = remember(cli, "Mop.", "--project", name)
+        assert (added["project"], added["warning"]) == (project, "")
+    assert "no project 'blgo'" in cli.on_hub("remember", "Mop.", "--project", "blgo").err
+    assert "missing" in cli.on_hub("remember", "Mop.", "--project", tmp_path / "missing", code=3).err
 
 
 def test_remembering_again_after_a_forget_or_a_purge(cli):
@@ -141,9 +163,10 @@ def test_stats(cli, logs):
     cli.consolidate("--since", "2026-03-01")
     cli.on_hub("forget", remember(cli, "Mop.", "--kind", "todo")["id"])
     found = cli.on_hub("stats", "--json").json
-    assert (found["by_kind"], found["by_status"]) == ({"decision": 1, "todo": 1}, {"open": 1, "discarded": 1})
-    assert found["by_project"] == {"shop": 1, "(none)": 1}
+    assert (found["by_kind"], found["by_status"]) == ({"decision": 1}, {"open": 1, "discarded": 1})
+    assert found["by_project"] == {"shop": 1}
     assert (found["hours"]["Tue"][9], found["hours"]["Sun"][23], sum(map(sum, found["hours"].values()))) == (2, 1, 3)
     shown = cli.on_hub("stats").out
-    assert shown.startswith("2 memories from 5 messages in 4 sessions, 2026-03-03 to 2026-03-10\n")
+    assert shown.startswith("1 memory (1 decision) and ")
+    assert "\nFrom 5 messages in 4 sessions, 2026-03-03 to 2026-03-10\n" in shown
     assert f"  Tue  {'· ' * 9}██· " in shown and f"  Sun  {'· ' * 23}▒▒\n" in shown and "\x1b" not in shown
