@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from hubtool.extract.records.tickets import tickets_in
@@ -154,10 +155,17 @@ def is_loaded(text: str, loaded: str) -> bool:
     """Whether the instructions that a session has `loaded` say the same, in a line or a sentence of their own."""
     if not loaded or not (stems := terms(text)):
         return False
-    longest = max(stems, key=len)
-    lines = (_MARKUP.sub("", line).strip() for line in loaded.splitlines() if longest in folded(line))
+    fewest = max(len(stems) - 1, 1)
+    lines = (
+        _MARKUP.sub("", line).strip() for line, low in _lines(loaded) if sum(map(low.__contains__, stems)) >= fewest
+    )
     parts = (part for line in lines for part in (line, *line.split(" — ")))
     return any(same(said, text) for part in parts for said in (part, *sentences(part)))
+
+
+@lru_cache(maxsize=1)
+def _lines(loaded: str) -> list[tuple[str, str]]:
+    return [(line, folded(line)) for line in loaded.splitlines() if line]
 
 
 def _unloaded(facts: Sequence[Fact], loaded: str) -> list[Fact]:

@@ -15,7 +15,7 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.files import READERS
 from hubtool.hub.phrasing import project_label, prose
 from hubtool.hub.projects import stored_projects
-from hubtool.kinds.trust import holds_in, is_trusted
+from hubtool.kinds.trust import Confirmed, Vetted, holds_in, is_trusted
 from hubtool.markdown.page import Section, bare
 from hubtool.recall.brief_branch import feature_branch
 from hubtool.recall.brief_facts import memory_facts, project_named
@@ -105,6 +105,8 @@ def _new_facts(draft: Draft, history: _History, project: str, seen: dict[str, in
         for event in unseen
         if isinstance(event, events.Observed) and any(source.project == project for source in event.evidence)
     }
+    trusting = (Confirmed.type_name(), Vetted.type_name())
+    changed |= {one.id for writer, one in draft.ledger.facts if one.type in trusting and one.run > seen.get(writer, 0)}
     worked = {event.activity.last for event in unseen if isinstance(event, events.Worked)}
     # A last session that only asked a question gives way to that day's work.
     sessions = [activity for activity in draft.memories.shown_activities() if activity.project == project]

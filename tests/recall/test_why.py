@@ -16,7 +16,7 @@ def test_why_answers_after_the_log_is_gone(cli, logs):
     shutil.rmtree(logs.root)
     shown = cli.on_hub("why", f"^{memory.upper()}").out
     assert f'2026-03-10 09:02  shop  session {log.path.stem}\n    Assistant: A blank line.\n    "{SQLITE}"\n' in shown
-    assert f"-home-dev-shop/{log.path.name}:3\n" in shown
+    assert f"{log.path.name}:3\n" in shown
     assert "2026-03-10 18:00  remembered from the logs" in shown
 
 

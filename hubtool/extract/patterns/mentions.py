@@ -26,7 +26,7 @@ _RESEND_TIME = timedelta(minutes=10)
 _HASTY_TIME = timedelta(seconds=45)
 _COMMAND = re.compile(r"/([a-z][\w:-]{2,40})(?: -.*| \d+)?$")  # a slash command on a line of its own
 _TRAILING = frozenset({"filler", "ask", "pause", "joiner", "reason"})
-_FOR_THE_MOMENT = frozenset({"for_now", "momentary", "address", "hash"})
+_FOR_THE_MOMENT = frozenset({"complaint", "for_now", "momentary", "address", "hash"})
 
 
 class _Found(NamedTuple):
@@ -50,26 +50,26 @@ def find_mentions(session: Session, wanted: Callable[[Turn], bool]) -> list[Ment
 def is_instruction(text: str) -> bool:
     """Whether it tells the agent how to work. A complaint does not, nor does a question or an order for one task."""
     read = sentences(text)
-    return not any(map(_is_for_one_task, read)) and any(_instructs(c) for each in read for c in find_clauses(each))
+    return all(map(_lasts, read)) and any(_instructs(clause) for each in read for clause in find_clauses(each))
 
 
-def _is_for_one_task(sentence: str) -> bool:
-    """It says "for now", or points at a step, a ticket or a link."""
+def _lasts(sentence: str) -> bool:
+    """It does not complain, say "for now", or point at a step, a ticket or a link."""
     words = read_sentence(sentence)[0]
     counts = ((a, b) for a, b in pairwise(words) if "stage" in a.tags | b.tags)
     is_counted = any(word.text[0].isdigit() or "count" in word.tags for pair in counts for word in pair)
-    return is_counted or not tags_of(words).isdisjoint(_FOR_THE_MOMENT)
+    return not is_counted and tags_of(words).isdisjoint(_FOR_THE_MOMENT)
 
 
 def _instructs(clause: Clause) -> bool:
     opening = clause.words[clause.main.start]
     words = [word for word in clause.words[clause.main.start :] if word.tags.isdisjoint(("negation", "standing"))]
-    if clause.mood == "question" or not words or "complaint" in clause.tags:
+    if clause.mood == "question" or not words:
         return False
     if clause.mood == "statement":
         return "expectation" in clause.tags and "subject" not in opening.tags
     if "ask" in clause.tags or routine_key(clause.tags):
-        return True
+        return bool(opening.verb) or "copula" not in clause.tags or clause.mood == "dont"  # not "that is what I want"
     if "standing" in opening.tags and re.search("[^su]s$|ed$", words[0].text):  # "always shows a blank page"
         return False
     if clause.mood == "dont":  # but "no output" and "not loading" report a fault
@@ -128,7 +128,7 @@ def _in_sentence(sentence: str, turn: Turn) -> Iterator[_Found]:
         # A turn that is one short phrase may ask with a verb that is not listed, or forbid with none.
         is_terse = clause.mood == "request" or (clause.words[0].text == "no" and len(terms_of(clause.words)) > 1)
         is_alone = is_terse and len(turn.text) - len(sentence) < 5 and clause.spans[0][0] < 12
-        is_wanted = routine_key(clause.tags) or ((_instructs(clause) or is_alone) and not _is_for_one_task(quote))
+        is_wanted = routine_key(clause.tags) or ((_instructs(clause) or is_alone) and _lasts(quote))
         if is_wanted and len(quote) <= _LONGEST_QUOTE and (key := clause_key(clause)):
             is_rule = clause.tags & {"dont", "standing", "contrast"}
             is_correction = key not in routines() and (corrects or clause.mood == "statement")
@@ -140,7 +140,8 @@ def clause_name(sentence: str, clause: Clause) -> str:
     """The clause as it was said, without its "can you" and "please". Only its ends are trimmed."""
     words, spans = clause.words, clause.spans
     telling = (at for at, word in enumerate(words) if word.tags.isdisjoint(_TRAILING) or word.text == "first")
-    start, end = spans[0][0], spans[max(telling, default=0)][1]
+    last = max(telling, default=0)
+    start, end = spans[0][0], spans[-1 if "preposition" in words[last].tags else last][1]
     if has_unspaced(sentence):  # in Chinese and Japanese, those words are part of the grammar
         start, end = clause.start, spans[-1][1]
     start = len(sentence[:start].rstrip('`"“「@/.~-'))
