@@ -31,7 +31,8 @@ _GROUPS = frozenset("git stash|git worktree|git remote|git submodule|go mod|go t
 _LEAVES = re.compile(r"\w+ (?:test|install|add|i|exec|logs)|docker (?:run|build)|gh api")
 _LASTING_WORD = re.compile(r"-{0,2}[A-Za-z@][\w:@/-]{0,39}(?:=[A-Za-z][\w,-]{0,20})?|--|\.")
 _PREPARES = re.compile(r"(?:source|\.) |(?:conda|mamba|pyenv) (?:activate|shell)|(?:nvm|fnm|rvm|sdk) use|unset ")
-_HOME = re.compile(r"(?:/home|/Users|(?:\b[A-Za-z]:|/[a-z])[/\\]Users)[/\\][^/\\\s]+|/root\b")
+HOME = re.compile(r"(?:/home|/Users|(?:\b[A-Za-z]:|/[a-z])[/\\]Users)[/\\][^/\\\s]+|/root\b")
+_TIED = re.compile(r"(?:^|[=:,\s]|^-\w)/(?!/)|:////|file://|\b[A-Za-z]:[/\\]|\\\\|\$(?!HOME/|PATH$)|…|\.\./\.\./\.\./")
 _PLACE = re.compile(r"(?<![\w:./$}])(?:~|[A-Za-z]:)?(?:[/\\][^/\\\s'\"`:]+){2,}")
 
 
@@ -89,7 +90,17 @@ def outline(words: Sequence[str]) -> str:
 def located(path: str) -> str:
     """A program's path, from the project's own environment or the home folder on."""
     local = re.search(r"(?<=/)(?:\.?venv|node_modules)/.*", path)
-    return local[0] if local else _HOME.sub("~", path)
+    return local[0] if local else HOME.sub("~", path)
+
+
+def portable(path: str) -> str:
+    """From the home folder on, if it is there."""
+    return HOME.sub("~", path)
+
+
+def is_portable(word: str) -> bool:
+    """Whether it holds no absolute path, and nothing that only its own shell could expand."""
+    return not _TIED.search(word)
 
 
 def start_of(call: Call, words: Words) -> Words:
@@ -126,12 +137,12 @@ def folder_of(calls: Sequence[Call], call: Call, root: str) -> str | None:
 
 def short_paths(text: str) -> str:
     """Without absolute paths, which name the person and differ between checkouts."""
-    return _PLACE.sub(lambda found: "…/" + re.split(r"[/\\]", found[0])[-1], _HOME.sub("~", text))
+    return _PLACE.sub(lambda found: "…/" + re.split(r"[/\\]", found[0])[-1], HOME.sub("~", text))
 
 
 def _assignment(word: str) -> str:
     """A value is kept only if it is a search path or a switch."""
     name, _, value = word.partition("=")
     is_kept = re.fullmatch(r"\w*(?:PATH|HOME|ROOT)", name) or re.fullmatch(r"[01]|true|false|test|utf-?8", value)
-    value = _HOME.sub("$HOME", value) if is_kept and 0 < len(value) < 70 else "…"
+    value = HOME.sub("$HOME", value) if is_kept and 0 < len(value) < 70 else "…"
     return f'{name}="{value}"' if " " in value else f"{name}={value}"

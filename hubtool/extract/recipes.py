@@ -1,0 +1,124 @@
+"""The commands with which a session built, tested or ran its project, and how each went."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+from hubtool.agents.session import Command, Session
+from hubtool.extract.learnings.calls import PLAIN_TOOLS, calls_of
+from hubtool.extract.learnings.diagnose import diagnose
+from hubtool.extract.learnings.output import ERROR, RED, telling_lines
+from hubtool.extract.learnings.places import ELSEWHERE, Places
+from hubtool.extract.recipe_forms import PLACEHOLDER, Form, form_of, in_folder, vocabulary
+from hubtool.store.facts import Fact
+from hubtool.store.stored import Evidence
+from hubtool.text.shell import Call
+
+Outcome = Literal["passed", "red", "broken", "unknown"]  # red: it ran and found faults; broken: it could not run
+
+_UNREAD = re.compile(r"""<<-? ?['"]?(\w+).*?(?:\n\s*\1\b|\Z)|-[cem] (?:"[^"]*"|'[^']*')(?<!")|"[^"]*"|'[^']*'""", re.S)
+_PROGRAM = re.compile(r"(?:^|&&|\|\||[;\n(])\s*(?:rtk )?([^\s;&|()]+)")
+_GREEN = re.compile(r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^ok\s|^OK\b|^PASS\b|test result: ok|^Passed!|(?i:all \w* ?tests passed)")
+_CANNOT_RUN = ("program", "script", "subcommand", "option", "path", "module", "variable", "package-manager", "next-lint")
+
+
+class Run(Fact, frozen=True, kw_only=True):
+    """How a command went in one session. It is stored if it passed and is no recipe yet, or if a recipe is broken."""
+
+    key: str
+    evidence: Evidence  # it quotes the command, with its folder
+    is_broken: bool = False
+    turns: tuple[str, ...] = ()
+    session: str = ""
+
+
+class Key(NamedTuple):
+    """What makes two commands one recipe."""
+
+    purpose: str
+    folder: str
+    name: str
+
+    @classmethod
+    def of(cls, key: str) -> "Key":
+        purpose, _, rest = key.partition("|")
+        folder, _, name = rest.rpartition("|")
+        return cls(purpose, folder, name)
+
+
+class Step(NamedTuple):
+    command: Command
+    folder: str
+    form: Form
+    outcome: Outcome
+
+
+def find_runs(session: Session) -> list[Run]:
+    """For each command its last pass, in the simplest form that passed, and each form that has been broken since."""
+    passed: dict[str, Run] = {}
+    broken: dict[tuple[str, str], Run] = {}
+    for command, folder, form, outcome in steps_of(session, session.commands):
+        if folder == ELSEWHERE or outcome not in ("passed", "broken"):
+            continue
+        key, line = "|".join((form.purpose, folder, form.name)), in_folder(folder, form.line)
+        if outcome == "passed":
+            broken.pop((key, line), None)
+            if key in passed and (key, earlier := passed[key].evidence.quote) not in broken:
+                line = min(line, earlier, key=intricacy)
+        evidence = Evidence(command.id, command.at, session.project, line, session.id)
+        run = Run(f"{command.id} {key}", key=key, evidence=evidence, turns=(command.id,), session=session.id)
+        if outcome == "passed":
+            passed[key] = run
+        else:
+            broken[key, line] = Run(run.id, key=key, evidence=evidence, is_broken=True, turns=run.turns, session=session.id)
+    return [*passed.values(), *broken.values()]
+
+
+def intricacy(line: str) -> tuple[bool, int, str]:
+    """One that can be pasted as it is comes first, and then the shortest."""
+    return bool(PLACEHOLDER.search(line)), len(line.replace(" run ", " ").split()), line
+
+
+def steps_of(session: Session, commands: Sequence[Command]) -> Iterator[Step]:
+    places = Places(session)
+    for command in filter(_may_be_recipe, commands):
+        calls = calls_of(command)
+        for call in (call for call in calls if call.words and call.words[0] not in PLAIN_TOOLS):
+            folder = places.of(command, calls, call)
+            if form := form_of(calls, call, partial(_relative, places, folder)):
+                yield Step(command, folder, form, _outcome(command, calls, call, form))
+
+
+def _may_be_recipe(command: Command) -> bool:
+    """Most commands only look around, and are not worth parsing."""
+    programs = _PROGRAM.findall(_UNREAD.sub("", command.text))
+    return any(name not in PLAIN_TOOLS and name not in vocabulary().strangers for name in programs)
+
+
+def _relative(places: Places, folder: str, word: str) -> str:
+    if not re.match(r"/|\w:[/\\]", word) or ELSEWHERE in (folder, inside := places.within(word)):
+        return word
+    path = posixpath.relpath(f"/{inside}", f"/{folder}")
+    return path if "/" in path or path == "." else f"./{path}"
+
+
+def _outcome(command: Command, calls: Sequence[Call], call: Call, form: Form) -> Outcome:
+    """The client's verdict is on the last chain of `&&` alone. Of any other call, only the output tells."""
+    later = calls[calls.index(call) + 1 :]
+    is_flagged = all(each.after == "&&" for each in later)
+    if "running in background" in command.output[:80].lower():
+        return "passed" if form.purpose == "Run" else "unknown"
+    if call.after == "||":
+        return "unknown"
+    if is_flagged and not command.failed:
+        return "passed"
+    if diagnosis := diagnose(command):
+        is_its_own = diagnosis.call is not None and diagnosis.call.words == call.words
+        return "broken" if is_its_own and diagnosis.kind in _CANNOT_RUN else "unknown"
+    if RED.search(command.output):
+        return "red"
+    if command.failed or call.is_silenced:
+        return "unknown"
+    return "passed" if _GREEN.search(command.output) or not ERROR.search(telling_lines(command)) else "unknown"
