@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 from hubtool.agents.session import Session
-from hubtool.extract.recipe_forms import REMOTE
+from hubtool.extract.recipe_forms import ON_FILES, REMOTE
 from hubtool.extract.recipes import Key, Run, find_runs, intricacy
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.draft import Draft
@@ -20,20 +21,11 @@ from hubtool.store.stored import Evidence
 _REPLACED = "it fails, and another command has taken over"
 _GONE = "its script is gone from the checkout"
 _MOST_TOLD = 8
-_FADING = 0.85  # what a session weighs beside the next
-_FADED = 0.25  # the weight under which a recipe is out of use
+_FADING = 0.8  # what a session weighs beside the next
+_FADED = 0.1  # the weight under which a recipe is out of use
 _LATEST = 12  # passes that decide a recipe's form
-_ASKED_AS = {
-    "Test": "run the tests, test suite",
-    "Check": "run the checks, typecheck",
-    "Lint": "run the linter",
-    "Format": "run the formatter",
-    "Build": "build or compile",
-    "Run": "run or start the app, server or script",
-    "Migrate": "run the database migrations",
-    "Generate": "generate code",
-    "Install": "install the dependencies, set up",
-}
+_PREPARES = re.compile(r"PATH=|source |activate|nvm use|(?:conda|uv|poetry|pipenv|pdm) run |bundle exec |venv/")
+_PICK_PACKAGE = ("-p", "--filter", "-F", "--workspace")
 
 
 def learn_recipes(draft: Draft, sessions: Sequence[Session]) -> None:
@@ -81,11 +73,6 @@ def command_of(recipe: Memory) -> str:
     return found[1] if (found := re.search(r"`([^`]+)`", recipe.text)) else recipe.text
 
 
-def search_words(recipe: Memory) -> str:
-    purpose = Key.of(recipe.remembered.key).purpose
-    return f"The command for how to {_ASKED_AS.get(purpose, purpose.lower())}"
-
-
 def _recipes(memories: Memories) -> list[Memory]:
     return [memory for memory in memories.by_id.values() if memory.kind == "recipe"]
 
@@ -121,7 +108,7 @@ def _learn(draft: Draft, project: str, memory: Memory | None, runs: Sequence[Run
     for run in broken:
         draft.keep(run)
     key = runs[0].key if runs else ""
-    text = f"{Key.of(key).purpose}: `{_best_form(passes, broken)}`"
+    text = f"{Key.of(key).purpose}: `{_best_form(Key.of(key), passes, broken)}`"
     if memory is None:
         draft.record(events.Remembered(new_id("recipe", project, key), "recipe", text, tuple(passes), key=key))
     elif runs:
@@ -131,32 +118,28 @@ def _learn(draft: Draft, project: str, memory: Memory | None, runs: Sequence[Run
             draft.record(events.Reworded(memory.id, text))
 
 
-def _best_form(passes: Sequence[Evidence], broken: Sequence[Run]) -> str:
+def _best_form(key: Key, passes: Sequence[Evidence], broken: Sequence[Run]) -> str:
     """The simplest of the forms that are in common use, less whatever it was given only once."""
     latest = sorted((source for source in passes if source.quote), key=lambda source: source.at)[-_LATEST:]
     sound = [source for source in latest if not _breaks_since(source.at, source.quote, broken)] or latest
     counts = Counter(source.quote for source in sound)
-    prepared = Counter({line: count for line, count in counts.items() if re.search(r"PATH=|source | use ", line)})
-    if prepared.total() * 2 >= counts.total():  # a shell that happened to have it proves nothing
-        counts = prepared or counts
-    common = [line for line, count in counts.items() if count * 3 >= max(counts.values()) or "<" not in line and _is_bare(line, counts)]
-    best = min(common, key=intricacy)
-    return best if counts[best] > 1 or len(counts) == 1 else _shared(best, [line for line in counts if line != best])
+    prepared = Counter({line: n for line, n in counts.items() if _PREPARES.search(line.partition(key.name)[0])})
+    if prepared.total() * 3 >= counts.total():  # a shell that happened to be prepared proves nothing
+        counts = prepared
+    usual, most = counts.most_common(1)[0]
+    best = min((line for line, count in counts.items() if count * 3 >= most or "<" in usual), key=intricacy)
+    return best if counts[best] > 1 else _shared(key, best, [line for line in counts if line != best])
 
 
-def _is_bare(line: str, counts: Counter[str]) -> bool:
-    return "<" in counts.most_common(1)[0][0]
-
-
-def _shared(line: str, others: Sequence[str]) -> str:
-    """An argument for which every other session gave another becomes a placeholder."""
-    words = line.split(" ")
-    for at, word in enumerate(words):
-        rivals = [other[at] for each in others if (other := each.split(" "))[:at] == words[:at] and other[at:]]
-        is_varied = len(rivals) == len(others) and word not in rivals and all(each[0] not in "-<" for each in rivals)
-        if at > 1 and is_varied and re.fullmatch(r"[\w.@][\w./@:-]*", word) and word != "run" and "run" not in rivals:
-            if not word.endswith("...") and words[at - 1] != "&&":
-                words[at] = "<path>" if "/" in word and word[0] != "@" else "<name>"
+def _shared(key: Key, line: str, others: Sequence[str]) -> str:
+    """An argument in whose place every other session gave another becomes a placeholder."""
+    words, given = line.split(" "), [other.split(" ") for other in others]
+    last = key.name.rpartition(" ")[2]
+    for at, (before, word) in enumerate(pairwise(words), 1):
+        is_argument = before in _PICK_PACKAGE or (last in " ".join(words[:at]) and key.purpose not in ON_FILES)
+        is_varied = given and all(word not in each and before in each[:-1] for each in given)
+        if is_argument and is_varied and re.fullmatch(r"[\w@][\w./@:-]*", word):
+            words[at] = "<path>" if "/" in word and word[0] != "@" else "<name>"
     return " ".join(words)
 
 

@@ -4,30 +4,36 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
 
 from hubtool.agents.redact import MASK
-from hubtool.extract.learnings.calls import INTERPRETERS, PLAIN_TOOLS, is_portable, located, portable, subject
+from hubtool.extract.learnings.calls import INTERPRETERS, PLAIN_TOOLS, PROJECT_TOOLS, is_place, is_portable, located, portable, subject
 from hubtool.extract.learnings.places import ELSEWHERE
-from hubtool.text.shell import Call, Words, program, without_global_options
+from hubtool.text.shell import Call, Words, program
 
 REMOTE = ("Deploy", "Log in")
+SCRIPT = re.compile(r"[\w./~:\\-]+\.(?:py|[cm]?[jt]s|sh|rb|php|pl|ps1)|artisan")
 PLACEHOLDER = re.compile(r"<[a-z]+>")
 
 _LONGEST = 150  # characters
-_ON_FILES = ("Test", "Lint", "Format", "Check")
+ON_FILES = ("Test", "Lint", "Format", "Check")
 _CHANGE_NOTHING = frozenset("timeout gtimeout time nohup nice env rtk command exec stdbuf caffeinate noglob".split())
 _ASKS = frozenset("--help -h --version -V --list --dry-run --collect-only --co --listTests --init".split())
 _SHORT_FORCE = re.compile(r"-[A-Za-z]*f[A-Za-z]*")
 _IN_CONTAINER = re.compile(r"(?:docker|podman)(?:[ -]compose(?: -[fp] \S+)*)? (?:exec|run)(?: -[euwv] \S+| -\S+)* \S+ ")
-_SCRIPT = re.compile(r"[\w./-]+\.(?:py|[cm]?[jt]s|sh|rb|php|pl|ps1)")
+_STARTS_OWN = re.compile(r"^(?:\./|(?:bin|scripts?|tools)/)\S+$|(?:(?:uv|poetry|pipenv|pdm) run|python[\d.]* -m) \S+$")
+_TAKE_GOALS = ("mvn", "mvnw", "gradle", "gradlew")
+_CHOOSE_PACKAGE = frozenset("-C -f -F -j -pl -P -w --cwd --dir --filter --prefix --workspace workspace".split())
+_COSMETIC = re.compile(r"(?:NO_COLOR|FORCE_COLOR|TERM|COLUMNS|PAGER|DEBUG|VERBOSE|RUST_LOG|RUST_BACKTRACE)=")
+_PASSING_VALUE = re.compile(r"\d{6}|(?=[a-f]*\d)[\da-f]{7}|://(?!localhost|/)|\w@")
 _FILE = re.compile(r".*(?:\.(?!csproj|fsproj|slnx?\b|Tests?\b)[a-z]{1,6}(?::.*)?|\*.*)")
 _WHOLE = re.compile(r"(?i)(?:\./)?(?:\.{1,3}|[\w.-]+(?:/\.\.\.)?|.*(?:tests?|src|spec|unit|integration|e2e|proj|sln))/?")
-_SCRATCH = re.compile(r"(?i)(?:^|[/_.-])(?:te?mp|scratch|debug|repro)(?:[/_.-]|$)|^\.(?:claude|codex|agents)/|^\.\./")
+_SCRATCH = re.compile(r"(?i)(?:^|[/_.-])(?:te?mp|scratch|debug|repro)(?:[/_.-]|$)|^\.(?:claude|codex|agents)/|^\.\./|^~")
 _ACTIVATES = re.compile(r"(?:source|\.) \S+$|(?:conda|mamba) activate \S+$|(?:nvm|fnm) use(?: \S+)?$")
 _SECRET_NAME = re.compile(r"(?i)key|token|secret|pass|pwd|auth|credential|cookie|session|salt|dsn")
 _PLAIN_VALUE = re.compile(
@@ -39,6 +45,7 @@ _PLAIN_VALUE = re.compile(
 class _Purpose(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     words: frozenset[str]
     tools: frozenset[str]
+    unless: frozenset[str] = frozenset()
 
 
 class Vocabulary(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +54,7 @@ class Vocabulary(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     runners: frozenset[str]
     strict_runners: frozenset[str]
     strangers: frozenset[str]
+    clouds: frozenset[str]
     looks: frozenset[str]
     destroys: frozenset[str]
     live: frozenset[str]
@@ -78,20 +86,18 @@ def form_of(calls: Sequence[Call], call: Call, relative: Callable[[str], str]) -
     words, variables = _unwrapped(call)
     if not words or call.after in ("|", "|&") or not _ASKS.isdisjoint(words) or MASK in "".join(words):
         return None
-    words = tuple(map(relative, words))
-    start = _start_of_tool(words)
-    if program(words[0]) in ("sudo", "xargs", "find", "watch") or not (named := _named(words[start:])):
+    if not (named := _named(words := tuple(map(relative, words)))):
         return None
-    purpose, name = named
-    head = next((at + 1 for at in range(start, len(words)) if name[-1] in (words[at], program(words[at]))), start + 1)
-    given = _login(words[head:]) if name == ("ssh",) else _arguments(words[head:], purpose, name)
-    kept = [located(words[0]), *(word for word in words[1:head] if word not in vocabulary().noise), *given]
-    if purpose == "Install" and any(word[0] != "-" or word in ("-g", "--global") for word in words[head:]):
+    purpose, name, length = named
+    if purpose == "Install" and any(word[:1] != "-" or word in ("-g", "--global") for word in words[length:]):
         return None
-    if _destroys(name, kept) or not all(map(is_portable, kept)) or any(_SCRATCH.search(word) for word in name):
+    given = _login(words[length:]) if name == ("ssh",) else _arguments(words[length:], purpose)
+    kept = [located(words[0]), *words[1:length], *given]
+    is_local = not (is_place(kept[0]) and all(map(is_portable, kept[1:])))
+    if is_local or _destroys(name, kept) or any(map(_SCRATCH.search, name)):
         return None
     before = [*_preparations(calls, call, relative), *(_assignment(each, relative) for each in variables)]
-    line = " ".join([*before, *map(_quoted, kept)])
+    line = " ".join([*(each for each in before if not _COSMETIC.match(each)), *map(_quoted, kept)])
     if purpose not in (*REMOTE, "Build", "Lint", "Format") and not vocabulary().live.isdisjoint(_parts(line)):
         purpose = "Deploy"
     is_whole = len(line) <= _LONGEST and "`" not in line and line.isprintable()
@@ -99,89 +105,107 @@ def form_of(calls: Sequence[Call], call: Call, relative: Callable[[str], str]) -
 
 
 def _unwrapped(call: Call) -> tuple[Words, list[str]]:
-    """The call less such wrappers as `timeout`, and the variables that are set for it."""
+    """The call less such wrappers as `timeout` and all that only changes its output, and the variables set for it."""
+    known = vocabulary()
     layer = next((layer for layer in call.layers if layer[0] not in _CHANGE_NOTHING), ())
     start = len(call.words) - len(layer)
-    return call.words[start:], [*call.environment, *(word for word in call.words[:start] if re.match(r"\w+=", word))]
+    idle = {*known.noise, *known.valued_noise, *(["clean"] if layer and layer[0] in _TAKE_GOALS else [])}
+    pairs = zip(("", *call.words[start:]), call.words[start:], strict=False)
+    words = (word for before, word in pairs if not (word.partition("=")[0] in idle or _is_idle_value(before, word)))
+    return tuple(words), [*call.environment, *(word for word in call.words[:start] if re.match(r"\w+=", word))]
 
 
-def _start_of_tool(words: Words) -> int:
-    """Where the program that does the work stands, behind `uv run`, `npx` or a container."""
-    inside = _IN_CONTAINER.match(" ".join(words))
-    inner = Call()
-    inner.words = words[inside[0].count(" ") :] if inside else words
-    return len(words) - len(inner.layers[-1]) if inner.words else 0
+def _is_idle_value(option: str, word: str) -> bool:
+    return option in vocabulary().valued_noise or (option == "-v" and word in ("q", "quiet", "minimal", "n", "normal"))
 
 
-def _named(words: Words) -> tuple[str, Words] | None:
-    """The purpose of a call, and the words that name it."""
-    known, tool = vocabulary(), program(words[0])
+@lru_cache(maxsize=2048)
+def _named(words: Words) -> tuple[str, Words, int] | None:
+    """The purpose of a call, the words that name it, and how many of the call's words lead up to its arguments."""
+    known, inner = vocabulary(), Call()
+    container = _IN_CONTAINER.match(" ".join(words))
+    inner.words = words[container[0].count(" ") :] if container else words
+    layers = inner.layers
+    if not layers or any(layer[0] in ("sudo", "xargs", "find", "watch") for layer in layers):
+        return None
+    start, tool = len(words) - len(layers[-1]), layers[-1][0]
     if tool in PLAIN_TOOLS or tool in known.strangers:
         return None
-    plain = without_global_options((tool, *words[1:]))
-    name = subject(plain)
-    if tool in known.runners and len(name) < 3 and re.fullmatch(r"[a-z][\w:.-]*", "".join(plain[len(name) :][:1])):
-        name = plain[: len(name) + 1] if name[-1] in (tool, "run") else name  # such as `assembleDebug`
-    script = next((word for word in words[: 3 if tool in ("bun", "deno") else 2] if _SCRIPT.fullmatch(word)), "")
-    if script and (script == words[0] or INTERPRETERS.fullmatch(tool) or tool in ("bun", "deno")):
-        after = words[words.index(script) + 1 :]
-        name = (posixpath.normpath(script), *subject(("make", *after[:1]))[1:])
+    if script := _script(words[start:]):
+        name, is_own = script, True
+    elif tool in known.runners:
+        name, is_own = _task(layers[-1])
     elif INTERPRETERS.fullmatch(tool):
-        name = (tool, "--test") if "--test" in words else ()
+        name, is_own = (tool, "--test") if "--test" in words else (), False
     else:
-        script = ""
-    if tool in known.runners and not script and tool != "cargo":
-        name = name[: 3 if name[1:2] in (("run",), ("task",)) else 2]
-    purpose = _purpose(name, is_own=bool(script) or _is_own(words[0], name))
-    return (purpose[0], purpose[1]) if purpose else None
+        name, is_own = subject(layers[-1]), bool(_STARTS_OWN.search(" ".join(words[: start + 1])))
+    if not (found := name and _purpose(name, is_own)):
+        return None
+    purpose, name = found
+    ends = (at for at in range(start, len(words)) if name[-1] in (program(words[at]), posixpath.normpath(words[at])))
+    return "Deploy" if tool in known.clouds and purpose not in REMOTE else purpose, name, next(ends, start) + 1
 
 
-def _is_own(started: str, name: Words) -> bool:
-    """Whether the project defines it, so that its name need not tell a purpose."""
-    known = vocabulary()
-    if name[:1] and name[0] in known.runners:
-        is_run = name[1:2] in (("run",), ("task",))
-        return len(name) > 1 + is_run and (is_run or name[0] not in known.strict_runners) and "install" not in name
-    return bool(re.match(r"\./|(?:bin|scripts?|tools)/", started))
+def _script(words: Words) -> Words:
+    """The file of the project's that is run, with its subcommand."""
+    is_started = INTERPRETERS.fullmatch(program(words[0])) or words[0] in ("bun", "deno")
+    script, *rest = [word for word in words[1:] if word not in ("run", "-u")] or [""] if is_started else words
+    return (posixpath.normpath(script), *subject(("make", *rest[:1]))[1:]) if SCRIPT.fullmatch(script) else ()
+
+
+def _task(words: Words) -> tuple[Words, bool]:
+    """A runner with the name of its script, and whether that is plainly the project's own."""
+    known, runner = vocabulary(), words[0]
+    if runner == "cargo":
+        return subject(words), True
+    pairs = zip(words, words[1:], strict=False)
+    given = [word for before, word in pairs if word[:1] not in "-" and before not in _CHOOSE_PACKAGE and "=" not in word]
+    given = given[given[:1] == ["workspace"] :]
+    is_run = given[:1] in (["run"], ["run-script"], ["task"]) and (runner in known.strict_runners or bool(given[1:]))
+    task = "".join(given[is_run:][:1])
+    if not re.fullmatch(r"[A-Za-z:][\w:./-]*", task):
+        return () if given or runner != "make" else (runner,), False
+    is_shadowed = is_run and runner == "bun" and task in ("test", "build")  # Bun has commands of these names
+    is_own = is_run or not (runner in known.strict_runners or task in ("install", "i"))
+    return (runner, "run", task) if is_shadowed else (runner, task), is_own
 
 
 def _purpose(name: Words, is_own: bool) -> tuple[str, Words] | None:
+    """With the name cut to the words that tell it. What the project itself defines needs no telling name."""
     known = vocabulary()
-    if not name:
-        return None
-    telling = [posixpath.basename(word) for word in (name if "." in name[0] or not name[1:] and is_own else name[1:])]
-    if not known.looks.isdisjoint(telling) or not known.destroys.isdisjoint(_parts(" ".join(telling))):
-        return None
+    is_tool = not is_own or name[0] in known.runners or name[0] in PROJECT_TOOLS
+    telling = name[1:] if is_tool else (posixpath.basename(name[0]), *name[1:])
     parts = _parts(" ".join(telling))
+    if not known.looks.isdisjoint(telling) or not known.destroys.isdisjoint(parts) or parts[-1:] == ["status"]:
+        return None
+    parts = [*parts, *map("+".join, pairwise(parts))]
     for purpose, signs in known.purposes.items():
-        if purpose == "Deploy" and not known.purposes["Build"].words.isdisjoint(parts) and "deploy" not in parts:
-            continue  # a build for release
-        if not signs.words.isdisjoint(parts):
-            ends = next(at for at, word in enumerate(name, 1) if not signs.words.isdisjoint(_parts(word)))
-            return purpose, name if is_own or purpose == "Migrate" else name[: max(ends, 2)]
-        for length in range(len(name), 0, -1) if name[0] not in known.runners or name[0] == "cargo" else (len(name),):
+        for length in range(len(name), 0, -1) if name[0] not in known.runners or name[0] == "cargo" else [len(name)]:
             if "+".join(name[:length]) in signs.tools:
-                is_mode = name[length : length + 1] in (("run",), ("check",), ("format",))
-                return purpose, name[: length + is_mode]
-    return ("Run", name) if is_own else None
+                return purpose, name[: length + (name[length : length + 1] in (("run",), ("check",), ("format",)))]
+        if not signs.words.isdisjoint(parts) and signs.unless.isdisjoint(parts):
+            ends = (at for at, word in enumerate(name, 1) if at > 1 and not signs.words.isdisjoint(_parts(word)))
+            is_deep = purpose == "Migrate" and name[0] != "make"
+            return purpose, name if is_deep else name[: next(ends, len(name))]
+    return ("Run", name) if is_own and known.looks.isdisjoint(parts[:1]) else None
 
 
-def _arguments(words: Words, purpose: str, name: Words) -> list[str]:
-    """Less what only changes the output, and with a placeholder for what picks a few files or tests."""
+def _arguments(words: Words, purpose: str) -> list[str]:
+    """With a placeholder for what picks a few files or tests, and for a value that held only then."""
     known, kept, option = vocabulary(), list[str](), ""
     for word in words:
         flag, equals, value = word.partition("=")
         is_option, before = word[:1] == "-", option
-        option = word if is_option and not equals and word not in known.switches | known.noise else ""
-        if is_option and (flag in known.noise or flag in known.valued_noise) or before in known.valued_noise:
-            continue
+        option = word if is_option and not (equals or word in known.switches or word.startswith("--no-")) else ""
         if is_option:
             shown = "<filter>" if flag in known.filters and purpose == "Test" else _value(value, flag)
             word = f"{flag}={shown}" if equals else word if is_portable(word) else ""
         elif before in known.filters and purpose == "Test" and not word.isdigit() and word != "auto":
             word = "<filter>"
-        elif purpose not in _ON_FILES or before in known.settings or equals or word.isdigit():
-            word = "" if word in ("quiet", "minimal", "q") else _value(word, before or flag if equals or before else "")
+        elif purpose not in ON_FILES or before in known.settings or equals or word.isdigit():
+            word = f"{flag}={_value(value, flag)}" if equals else _value(word, before)
+        elif purpose == "Test" and "::" in word and "." not in word:
+            word = "<filter>"
         elif _FILE.fullmatch(word):
             word = "<file>"
         elif not (before and "/" not in word):
@@ -193,7 +217,7 @@ def _arguments(words: Words, purpose: str, name: Words) -> list[str]:
 
 
 def _value(word: str, option: str) -> str:
-    if _SECRET_NAME.search(option) or " " in word or len(word) > 60 or re.search(r"\d{6}|://(?!localhost|/)|@", word):
+    if _SECRET_NAME.search(option) or " " in word or len(word) > 60 or _PASSING_VALUE.search(word):
         return "<value>"
     return word if is_portable(word) else "<path>"
 
@@ -221,7 +245,7 @@ def _preparations(calls: Sequence[Call], call: Call, relative: Callable[[str], s
             yield from (_assignment(word, relative) for word in earlier.environment if word[:5] == "PATH=")
         elif _ACTIVATES.match(" ".join(earlier.words)):
             words = [portable(relative(word)) for word in earlier.words]
-            yield f"{' '.join(_quoted(word) if is_portable(word) else '<path>' for word in words)} &&"
+            yield f"{' '.join(_quoted(word) if is_place(word) else '<path>' for word in words)} &&"
 
 
 def _assignment(word: str, relative: Callable[[str], str]) -> str:
@@ -229,7 +253,7 @@ def _assignment(word: str, relative: Callable[[str], str]) -> str:
     name, _, value = word.partition("=")
     if re.fullmatch(r"\w*(?:PATH|HOME|ROOT|DIR)", name):
         places = (portable(relative(place)).replace("~", "$HOME", 1) for place in value.split(":"))
-        value = ":".join(place if is_portable(place) or place == f"${name}" else "<folder>" for place in places)
+        value = ":".join(place if is_place(place) or place == f"${name}" else "<folder>" for place in places)
     elif _SECRET_NAME.search(name) or not _PLAIN_VALUE.fullmatch(value := relative(value)) or value.isupper():
         value = "<value>" if value else ""
     return f'{name}="{value}"' if " " in value else f"{name}={value}"

@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from hubtool.extract.recipe_forms import SCRIPT
+
 _NODE = ("npm", "pnpm", "yarn", "bun")
 _BUILT_IN = frozenset("install i ci dedupe rebuild publish login deploy workspace workspaces".split())
 _MANIFESTS = {
@@ -12,11 +14,9 @@ _MANIFESTS = {
     "make": ("GNUmakefile", "Makefile", "makefile"),
     "just": ("justfile", "Justfile", ".justfile"),
     "task": ("Taskfile.yml", "Taskfile.yaml"),
-    "deno": ("deno.json", "deno.jsonc", "package.json"),
 }
 _DEFINED_ELSEWHERE = re.compile(r"(?m)^(?:-?include|import|mod)s?\b|^[^\s#=]*[%$][^\n=]*:(?!=)")
 _MADE = re.compile(r"(?:^|/)(?:[\w-]*build[\w-]*|dist|out|target|\.?venv|node_modules)(?:/|$)")
-_SOURCE = re.compile(r"\.(?:py|[cm]?[jt]s|sh|rb|php|pl|ps1)$")
 
 
 def is_gone_from(checkout: Path, folder: str, name: Sequence[str]) -> bool:
@@ -27,8 +27,8 @@ def is_gone_from(checkout: Path, folder: str, name: Sequence[str]) -> bool:
             return False
         if not place.is_dir():
             return True
-        if _SOURCE.search(name[0]):
-            return name[0][0] not in "~$" and not (place / name[0]).exists()
+        if SCRIPT.fullmatch(name[0]):
+            return not (place / name[0]).exists()
         return name[0] in _MANIFESTS and _lacks(checkout, place, name)
     except (OSError, ValueError):
         return False
@@ -40,7 +40,7 @@ def _is_paperwork(path: Path) -> bool:
 
 def _lacks(checkout: Path, place: Path, name: Sequence[str]) -> bool:
     runner, script = name[0], name[-1]
-    if len(name) < 2 or script in _BUILT_IN or (runner in ("bun", "deno") and len(name) == 2):
+    if len(name) < 2 or script in _BUILT_IN or list(name) in (["bun", "test"], ["bun", "build"]):
         return False
     folders = [place] if runner == "make" else [place, *place.parents][: len(place.relative_to(checkout).parts) + 1]
     found = (folder / file for folder in folders for file in _MANIFESTS[runner])

@@ -33,6 +33,7 @@ _LASTING_WORD = re.compile(r"-{0,2}[A-Za-z@][\w:@/-]{0,39}(?:=[A-Za-z][\w,-]{0,2
 _PREPARES = re.compile(r"(?:source|\.) |(?:conda|mamba|pyenv) (?:activate|shell)|(?:nvm|fnm|rvm|sdk) use|unset ")
 HOME = re.compile(r"(?:/home|/Users|(?:\b[A-Za-z]:|/[a-z])[/\\]Users)[/\\][^/\\\s]+|/root\b")
 _TIED = re.compile(r"(?:^|[=:,\s]|^-\w)/(?!/)|:////|file://|\b[A-Za-z]:[/\\]|\\\\|\$(?!HOME/|PATH$)|…|\.\./\.\./\.\./")
+_SYSTEM = re.compile(r"^(?:/(?:usr|opt|s?bin|snap|nix|Applications|Library)|(?:/\w|\w:)[/\\]Program Files)\b")
 _PLACE = re.compile(r"(?<![\w:./$}])(?:~|[A-Za-z]:)?(?:[/\\][^/\\\s'\"`:]+){2,}")
 
 
@@ -101,6 +102,11 @@ def portable(path: str) -> str:
 def is_portable(word: str) -> bool:
     """Whether it holds no absolute path, and nothing that only its own shell could expand."""
     return not _TIED.search(word)
+
+
+def is_place(path: str) -> bool:
+    """Whether a program's path or folder may be kept. Of absolute ones, only where the system installs programs."""
+    return is_portable(_SYSTEM.sub("system", path))
 
 
 def start_of(call: Call, words: Words) -> Words:
