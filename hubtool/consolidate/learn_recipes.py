@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from hubtool.agents.session import Session
-from hubtool.extract.recipe_forms import ON_FILES, REMOTE
+from hubtool.extract.recipe_forms import ON_FILES, REMOTE, vocabulary
 from hubtool.extract.recipes import Key, Run, find_runs, intricacy
 from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.draft import Draft
@@ -22,7 +22,8 @@ _REPLACED = "it fails, and another command has taken over"
 _GONE = "its script is gone from the checkout"
 _MOST_TOLD = 8
 _FADING = 0.8  # what a session weighs beside the next
-_FADED = 0.1  # the weight under which a recipe is out of use
+_LASTING = 0.02  # what it weighs however old it is
+_FADED = 0.15  # the weight under which a recipe is out of use
 _LATEST = 12  # passes that decide a recipe's form
 _PREPARES = re.compile(r"PATH=|source |activate|nvm use|(?:conda|uv|poetry|pipenv|pdm) run |bundle exec |venv/")
 _PICK_PACKAGE = ("-p", "--filter", "-F", "--workspace")
@@ -86,7 +87,7 @@ def _weighed(memories: Memories, project: str) -> list[tuple[float, Memory]]:
     recipes = [memory for memory in _recipes(memories) if memory.project == project]
     passes = sorted((source.at, source.session) for memory in recipes for source in memory.evidence)
     sessions = dict.fromkeys(session for _, session in reversed(passes))
-    weights = {session: _FADING**age for age, session in enumerate(sessions)}
+    weights = {session: _FADING**age + _LASTING for age, session in enumerate(sessions)}
     standing = (memory for memory in recipes if memory.status == "open" and not memory.is_vanished)
     weighed = ((sum(weights[each] for each in sorted({e.session for e in m.evidence})), m) for m in standing)
     return sorted(weighed, key=lambda each: (-each[0], each[1].text))
@@ -134,11 +135,11 @@ def _best_form(key: Key, passes: Sequence[Evidence], broken: Sequence[Run]) -> s
 def _shared(key: Key, line: str, others: Sequence[str]) -> str:
     """An argument in whose place every other session gave another becomes a placeholder."""
     words, given = line.split(" "), [other.split(" ") for other in others]
-    last = key.name.rpartition(" ")[2]
+    last, settings = key.name.rpartition(" ")[2], vocabulary().settings
     for at, (before, word) in enumerate(pairwise(words), 1):
-        is_argument = before in _PICK_PACKAGE or (last in " ".join(words[:at]) and key.purpose not in ON_FILES)
+        is_argument = last in " ".join(words[:at]) and key.purpose not in ON_FILES and before not in settings
         is_varied = given and all(word not in each and before in each[:-1] for each in given)
-        if is_argument and is_varied and re.fullmatch(r"[\w@][\w./@:-]*", word):
+        if (is_argument or before in _PICK_PACKAGE) and is_varied and re.fullmatch(r"[\w@][\w./@:-]*", word):
             words[at] = "<path>" if "/" in word and word[0] != "@" else "<name>"
     return " ".join(words)
 
@@ -147,9 +148,15 @@ def _breaks_since(at: datetime, line: str, runs: Sequence[Run]) -> list[Run]:
     return [run for run in runs if run.is_broken and run.evidence.at > at and run.evidence.quote == line]
 
 
-def _end_or_reopen(draft: Draft, memory: Memory, runs: dict[tuple[str, str], list[Run]], checkouts: Sequence[Path]) -> None:
+def _end_or_reopen(
+    draft: Draft, memory: Memory, runs: dict[tuple[str, str], list[Run]], checkouts: Sequence[Path]
+) -> None:
     key = Key.of(memory.remembered.key)
-    gone = [] if memory.worded_by_hand else [is_gone_from(each, key.folder, key.name.split()) for each in checkouts if each.is_dir()]
+    gone = (
+        []
+        if memory.worded_by_hand
+        else [is_gone_from(each, key.folder, key.name.split()) for each in checkouts if each.is_dir()]
+    )
     replaced = _replaced_at(draft.memories, memory, runs)
     is_gone = all(gone) if gone else memory.reason == _GONE and memory.at < (memory.marked_at or memory.at)
     if memory.status == "open" and (replaced or is_gone):
@@ -164,7 +171,11 @@ def _replaced_at(memories: Memories, memory: Memory, runs: dict[tuple[str, str],
     broken = [run for run in runs.get((project, memory.remembered.key), ()) if run.is_broken]
     if not (since := [run.evidence for run in broken if run.evidence.at > memory.at and _is_form(memory, run)]):
         return None
-    passes = {other: [run.evidence for run in each if not run.is_broken] for (owner, other), each in runs.items() if owner == project}
+    passes = {
+        other: [run.evidence for run in each if not run.is_broken]
+        for (owner, other), each in runs.items()
+        if owner == project
+    }
     passes |= {other.remembered.key: other.evidence for other in _recipes(memories) if other.project == project}
     times = []
     for other, sources in ((Key.of(other), sources) for other, sources in passes.items()):
@@ -180,4 +191,6 @@ def _replaced_at(memories: Memories, memory: Memory, runs: dict[tuple[str, str],
 def _is_form(memory: Memory, run: Run) -> bool:
     """Whether what broke is the recipe as it is told, and not another way to start it or an option more."""
     told, tried = (set(line.split()) - {"run"} for line in (command_of(memory), run.evidence.quote))
-    return told == tried or (told < tried and not any(word[0] == "-" for word in tried - told) and "<" in run.evidence.quote)
+    return told == tried or (
+        told < tried and not any(word[0] == "-" for word in tried - told) and "<" in run.evidence.quote
+    )

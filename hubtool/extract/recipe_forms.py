@@ -12,7 +12,16 @@ from typing import NamedTuple
 import msgspec
 
 from hubtool.agents.redact import MASK
-from hubtool.extract.learnings.calls import INTERPRETERS, PLAIN_TOOLS, PROJECT_TOOLS, is_place, is_portable, located, portable, subject
+from hubtool.extract.learnings.calls import (
+    INTERPRETERS,
+    PLAIN_TOOLS,
+    PROJECT_TOOLS,
+    is_place,
+    is_portable,
+    located,
+    portable,
+    subject,
+)
 from hubtool.extract.learnings.places import ELSEWHERE
 from hubtool.text.shell import Call, Words, program
 
@@ -21,7 +30,7 @@ SCRIPT = re.compile(r"[\w./~:\\-]+\.(?:py|[cm]?[jt]s|sh|rb|php|pl|ps1)|artisan")
 PLACEHOLDER = re.compile(r"<[a-z]+>")
 
 _LONGEST = 150  # characters
-ON_FILES = ("Test", "Lint", "Format", "Check")
+ON_FILES = ("Test", "Lint", "Format", "Typecheck", "Check")
 _CHANGE_NOTHING = frozenset("timeout gtimeout time nohup nice env rtk command exec stdbuf caffeinate noglob".split())
 _ASKS = frozenset("--help -h --version -V --list --dry-run --collect-only --co --listTests --init".split())
 _SHORT_FORCE = re.compile(r"-[A-Za-z]*f[A-Za-z]*")
@@ -32,8 +41,12 @@ _CHOOSE_PACKAGE = frozenset("-C -f -F -j -pl -P -w --cwd --dir --filter --prefix
 _COSMETIC = re.compile(r"(?:NO_COLOR|FORCE_COLOR|TERM|COLUMNS|PAGER|DEBUG|VERBOSE|RUST_LOG|RUST_BACKTRACE)=")
 _PASSING_VALUE = re.compile(r"\d{6}|(?=[a-f]*\d)[\da-f]{7}|://(?!localhost|/)|\w@")
 _FILE = re.compile(r".*(?:\.(?!csproj|fsproj|slnx?\b|Tests?\b)[a-z]{1,6}(?::.*)?|\*.*)")
-_WHOLE = re.compile(r"(?i)(?:\./)?(?:\.{1,3}|[\w.-]+(?:/\.\.\.)?|.*(?:tests?|src|spec|unit|integration|e2e|proj|sln))/?")
-_SCRATCH = re.compile(r"(?i)(?:^|[/_.-])(?:te?mp|scratch|debug|repro)(?:[/_.-]|$)|^\.(?:claude|codex|agents)/|^\.\./|^~")
+_WHOLE = re.compile(
+    r"(?i)(?:\./)?(?:\.{1,3}|[\w.-]+(?:/\.\.\.)?|.*(?:tests?|src|spec|unit|integration|e2e|proj|sln))/?"
+)
+_SCRATCH = re.compile(
+    r"(?i)(?:^|[/_.-])(?:te?mp|scratch|debug|repro)(?:[/_.-]|$)|^\.(?:claude|codex|agents)/|^\.\./|^~"
+)
 _ACTIVATES = re.compile(r"(?:source|\.) \S+$|(?:conda|mamba) activate \S+$|(?:nvm|fnm) use(?: \S+)?$")
 _SECRET_NAME = re.compile(r"(?i)key|token|secret|pass|pwd|auth|credential|cookie|session|salt|dsn")
 _PLAIN_VALUE = re.compile(
@@ -94,7 +107,7 @@ def form_of(calls: Sequence[Call], call: Call, relative: Callable[[str], str]) -
     given = _login(words[length:]) if name == ("ssh",) else _arguments(words[length:], purpose)
     kept = [located(words[0]), *words[1:length], *given]
     is_local = not (is_place(kept[0]) and all(map(is_portable, kept[1:])))
-    if is_local or _destroys(name, kept) or any(map(_SCRATCH.search, name)):
+    if is_local or _destroys(name, kept) or any(_SCRATCH.search(word) or not is_portable(word) for word in name):
         return None
     before = [*_preparations(calls, call, relative), *(_assignment(each, relative) for each in variables)]
     line = " ".join([*(each for each in before if not _COSMETIC.match(each)), *map(_quoted, kept)])
@@ -159,7 +172,9 @@ def _task(words: Words) -> tuple[Words, bool]:
     if runner == "cargo":
         return subject(words), True
     pairs = zip(words, words[1:], strict=False)
-    given = [word for before, word in pairs if word[:1] not in "-" and before not in _CHOOSE_PACKAGE and "=" not in word]
+    given = [
+        word for before, word in pairs if word[:1] not in "-" and before not in _CHOOSE_PACKAGE and "=" not in word
+    ]
     given = given[given[:1] == ["workspace"] :]
     is_run = given[:1] in (["run"], ["run-script"], ["task"]) and (runner in known.strict_runners or bool(given[1:]))
     task = "".join(given[is_run:][:1])
@@ -182,12 +197,17 @@ def _purpose(name: Words, is_own: bool) -> tuple[str, Words] | None:
     for purpose, signs in known.purposes.items():
         for length in range(len(name), 0, -1) if name[0] not in known.runners or name[0] == "cargo" else [len(name)]:
             if "+".join(name[:length]) in signs.tools:
-                return purpose, name[: length + (name[length : length + 1] in (("run",), ("check",), ("format",)))]
+                return purpose, _up_to(name, length)
         if not signs.words.isdisjoint(parts) and signs.unless.isdisjoint(parts):
             ends = (at for at, word in enumerate(name, 1) if at > 1 and not signs.words.isdisjoint(_parts(word)))
             is_deep = purpose == "Migrate" and name[0] != "make"
-            return purpose, name if is_deep else name[: next(ends, len(name))]
+            return purpose, name if is_deep else _up_to(name, next(ends, len(name)))
     return ("Run", name) if is_own and known.looks.isdisjoint(parts[:1]) else None
+
+
+def _up_to(name: Words, length: int) -> Words:
+    """Its first words, with the mode that may follow them, as in `vitest run`."""
+    return name[: length + (name[length : length + 1] in (("run",), ("check",), ("format",)))]
 
 
 def _arguments(words: Words, purpose: str) -> list[str]:

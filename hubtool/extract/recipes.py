@@ -20,8 +20,20 @@ Outcome = Literal["passed", "red", "broken", "unknown"]  # red: it ran and found
 
 _UNREAD = re.compile(r"""<<-? ?['"]?(\w+).*?(?:\n\s*\1\b|\Z)|-[cem] (?:"[^"]*"|'[^']*')(?<!")|"[^"]*"|'[^']*'""", re.S)
 _PROGRAM = re.compile(r"(?:^|&&|\|\||[;\n(])\s*(?:rtk )?([^\s;&|()]+)")
-_GREEN = re.compile(r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^ok\s|^OK\b|^PASS\b|test result: ok|^Passed!|(?i:all \w* ?tests passed)")
-_CANNOT_RUN = ("program", "script", "subcommand", "option", "path", "module", "variable", "package-manager", "next-lint")
+_GREEN = re.compile(
+    r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^ok\s|^OK\b|^PASS\b|test result: ok|^Passed!|(?i:all \w* ?tests passed)"
+)
+_CANNOT_RUN = (
+    "program",
+    "script",
+    "subcommand",
+    "option",
+    "path",
+    "module",
+    "variable",
+    "package-manager",
+    "next-lint",
+)
 
 
 class Run(Fact, frozen=True, kw_only=True):
@@ -72,7 +84,9 @@ def find_runs(session: Session) -> list[Run]:
         if outcome == "passed":
             passed[key] = run
         else:
-            broken[key, line] = Run(run.id, key=key, evidence=evidence, is_broken=True, turns=run.turns, session=session.id)
+            broken[key, line] = Run(
+                run.id, key=key, evidence=evidence, is_broken=True, turns=run.turns, session=session.id
+            )
     return [*passed.values(), *broken.values()]
 
 

@@ -48,5 +48,13 @@ def _lacks(checkout: Path, place: Path, name: Sequence[str]) -> bool:
         return not (place / "CMakeLists.txt").exists() and not (place / "configure").exists()
     text = manifest.read_text(encoding="utf-8-sig")
     if runner in _NODE and isinstance(package := json.loads(text), dict):
-        return script not in (package.get("scripts") or ()) and not (manifest.parent / "node_modules/.bin" / script).exists()
-    return not (re.search(rf"(?m)^[^\s#.][^\n:]*?(?<![\w-]){re.escape(script)}(?![\w-])|^\s*\W?{re.escape(script)}\W?[: ]", text) or _DEFINED_ELSEWHERE.search(text))
+        return (
+            script not in (package.get("scripts") or ())
+            and not (manifest.parent / "node_modules/.bin" / script).exists()
+        )
+    return not (
+        re.search(
+            rf"(?m)^[^\s#.][^\n:]*?(?<![\w-]){re.escape(script)}(?![\w-])|^\s*\W?{re.escape(script)}\W?[: ]", text
+        )
+        or _DEFINED_ELSEWHERE.search(text)
+    )
