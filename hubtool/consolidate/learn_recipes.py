@@ -1,4 +1,4 @@
-"""Turns commands that passed in two sessions into recipes, keeps each in its best form, and ends those that are over."""
+"""Turns commands that passed in two sessions into recipes, keeps each in its best form, and ends those that fail."""
 
 import re
 from collections import Counter

@@ -171,7 +171,7 @@ def _task(words: Words) -> tuple[Words, bool]:
     known, runner = vocabulary(), words[0]
     if runner == "cargo":
         return subject(words), True
-    pairs = zip(words, words[1:], strict=False)
+    pairs = pairwise(words)
     given = [
         word for before, word in pairs if word[:1] not in "-" and before not in _CHOOSE_PACKAGE and "=" not in word
     ]
