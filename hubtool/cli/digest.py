@@ -12,7 +12,6 @@ from hubtool.consolidate.window import Window
 from hubtool.context import read_context
 from hubtool.hub.location import Hub, find_hub
 from hubtool.hub.sources import hub_logs
-from hubtool.machine_config import load_machine_config
 from hubtool.model import BY_HAND
 from hubtool.terminal import counted, printable, say_json, warn
 
@@ -32,14 +31,14 @@ def command(
     the answer goes to standard error.
     """
     from hubtool.model.answer import SCHEMA
-    from hubtool.model.proposals import note_digest
+    from hubtool.model.ask import note_digest
     from hubtool.model.review import Review
 
     options.require_order(since, until)
     hub = find_hub(read_context(), hub_path, may_be_new=True)
     unread = find_unread(hub, hub_logs(hub, logs), since, until)
     review = Review(hub, BY_HAND, logs, unread.sessions, unread.window)
-    batch = review.batch(load_machine_config(hub.context).model.batch_tokens)
+    batch = review.batch()
     start = min([unread.window.since, *(each.turn.at for each in review.waiting)])
     window, left = Window(start, unread.window.until), review.waiting[len(batch.turns) :]
     if batch.turns:

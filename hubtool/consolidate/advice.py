@@ -11,6 +11,7 @@ from msgspec import Struct
 from hubtool.agents.session import Session
 from hubtool.consolidate.window import Window
 from hubtool.hub.location import Hub
+from hubtool.kinds.trust import Vetted as Vetted
 from hubtool.store.facts import Fact
 from hubtool.store.kinds import ItemKind
 from hubtool.store.stored import Evidence
@@ -21,10 +22,6 @@ class Reviewed(Fact, frozen=True):
 
     model: str
     seen: str  # the turns' short ids, with spaces between
-
-
-class Vetted(Fact, frozen=True):
-    """A model has read the memory with this id, and kept or worded it."""
 
 
 class AdvisedItem(Struct, frozen=True):
@@ -59,7 +56,7 @@ class Judgement(Struct):
     topics: list[AdvisedTopics]
     wordings: dict[str, str]  # of learnings and records, by id
     passed_over: set[str]  # turns in which the model found nothing beyond `items`
-    withdrawn: set[str]  # turns and patterns that it expressly turned down
+    withdrawn: set[str]  # turns and memories that it expressly turned down
 
 
 class Backlog(Struct):

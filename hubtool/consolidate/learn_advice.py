@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from hubtool.consolidate.advice import Advice, AdvisedItem, AdvisedPattern, Judgement, Vetted
+from hubtool.consolidate.advice import Advice, AdvisedItem, AdvisedPattern, Judgement
 from hubtool.hub.draft import Draft
 from hubtool.hub.known_patterns import known_patterns
 from hubtool.hub.session_notes import set_summary
+from hubtool.kinds.trust import Confirmed, Vetted
 from hubtool.store import events
 from hubtool.store.ids import item_id
 from hubtool.store.kinds import ITEM_KINDS
 from hubtool.store.state import Memories, Memory
-from hubtool.text.words import similarity, terms
+from hubtool.text.words import same, similarity, terms
 
 WITHDRAWN = "withdrawn by a model"
 SURE = 0.7  # a model's silence does not withdraw an item that scored this much
@@ -38,9 +39,8 @@ def learn_judgement(draft: Draft, judgement: Judgement) -> Counter[str]:
     lines, done = items_by_turn(memories), Counter[str]()
     for turn in sorted(by_turn.keys() - memories.erasure.turns, key=lambda t: [i.evidence.at for i in by_turn[t][:1]]):
         done["already_remembered"] += _judge_turn(draft, judgement, turn, by_turn[turn], lines.get(turn, []))
-    for memory in memories.patterns:
-        if memory.id in judgement.withdrawn and is_untouched(memory):
-            draft.record(events.Marked(memory.id, "discarded", WITHDRAWN))
+    for memory in filter(None, map(memories.by_id.get, sorted(judgement.withdrawn))):
+        withdraw(draft, memory)
     for pattern in judgement.patterns:
         _count(draft, pattern)
     for each in judgement.topics:
@@ -49,7 +49,7 @@ def learn_judgement(draft: Draft, judgement: Judgement) -> Counter[str]:
     for memory_id, text in judgement.wordings.items():
         if memory_id in memories.records:
             set_summary(draft, memory_id, text)
-        elif (worded := memories.get(memory_id)) and is_untouched(worded):
+        elif (worded := memories.get(memory_id)) and is_untouched(draft.memories, worded):
             _reword(draft, worded, text)
     if judgement.reviewed.seen:
         draft.keep(judgement.reviewed)
@@ -57,10 +57,17 @@ def learn_judgement(draft: Draft, judgement: Judgement) -> Counter[str]:
     return done + Counter(name for entry in draft.entries[start:] if (name := names.get(type(entry.event))))
 
 
-def is_untouched(memory: Memory) -> bool:
+def withdraw(draft: Draft, memory: Memory, reason: str = WITHDRAWN) -> None:
+    if memory.status == "open" and is_untouched(draft.memories, memory):
+        draft.record(events.Marked(memory.id, "discarded", reason))
+
+
+def is_untouched(memories: Memories, memory: Memory) -> bool:
     """Whether it is still hubtool's to change."""
     by_hand = memory.remembered.origin == "hand" or memory.worded_by_hand or memory.marked_by_hand
-    placed = memory.pinned or memory.everywhere or memory.moved_to is not None
+    placed = (
+        memory.pinned or memory.everywhere or memory.moved_to is not None or memory.id in memories.facts.of(Confirmed)
+    )
     return not (by_hand or placed or memory.is_gone or memory.status == "materialized")
 
 
@@ -73,26 +80,30 @@ def items_by_turn(memories: Memories) -> dict[str, list[Memory]]:
     return found
 
 
-def _judge_turn(draft: Draft, judgement: Judgement, turn: str, items: list[AdvisedItem], lines: list[Memory]) -> int:
-    """Each item takes over the line that is most like it. Returns how many gave way to the person's edits."""
+def take_over(draft: Draft, items: Sequence[AdvisedItem], lines: Sequence[Memory]) -> list[Memory | None]:
+    """Each of a turn's items takes over the line that is most like it, or gets one. None gave way to the person."""
     pairs = _paired(items, lines)
-    left = [line for line in lines if all(line is not paired for paired in pairs.values())]
-    refused = 0
+    # A line of theirs that is left over may be this one, which they deleted, in other words.
+    is_free = all(is_untouched(draft.memories, line) for line in lines if line not in pairs.values())
+    taken: list[Memory | None] = []
     for number, item in enumerate(items):
-        line = pairs.get(number)
-        if line and is_untouched(line):
-            _improve(draft, line, item)
-        elif line or not all(map(is_untouched, left)):  # it may be the line that they deleted, in other words
-            refused += 1
+        if line := pairs.get(number):
+            taken.append(_improve(draft, line, item) if is_untouched(draft.memories, line) else None)
         else:
-            _add(draft, item)
-    for line in left:
+            taken.append(_add(draft, item) if is_free else None)
+    return taken
+
+
+def _judge_turn(draft: Draft, judgement: Judgement, turn: str, items: list[AdvisedItem], lines: list[Memory]) -> int:
+    """Returns how many items gave way to the person's edits."""
+    taken = take_over(draft, items, lines)
+    for line in (line for line in lines if line not in taken):
         is_sure = line.remembered.strength >= SURE or line.id in draft.memories.facts.of(Vetted)
         is_covered = any(_overlap(item, line) for item in items)
         is_unwanted = turn in judgement.withdrawn or (turn in judgement.passed_over and (is_covered or not is_sure))
-        if is_unwanted and is_untouched(line) and line.status == "open" and line.sources == [turn]:
-            draft.record(events.Marked(line.id, "discarded", WITHDRAWN))
-    return refused
+        if is_unwanted and line.sources == [turn]:
+            withdraw(draft, line)
+    return taken.count(None)
 
 
 def _paired(items: Sequence[AdvisedItem], lines: Sequence[Memory]) -> dict[int, Memory]:
@@ -114,12 +125,13 @@ def _overlap(item: AdvisedItem, line: Memory) -> bool:
     return any(quote in item.evidence.quote or item.evidence.quote in quote for quote in quotes)
 
 
-def _improve(draft: Draft, line: Memory, item: AdvisedItem) -> None:
+def _improve(draft: Draft, line: Memory, item: AdvisedItem) -> Memory:
     if line.sources[0] != item.evidence.turn:  # said again here, and worded where it was first said
-        return
+        return line
     if line.kind != item.kind and line.status == "open":
         draft.record(events.Rekinded(line.id, item.kind))
     _reword(draft, line, line.text if item.is_quote else item.text)
+    return line
 
 
 def _reword(draft: Draft, memory: Memory, text: str) -> None:
@@ -128,17 +140,19 @@ def _reword(draft: Draft, memory: Memory, text: str) -> None:
     draft.keep(Vetted(memory.id))
 
 
-def _add(draft: Draft, item: AdvisedItem) -> None:
+def _add(draft: Draft, item: AdvisedItem) -> Memory:
     memories, source, place = draft.memories, item.evidence, item.place
     for memory in memories.items:
-        if (memory.text, memory.project, memory.status) == (item.text, source.project, "open"):
+        if (memory.project, memory.status) == (source.project, "open") and same(memory.text, item.text):
+            draft.keep(Vetted(memory.id))
             draft.record(events.Observed(memory.id, (source,)))
-            return
+            return memory
     while any(item_id(kind, source.turn, place) in memories.by_id for kind in ITEM_KINDS):
         place += _NEXT_PLACE
     new_id = item_id(item.kind, source.turn, place)
     draft.record(events.Remembered(new_id, item.kind, item.text, (source,), "model", _STRENGTH, item.owner, item.files))
     draft.keep(Vetted(new_id))
+    return memories.by_id[new_id]
 
 
 def _count(draft: Draft, found: AdvisedPattern) -> None:
@@ -151,5 +165,5 @@ def _count(draft: Draft, found: AdvisedPattern) -> None:
         counted = set(memory.sources)
         if uncounted := tuple(source for source in found.evidence if source.turn not in counted):
             draft.record(events.Observed(memory.id, uncounted))
-        if is_untouched(memory) and memory.remembered.origin == "logs":
+        if is_untouched(draft.memories, memory) and memory.remembered.origin == "logs":
             _reword(draft, memory, found.name)

@@ -14,12 +14,14 @@ OFF = "off"
 BY_HAND = "proposals"  # the name of whatever answers `hubtool digest`
 
 
-def default_advisor(hub: Hub, logs: Sequence[Path] = ()) -> Advisor | None:
-    """The model that the user's own config makes the default, if any."""
-    return advisor_for(hub, load_machine_config(hub.context).model, logs)
+def default_advisor(hub: Hub, logs: Sequence[Path] = (), *, scheduled: bool = False) -> Advisor | None:
+    """The model that the user's own config names, if any. A `scheduled` run lacks their shell's variables."""
+    return advisor_for(hub, load_machine_config(hub.context).model, logs, scheduled=scheduled)
 
 
-def advisor_for(hub: Hub, model: Model, logs: Sequence[Path] = (), *, dry_run: bool = False) -> Advisor | None:
+def advisor_for(
+    hub: Hub, model: Model, logs: Sequence[Path] = (), *, dry_run: bool = False, scheduled: bool = False
+) -> Advisor | None:
     if not model.name or model.name == OFF:
         return None
 
@@ -27,6 +29,8 @@ def advisor_for(hub: Hub, model: Model, logs: Sequence[Path] = (), *, dry_run: b
         from hubtool.model.ask import ask_model, identity  # a run with nothing new does not pay for these
         from hubtool.model.review import Review
 
-        return ask_model(hub, model, Review(hub, identity(model), logs, sessions, window), dry_run=dry_run)
+        return ask_model(
+            hub, model, Review(hub, identity(model), logs, sessions, window), dry_run=dry_run, scheduled=scheduled
+        )
 
     return advise

@@ -1,22 +1,20 @@
 """One call through `claude -p`, with no tools, hooks or saved session."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 import msgspec
 from msgspec import Raw, Struct
 
-from hubtool.context import CALL_GUARD
+from hubtool.environment import CALL_GUARD, find_program
+from hubtool.hub.git import NO_WINDOW
 from hubtool.machine_config import Model
-from hubtool.model.answer import LONGEST_ANSWER, MOST_ANSWER_TOKENS, SCHEMA
-from hubtool.model.reply import CUT_OFF, Reply, timed_out
+from hubtool.model.answer import CUT_OFF, LONGEST_ANSWER, MOST_ANSWER_TOKENS, SCHEMA, Reply, timed_out
 
 _SYSTEM_PROMPT = "Follow the instructions at the top of the message."  # in place of the client's long one
 _LIMITS = {
@@ -49,11 +47,11 @@ class _Result(Struct):
 
 def ask_claude(model: Model, prompt: str, env: Mapping[str, str]) -> Reply:
     name, *arguments = model.claude_command
-    program = shutil.which(os.path.expanduser(name), path=env.get("PATH"))  # noqa: PTH111
+    program = find_program(name, env.get("PATH"))
     if not program:
         return Reply(error=f"`{name}` was not found (install Claude Code, or set claude_command under [model])")
     command = [
-        *(str(Path(program).absolute()), *arguments, "-p", "--safe-mode", "--tools", "", "--strict-mcp-config"),
+        *(program, *arguments, "-p", "--safe-mode", "--tools", "", "--strict-mcp-config"),
         *("--no-session-persistence", "--model", model.claude_model, "--system-prompt", _SYSTEM_PROMPT),
         *("--max-budget-usd", str(model.max_cost_usd), "--output-format", "json"),
         *("--json-schema", msgspec.json.encode(SCHEMA).decode()),
@@ -79,7 +77,14 @@ def _run(command: list[str], prompt: str, env: dict[str, str], timeout: float) -
         stdin.write(prompt.encode())
         stdin.seek(0)
         process = subprocess.Popen(
-            command, stdin=stdin, stdout=stdout, stderr=stderr, cwd=folder, env=env, start_new_session=True
+            command,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            cwd=folder,
+            env=env,
+            start_new_session=True,
+            creationflags=NO_WINDOW,
         )
         try:
             code = process.wait(timeout)
@@ -94,7 +99,8 @@ def _run(command: list[str], prompt: str, env: dict[str, str], timeout: float) -
 def _kill_group(process: subprocess.Popen[bytes]) -> None:
     with suppress(OSError):
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+            command = [find_program("taskkill") or "", "/F", "/T", "/PID", str(process.pid)]
+            subprocess.run(command, capture_output=True, check=False, creationflags=NO_WINDOW)
         else:
             os.killpg(process.pid, signal.SIGKILL)
     process.kill()
@@ -106,6 +112,8 @@ def _read_result(done: subprocess.CompletedProcess[bytes]) -> Reply:
         result = _decode(done.stdout)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, IndexError):
         said = (done.stderr.strip() or done.stdout.strip()).decode("utf-8", "replace")
+        if "--safe-mode" in said:  # without it, the call would run the person's hooks and plugins
+            return Reply(error="it needs Claude Code 2.1.169 or later, for --safe-mode (run `claude update`)")
         return Reply(error=f"claude gave no result (exit {done.returncode}): {said or 'it printed nothing'}")
     reply = Reply(cost_usd=result.total_cost_usd)
     if used := result.usage:

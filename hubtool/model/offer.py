@@ -1,8 +1,6 @@
 """`init`'s offer of a model: what would be sent, to whom and how much, and one question."""
 
-import os
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +9,7 @@ import msgspec
 
 from hubtool.consolidate.report import Report
 from hubtool.consolidate.run import Request, consolidate
+from hubtool.environment import find_program
 from hubtool.hub.location import Hub
 from hubtool.machine_config import MachineConfig, Model, load_machine_config, machine_config_path
 from hubtool.model import CLAUDE, OFF, default_advisor
@@ -28,13 +27,13 @@ def offer_model(hub: Hub, logs: Sequence[Path], backfill: Report | None, *, may_
     model, path = load_machine_config(hub.context).model, machine_config_path(hub.context)
     if model.name:
         return
-    say(_describe(model, backfill.messages if backfill else 0))
-    if not shutil.which(os.path.expanduser(model.claude_command[0]), path=hub.context.env.get("PATH")):  # noqa: PTH111
-        say("  `claude` is not installed here. `hubtool consolidate --help` shows how to use another model.")
+    if not find_program(model.claude_command[0], hub.context.env.get("PATH")):
+        say("No model is used: `claude` is not installed here. `hubtool consolidate --help` shows how to use another.")
         return
     if not may_ask:
-        say(f'  Nothing is sent unless you say yes in a terminal, or put name = "claude" under [model] in {path}.')
+        say(f'No model is used unless you say yes in a terminal, or put name = "claude" under [model] in {path}.')
         return
+    say(_describe(model, backfill.messages if backfill else 0))
     is_wanted = click.confirm("  Use it?", default=False)
     if not _set_name(path, CLAUDE if is_wanted else OFF):
         warn(f"{path} could not be edited, so nothing changed. Set name under [model] there by hand.")

@@ -2,27 +2,30 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 
 from hubtool.agents.session import Session, Turn
-from hubtool.consolidate.advice import Advice, AdvisedItem, Backlog, Judgement, Reviewed, Vetted, backlog_file
-from hubtool.consolidate.learn_advice import is_untouched, items_by_turn, learn_judgement
+from hubtool.consolidate.advice import Advice, AdvisedItem, Backlog, Judgement, Reviewed, backlog_file
+from hubtool.consolidate.learn_advice import WITHDRAWN, is_untouched, items_by_turn, learn_judgement
 from hubtool.consolidate.unread import find_unread
 from hubtool.consolidate.update import learn
 from hubtool.consolidate.window import Window
+from hubtool.hub.draft import Draft
+from hubtool.hub.known_patterns import known_patterns
 from hubtool.hub.location import Hub
 from hubtool.hub.safety import require_merged
 from hubtool.hub.session_notes import record_text
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
+from hubtool.kinds.trust import Vetted
+from hubtool.machine_config import load_machine_config
 from hubtool.model import BY_HAND
-from hubtool.model.answer import Answer
-from hubtool.model.digest import Batch, Note, build_batch
-from hubtool.model.turns import Citables, bare_id, short_id
-from hubtool.model.usage import Dropped, Usage
-from hubtool.model.verify import verify_items, verify_topics, verify_wordings
-from hubtool.model.verify_patterns import recurring, verify_patterns
+from hubtool.model.answer import Answer, SaidKind
+from hubtool.model.batch import Batch, Citables, Note, Recurring, bare_id, build_batch, short_id
+from hubtool.model.usage import Usage
+from hubtool.model.verify import verify_items, verify_patterns, verify_topics, verify_wordings
 from hubtool.storage import load_record
 from hubtool.store.ids import short_hash
 
@@ -55,19 +58,21 @@ class Review:
         for reviewed in draft.memories.facts.of(Reviewed).values():
             self._note_seen(reviewed)
 
-    def batch(self, most_tokens: int) -> Batch:
+    def batch(self, most_tokens: int | None = None) -> Batch:
+        """The next one, by default of the size that the config gives."""
+        most_tokens = most_tokens or load_machine_config(self._draft.hub.context).model.batch_tokens
         lines = items_by_turn(self._draft.memories)
         unseen = {each.turn.id for each in self.waiting}
         known = [  # a preference is judged with its turn, so it is listed only after that
             each
-            for each in recurring(self._draft).values()
+            for each in _recurring(self._draft).values()
             if each.kind != "preference" or unseen.isdisjoint(source.turn for source in each.evidence)
         ]
         return build_batch(self.waiting, known, lines.keys(), self._notes, most_tokens)
 
     def judge(self, answer: Answer, seen: Collection[str]) -> None:
         """Verify and adopt the answer to a batch of these turns."""
-        usage, known = self.usage, recurring(self._draft)
+        usage, known = self.usage, _recurring(self._draft)
         usage.drop("malformed", answer.malformed)
         items, fumbled = verify_items(answer.items, self.turns, usage)
         withdrawn = self._withdrawn(answer.withdraw, known) - fumbled
@@ -89,10 +94,7 @@ class Review:
             withdrawn,
         )
         usage.batches += 1
-        self.adopt(judgement)
-
-    def adopt(self, judgement: Judgement) -> None:
-        done, usage = learn_judgement(self._draft, judgement), self.usage
+        done = learn_judgement(self._draft, judgement)
         usage.reworded += done["reworded"]
         usage.rekinded += done["rekinded"]
         usage.withdrawn += done["withdrawn"]
@@ -121,7 +123,7 @@ class Review:
     def _note_seen(self, reviewed: Reviewed) -> None:
         if reviewed.model == self.model and self.waiting:
             seen = set(reviewed.seen.split())
-            self.waiting = [each for each in self.waiting if each.short_id not in seen]
+            self.waiting = [each for each in self.waiting if short_id(each.turn.id) not in seen]
 
     def _is_sound(self, answer: Answer, items: Sequence[AdvisedItem], seen: Collection[str]) -> bool:
         """Its silence counts only if most of its items held, and it found half of what the offline extractor did."""
@@ -130,12 +132,11 @@ class Review:
         return len(items) * 2 > len(answer.items) + answer.malformed and len(confirmed) * 2 >= len(remembered)
 
     def _withdrawn(self, names: Sequence[str], patterns: Collection[str]) -> set[str]:
-        found = set()
+        """Each is a turn's id, a known pattern's, or an item's."""
+        found, items = set(), {memory.id for memory in self._draft.memories.items}
         for name in map(bare_id, names):
-            try:
-                found.add(name if name in patterns else self.turns.find(name).turn.id)
-            except Dropped as dropped:
-                self.usage.drop(dropped.cause)
+            with self.usage.checking():
+                found.add(name if name in patterns or name in items else self.turns.find(name).turn.id)
         return found
 
     def _notes_by_turn(self) -> dict[str, list[Note]]:
@@ -144,10 +145,28 @@ class Review:
         last = {each.session.id: each for each in self.turns.all}
         unworded = (memory for memory in memories.learnings if memory.id not in memories.facts.of(Vetted))
         for memory in (*memories.records.values(), *(memory for memory in unworded if memory.status == "open")):
-            if is_untouched(memory) and memory.evidence and (ending := last.get(memory.evidence[0].session)):
+            if is_untouched(memories, memory) and memory.evidence and (ending := last.get(memory.evidence[0].session)):
                 if memory.kind == "record":
                     note = Note(memory.id, memory.kind, record_text(self._draft, memory.id), ending.background)
                 else:
                     note = Note(memory.id, memory.kind, memory.text, "\n".join(each.quote for each in memory.evidence))
                 notes.setdefault(ending.turn.id, []).append(note)
         return notes
+
+
+def _recurring(draft: Draft) -> dict[str, Recurring]:
+    """By id. Working hours, stalled projects and sequences are measured, so no turn can be assigned to them."""
+    memories = draft.memories
+    found = [
+        Recurring(known.id, known.kind, known.text, each.occurrences, known.evidence, each.is_live)
+        for each in known_patterns(draft).values()
+        if (known := each.known).kind in ("", *get_args(SaidKind))
+        if known.id not in memories.by_id or memories.by_id[known.id].reason != WITHDRAWN
+    ]
+    counted = {source.turn for each in found for source in each.evidence}
+    found += (
+        Recurring(memory.id, "preference", memory.text, memory.count, memory.evidence)
+        for memory in reversed(memories.items)
+        if memory.kind == "preference" and memory.status == "open" and counted.isdisjoint(memory.sources)
+    )
+    return {each.id: each for each in found}

@@ -13,8 +13,7 @@ from msgspec import Struct
 
 from hubtool.extras import install_advice
 from hubtool.machine_config import Model
-from hubtool.model.answer import MOST_ANSWER_TOKENS, SCHEMA
-from hubtool.model.reply import CUT_OFF, Reply, timed_out
+from hubtool.model.answer import CUT_OFF, MOST_ANSWER_TOKENS, SCHEMA, Reply, timed_out
 
 _NO_KEY = "none"  # without some key, the package would send OPENAI_API_KEY to whatever server this is
 _OVERFLOW = re.compile(r"context[ _](?:size|length|window)|too many tokens|prompt is too long", re.IGNORECASE)
@@ -61,7 +60,7 @@ def ask_server(model: Model, prompt: str, env: Mapping[str, str]) -> Reply:
         return Reply(error=f"the openai package is missing (run: {install_advice('openai')})")
     try:
         # The package's own timeout is for each read, and a server that trickles would never meet it.
-        body = asyncio.run(asyncio.wait_for(_complete(model, prompt, key), model.timeout_seconds))
+        body = asyncio.run(asyncio.wait_for(_complete(model, prompt, key, env), model.timeout_seconds))
     except TimeoutError:
         return timed_out(model.timeout_seconds)
     except openai.APIConnectionError as error:
@@ -81,10 +80,10 @@ def _was_cut(prompt: str, read: int) -> bool:
     return read >= _SMALLEST_CONTEXT and len(prompt) > read * (3.5 if is_round else 5)  # characters to a token
 
 
-async def _complete(model: Model, prompt: str, key: str) -> bytes:
+async def _complete(model: Model, prompt: str, key: str, env: Mapping[str, str]) -> bytes:
     import openai
 
-    with _without_openai_settings(model.url or ""):
+    with _environment_for(model.url or "", env):
         client = openai.AsyncOpenAI(base_url=model.url, api_key=key, max_retries=0, timeout=None)
 
     async def create(name_of_limit: str) -> bytes:
@@ -109,14 +108,16 @@ async def _complete(model: Model, prompt: str, key: str) -> bytes:
 
 
 @contextmanager
-def _without_openai_settings(url: str) -> Iterator[None]:
-    """The package reads an organization, a project and headers from the environment, and sends them to any server."""
-    names = [name for name in os.environ if name.startswith("OPENAI_") and urlsplit(url).hostname != "api.openai.com"]
-    hidden = {name: os.environ.pop(name) for name in names}
+def _environment_for(url: str, env: Mapping[str, str]) -> Iterator[None]:
+    """The package reads proxies from the environment. So too an organization and headers, to send to any server."""
+    before, is_theirs = dict(os.environ), urlsplit(url).hostname == "api.openai.com"
+    os.environ.clear()
+    os.environ.update({name: value for name, value in env.items() if is_theirs or not name.startswith("OPENAI_")})
     try:
         yield
     finally:
-        os.environ.update(hidden)
+        os.environ.clear()
+        os.environ.update(before)
 
 
 def _read_completion(body: bytes) -> Reply:

@@ -1,25 +1,33 @@
-"""Holds an answer's items, topics and wordings to the turns. What passes becomes advice; the rest is counted."""
+"""Holds each entry of an answer to the turns. What passes becomes advice; the rest is counted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from functools import cache
 
-from hubtool.consolidate.advice import AdvisedItem, AdvisedTopics
+from hubtool.consolidate.advice import AdvisedItem, AdvisedPattern, AdvisedTopics
+from hubtool.extract.citations import Dropped, Quoted
+from hubtool.extract.grounding import (
+    CODE,
+    LONGEST_TEXT,
+    is_borne_out,
+    is_opposite,
+    keeps_sense,
+    keeps_to,
+    substance,
+    tidy,
+)
 from hubtool.extract.items.wording import files_in, unbulleted
-from hubtool.model.answer import Item, Topic, Wording
-from hubtool.model.digest import Note
-from hubtool.model.grounding import CODE, keeps_sense, keeps_to, substance, tidy
-from hubtool.model.turns import Citables, Quoted, bare_id
-from hubtool.model.usage import Dropped, Usage
-from hubtool.text.words import shorten
+from hubtool.model.answer import Item, Pattern, Topic, Wording
+from hubtool.model.batch import Citables, Note, Recurring, bare_id
+from hubtool.model.usage import Usage
+from hubtool.store.ids import pattern_id
+from hubtool.text.words import same, shorten, similarity
 
-LONGEST_TEXT = 240
+LONGEST_NAME = 100  # of a pattern
 LONGEST_SUMMARY = 500
 LONGEST_TOPIC = 60
 MOST_ITEMS = 8  # of one turn
 MOST_TOPICS = 3  # of one session on one day
-
-SessionDay = tuple[str, date]
 
 
 def verify_items(items: Sequence[Item], turns: Citables, usage: Usage) -> tuple[list[AdvisedItem], set[str]]:
@@ -50,9 +58,7 @@ def verify_items(items: Sequence[Item], turns: Citables, usage: Usage) -> tuple[
 
 def _wording(item: Item, quoted: Quoted) -> tuple[str, bool]:
     """The model's sentence if it keeps to the facts, else the person's own; and whether it is the person's."""
-    text, source = tidy(item.text), quoted.source
-    is_true = keeps_to(text, source.background) and keeps_sense(text, quoted.said, source.context)
-    if is_true and len(text) <= LONGEST_TEXT:
+    if is_borne_out(text := tidy(item.text), quoted.said, quoted.source):
         return text, False
     if len(substance(quoted.said)) < 2 or quoted.said.endswith(("?", "？")):
         raise Dropped("ungrounded")
@@ -61,14 +67,14 @@ def _wording(item: Item, quoted: Quoted) -> tuple[str, bool]:
 
 def verify_topics(topics: Sequence[Topic], turns: Citables, usage: Usage) -> list[AdvisedTopics]:
     @cache
-    def words_of(key: SessionDay) -> str:
-        same = [each for each in turns.all if (each.session.id, each.turn.at.date()) == key]
-        return "\n".join([same[0].background, *(each.context for each in same[1:])])
+    def words_of(key: tuple[str, date]) -> str:
+        days = [each for each in turns.all if (each.session.id, each.turn.at.date()) == key]
+        return "\n".join([days[0].background, *(each.context for each in days[1:])])
 
-    kept: dict[SessionDay, tuple[str, ...]] = {}
+    kept: dict[tuple[str, date], tuple[str, ...]] = {}
     for topic in topics:
         text = " ".join(tidy(topic.text).replace(",", " ").replace("，", " ").split()).rstrip(".")
-        try:
+        with usage.checking():
             source = turns.find(topic.turn)
             key = (source.session.id, source.turn.at.date())
             siblings = kept.get(key, ())
@@ -78,11 +84,8 @@ def verify_topics(topics: Sequence[Topic], turns: Citables, usage: Usage) -> lis
                 raise Dropped("duplicate")
             if len(siblings) == MOST_TOPICS or len(text) > LONGEST_TOPIC:
                 raise Dropped("over_limit")
-        except Dropped as dropped:
-            usage.drop(dropped.cause)
-            continue
-        kept[key] = (*siblings, text)
-        usage.topics += 1
+            kept[key] = (*siblings, text)
+            usage.topics += 1
     return [AdvisedTopics(*key, found) for key, found in kept.items()]
 
 
@@ -107,3 +110,80 @@ def _is_true_of(text: str, note: Note) -> bool:
     commands = CODE.findall(note.text) if note.kind == "learning" else []
     in_order = [code for code in CODE.findall(text) if code in commands] == commands
     return in_order and keeps_to(text, f"{note.text}\n{note.source}") and keeps_sense(text, note.text, note.source)
+
+
+def verify_patterns(
+    patterns: Sequence[Pattern],
+    turns: Citables,
+    known: Mapping[str, Recurring],
+    withdrawn: Collection[str],
+    usage: Usage,
+) -> list[AdvisedPattern]:
+    kept = []
+    standing = [each for each in known.values() if each.kind != "preference" and each.id not in withdrawn]
+    for pattern in patterns:
+        with usage.checking():
+            named = known.get(cited := bare_id(pattern.id or ""))
+            if cited and not (named and named.is_live):
+                raise Dropped("unknown_pattern")
+            if found := _verified(pattern, _quotes(pattern, turns, usage), named, standing, usage):
+                kept.append(found)
+    usage.patterns += len(kept)
+    return kept
+
+
+def _quotes(pattern: Pattern, turns: Citables, usage: Usage) -> list[Quoted]:
+    """One for each turn, oldest first."""
+    found: dict[str, Quoted] = {}
+    usage.drop("malformed", not pattern.turns and not pattern.id)
+    for citation in pattern.turns:
+        with usage.checking():
+            source = turns.find(citation.turn)
+            if source.turn.id in found:
+                raise Dropped("duplicate")
+            found[source.turn.id] = source.quoted(citation.quote)
+    return sorted(found.values(), key=lambda quoted: quoted.source.turn.at)
+
+
+def _verified(
+    pattern: Pattern, quotes: list[Quoted], named: Recurring | None, standing: Sequence[Recurring], usage: Usage
+) -> AdvisedPattern | None:
+    if not quotes:
+        return None
+    name = tidy(pattern.name or "")
+    if not _is_fit_name(name, quotes, named):
+        usage.replaced_by_quote += not named
+        name = named.name if named else _closest_quote(name, quotes)
+    evidence = {quoted.source.turn.id: quoted.evidence for quoted in quotes if not is_opposite(name, quoted.said)}
+    usage.drop("unrelated", len(quotes) - len(evidence))
+    if named and named.kind == "preference":  # said again, it starts a pattern
+        evidence, named = {source.turn: source for source in named.evidence} | evidence, None
+    twin = named or next((each for each in standing if _is_same(each, name, evidence)), None)
+    if twin and not twin.is_live:  # dismissed or applied
+        raise Dropped("already_remembered")
+    if not twin and len(evidence) < 2:
+        raise Dropped("said_once")
+    if not evidence:
+        return None
+    memory_id = twin.id if twin else pattern_id(pattern.kind, f"{next(iter(evidence))} {name}")
+    return AdvisedPattern(memory_id, pattern.kind, twin.name if twin and not twin.kind else name, (*evidence.values(),))
+
+
+def _is_fit_name(name: str, quotes: list[Quoted], named: Recurring | None) -> bool:
+    source = "\n".join([named.name if named else "", *(quoted.source.background for quoted in quotes)])
+    if len(name) > LONGEST_NAME or not keeps_to(name, source) or (named and is_opposite(name, named.name)):
+        return False
+    return any(keeps_sense(name, quoted.said, quoted.source.context) for quoted in quotes)
+
+
+def _is_same(known: Recurring, name: str, turns: Collection[str]) -> bool:
+    """Whether they say the same, or are about the same and have most of their turns in common."""
+    shared = sum(source.turn in turns for source in known.evidence)
+    is_related = not substance(name).isdisjoint(substance(known.name)) and not is_opposite(name, known.name)
+    return same(name, known.name) or (is_related and shared * 2 > max(len(turns), len(known.evidence)))
+
+
+def _closest_quote(name: str, quotes: list[Quoted]) -> str:
+    """The person's words that are most like the model's name, or failing that, the shortest."""
+    said = (shorten(unbulleted(tidy(quoted.said)), LONGEST_NAME) for quoted in quotes)
+    return max(said, key=lambda words: (similarity(substance(words), substance(name)), -len(words)))

@@ -8,7 +8,7 @@ import pytest
 
 from hubtool.context import read_context
 from hubtool.machine_config import machine_config_path
-from hubtool.model.turns import short_id
+from hubtool.model.batch import short_id
 from tests.model.stand_in import Server, completion
 
 

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from hubtool.model.turns import short_id
+from hubtool.model.batch import short_id
 from tests.model.stand_in import completion, shown_ids
 from tests.support.cli import tree
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubtool.model.grounding import keeps_sense, keeps_to
+from hubtool.extract.grounding import keeps_sense, keeps_to
 
 SOURCE = "Priya says accountants only open spreadsheets, so CSV it is for receipts: 120 rows, two files, in out/q1.csv"
 

@@ -1,4 +1,7 @@
-"""Whether a model's wording keeps to the facts: names, numbers, paths and negations. Other words may be its own."""
+"""Whether a model's wording keeps to the facts: names, numbers, paths, negations and leave to act.
+
+Its other words may be its own.
+"""
 
 import re
 import unicodedata
@@ -7,10 +10,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hubtool.agents.redact import admit
+from hubtool.extract.citations import Citable
 from hubtool.text.letters import UNSPACED, folded
 from hubtool.text.words import sentences, terms
 
 CODE = re.compile(r"`([^`]+)`")
+LONGEST_TEXT = 240
 
 _LONGEST_CHECKED = 2_000
 
@@ -39,17 +44,34 @@ _NEGATION = re.compile(
     r"\b(?P<unless>without|ohne|sin|sans|sem)\b"
     r"|\b(?P<removal>(?:drop|remove|delete|disable|skip|omit|exclude|retire)(?! ?-| down| to))\b"
     r"|\b(?P<contrast>instead of|rather than|(?:an)?statt|en vez de|en lugar de|au lieu de|em vez de|over(?= [a-z]))\b"
+    r"|\b(?P<excess>too(?= (?!much|many)\w))\b"
     r"|\b(?:not|never|no|nor|dont|doesnt|didnt|cant|cannot|wont|shouldnt|mustnt|isnt|arent|stop|avoid"
     r"|nicht|nie|niemals|keine?n?|nunca|pas|jamais|nao)\b|不(?:要|用|能|需要|再|应该|可以)|(?<![分区區类類特识識级級个個])[别別勿]|禁止"
 )
 # Other ways to be against something, which a negation may stand for, and the other way round.
 _AGAINST = re.compile(
     r"\b(?:drop|remov|delet|skip|disabl|exclud|omit|ignor|revert|replac|reject|refus|retir|forbid|block|hid|defer|ditch"
-    r"|cancel|kill|cut|rid|leav|unnecess|instead|rather|only.{0,80}(?:when|if|once)|until|unless|before|after|wait|hold|nothing|none|neither"
+    r"|cancel|kill|cut|rid|leav|unnecess|only.{0,80}(?:when|if|once|after)|until|unless|wait|hold|nothing|none|neither"
+    r"|myself|ourselves|forever|hate|annoy|tired of|sick of|enough with|less\b|fewer|minimi[sz]|refrain"
     r"|nope|nah|out\b|off\b|wouldnt|couldnt|wasnt|havent|hasnt)|[不没沒无無非删刪除掉]|않|말|ない"
 )
 _CLAUSE_END = re.compile(r"[,;:!?\n，；：。！？—()]|\.(?= |$)| - |\b(?:because|since|but|so|weil|porque|parce)\b")
-_REPROACH = re.compile(r"\bwhy\b|\bany reason\b|\b(?:should|could|would|ca|do|did)nt (?:we|you|it)\b|为什么")
+_ORDER = re.compile(r"\b(?:(?P<forward>before|then)|after)\b")
+_CONDITION = re.compile(r"\b(?:without|until|unless|before|after|first|yet)\b")
+# A reproach asks for the opposite of what it says.
+_OMITTED = re.compile(
+    r"\bwhy (?:(?:did|do|are|have|ca|wo)nt (?:we|you)|(?:(?:did|do|are|have) you )?not)\b"
+    r"|\b(?:should|could|would|ca|do|did)nt (?:we|you|it)\b|\byou (?:didnt|did not|forgot to)\b|为什么[不没]"
+)
+_COMMITTED = re.compile(r"\bwhy (?:did|do|are|would|have) you\b")
+_OTHER_REPROACH = re.compile(r"\bwhy\b|\bany reason\b|为什么")
+_RESERVED = re.compile(r"\b(?:myself|ourselves|ill do (?:it|that|those|them)|leave (?:\w+ ){1,4}to me)\b")
+_CHECK = r"(?:ask|confirm|approv|permission|consent|prompt|check(?:ing)? (?:in|with)|tell|review|question)"
+_LEAVE = re.compile(
+    rf"\b(?:dont|not|never|stop|no need to|no|skip|quit) (?:\w+ )?{_CHECK}|\b(?:you (?:can|may)|feel free|go ahead)\b"
+    r"|\b(?:allowed|permitted|authori[sz]ed|pre-?approved|free|fine|ok|okay|safe) to\b|\bauto-?approv|\bpermission to\b"
+)
+_UNCHECKED = re.compile(rf"\bwithout (?:\w+ ){{0,3}}{_CHECK}")
 _DECLINING = re.compile(r"\W*(?:no|nope|nah|dont|do not|nein|non|nao)\b|\W*不")
 
 
@@ -59,17 +81,33 @@ class _Stance(NamedTuple):
     heads: frozenset[str]  # the first after each: what it surely applies to
     denies: bool  # it has a "not", and no mere "instead of"
     is_against: bool  # it turns something down, in whatever words
+    is_vague: bool  # it does so with no negation to show what
 
 
 def tidy(text: str) -> str:
     """A model's text on one line, with no secret and no invisible character."""
-    line = " ".join(text[:_LONGEST_CHECKED].replace("＠", "@").split())  # the digest's sign for it
+    line = " ".join(text[:_LONGEST_CHECKED].replace("＠", "@").split())  # a batch's sign for it
     return admit("".join(character for character in line if unicodedata.category(character)[0] != "C")).strip()
 
 
 def substance(text: str) -> frozenset[str]:
     """The terms that tell what it is about. "Yes, the second option" has none."""
     return terms(text) - _EMPTY
+
+
+def is_borne_out(text: str, said: str, source: Citable) -> bool:
+    """Whether `text` can stand for the sentences that were `said` in this turn."""
+    return len(text) <= LONGEST_TEXT and keeps_to(text, source.background) and keeps_sense(text, said, source.context)
+
+
+def is_declined(said: str) -> bool:
+    """Whether it starts with a no."""
+    return bool(_DECLINING.match(folded(said)))
+
+
+def refused_in(text: str) -> frozenset[str]:
+    """The terms that it only turns down."""
+    return _stance(text).refused - _stance(text).wanted
 
 
 def keeps_to(text: str, source: str) -> bool:
@@ -85,34 +123,68 @@ def keeps_to(text: str, source: str) -> bool:
 
 def keeps_sense(text: str, said: str, context: str) -> bool:
     """Whether `text` has the negations of the sentences that were `said`, and no other than their `context` has."""
-    mine, theirs = _stance(text), _stance(said)
-    if not substance(said) and _DECLINING.match(folded(said)):  # a bare no, to the assistant's offer
+    mine, theirs = _stance(text), _stance(_as_meant(said))
+    is_bare = not substance(said)  # a yes or a no to the assistant's offer
+    if _gives_leave(text) and not _gives_leave(context if is_bare else said):
+        return False
+    if is_bare and is_declined(said):
         return mine.is_against
+    if _RESERVED.search(folded(said)) and not (mine.is_against or re.search(r"\b(?:user|person|they)", folded(text))):
+        return False
     # The wording may deny the option that was not picked, which only the assistant named.
     is_contrast = mine.refused.isdisjoint(theirs.wanted) and not mine.wanted.isdisjoint(theirs.wanted)
     deniable = substance(context) if is_contrast else _stance(context).refused
-    is_sourced = theirs.is_against or "only" in said.lower() or not mine.refused.isdisjoint(deniable)
+    is_hedged = "only" in said.lower() or _CONDITION.search(folded(said)) or _OTHER_REPROACH.search(folded(said))
+    is_sourced = theirs.is_against or bool(is_hedged) or not mine.refused.isdisjoint(deniable)
     return (is_sourced or not mine.denies) and not is_opposite(text, said)
 
 
 def is_opposite(one: str, other: str) -> bool:
-    """Whether either asks for what the other turns down. A reproach asks for the opposite of what it says."""
-    if _REPROACH.search(folded(other)):
+    """Whether either asks for what the other turns down, or for two steps in the other order."""
+    other = _as_meant(other)
+    if _OTHER_REPROACH.search(other):
         return False
-    return _asks_for_refused(_stance(one), _stance(other)) or _asks_for_refused(_stance(other), _stance(one))
+    (first, then), (their_first, their_then) = _steps(one), _steps(other)
+    is_swapped = first & their_then and then & their_first and _stance(one).denies == _stance(other).denies
+    return bool(is_swapped) or _asks_for_refused(one, other) or _asks_for_refused(other, one)
 
 
-def _asks_for_refused(asking: _Stance, refusing: _Stance) -> bool:
-    if (refusing.heads - refusing.wanted).isdisjoint(asking.wanted - asking.refused):
+def _as_meant(said: str) -> str:
+    return _COMMITTED.sub("dont", _OMITTED.sub("", folded(said)))
+
+
+def _steps(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The terms of what comes first, and of what comes after it. "Before X, do Y" has neither."""
+    if not (found := _ORDER.search(text := folded(text))):
+        return frozenset(), frozenset()
+    left, right = substance(text[: found.start()]), substance(text[found.end() :])
+    return (left - right, right - left) if found["forward"] else (right - left, left - right)
+
+
+def _gives_leave(text: str) -> bool:
+    """ "Push without asking" does, and "never push without asking" does not."""
+    for clause in _CLAUSE_END.split(_as_meant(text)):
+        for found in (*_LEAVE.finditer(clause), *_UNCHECKED.finditer(clause)):
+            if not _NEGATION.search(clause[: found.start()]):
+                return True
+    return False
+
+
+def _asks_for_refused(request: str, refusal: str) -> bool:
+    asking, refusing = _stance(request), _stance(refusal)
+    asked = (asking.wanted - asking.refused) & substance(re.split(r"\bbefore \w", folded(request) + " ")[0] or request)
+    if (refusing.heads - refusing.wanted).isdisjoint(asked):
         return False
-    has_swapped = bool(asking.heads & refusing.wanted) and asking.refused.isdisjoint(refusing.refused)
-    return has_swapped or not asking.is_against
+    agrees = not asking.refused.isdisjoint(refusing.refused)
+    has_swapped = bool(asking.heads & refusing.wanted) and not agrees
+    are_conditional = _CONDITION.search(folded(request)) and _CONDITION.search(folded(refusal)) and not asking.heads
+    return has_swapped or not (agrees or asking.is_vague or are_conditional)
 
 
 @lru_cache(maxsize=256)
 def _stance(text: str) -> _Stance:
     sides: tuple[set[str], set[str]] = (set(), set())
-    heads, denies, is_against = set[str](), False, bool(_AGAINST.search(folded(text)))
+    heads, denies, is_against = set[str](), False, False
     for clause in _CLAUSE_END.split(folded(text)):
         markers = [found for found in _NEGATION.finditer(clause) if found[0] != "over" or "prefer" in clause]
         ends, refusing = [*(found.start() for found in markers), len(clause)], False
@@ -125,7 +197,9 @@ def _stance(text: str) -> _Stance:
             head = next(filter(None, map(substance, words.split())), frozenset()) if refusing else frozenset()
             heads |= head
             denies |= bool(head) and not marker.lastgroup
-    return _Stance(frozenset(sides[False]), frozenset(sides[True]), frozenset(heads), denies, is_against)
+    wanted, refused = map(frozenset, sides)
+    is_vague = bool(_AGAINST.search(folded(text)))
+    return _Stance(wanted, refused, frozenset(heads), denies, is_against or is_vague, is_vague)
 
 
 def _facts(text: str) -> Iterator[str]:

@@ -1,18 +1,19 @@
-"""The text that a model gets: one batch of turns, within a hard cap."""
+"""The text that a model gets, one batch of turns within a hard cap, and the ids by which it cites them."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from importlib.resources import files
 from itertools import accumulate
 from typing import NamedTuple
 
 import msgspec
 
 from hubtool.agents.redact import admit
-from hubtool.agents.session import Turn
-from hubtool.model.answer import INSTRUCTIONS, SCHEMA
-from hubtool.model.turns import Citable
-from hubtool.model.verify_patterns import Recurring
+from hubtool.agents.session import Session, Turn
+from hubtool.extract.citations import Citable, Dropped
+from hubtool.model.answer import SCHEMA
 from hubtool.store.ids import short_hash
+from hubtool.store.stored import Evidence
 from hubtool.terminal import printable
 from hubtool.text.words import shorten
 
@@ -41,6 +42,33 @@ class Note(NamedTuple):
     source: str  # where else its facts may come from
 
 
+class Recurring(NamedTuple):
+    """What a turn can be one more instance of: a pattern, or a preference that has been said once."""
+
+    id: str
+    kind: str
+    name: str
+    occurrences: int
+    evidence: Sequence[Evidence]
+    is_live: bool = True
+
+
+class Citables:
+    """The wanted turns of some sessions, in time order. A turn that two logs hold counts once."""
+
+    def __init__(self, sessions: Sequence[Session], is_wanted: Callable[[Turn], bool]) -> None:
+        found = {
+            turn.id: Citable(s, n) for s in reversed(sessions) for n, turn in enumerate(s.turns) if is_wanted(turn)
+        }
+        self.all = sorted(found.values(), key=lambda each: each.turn.at)
+        self._by_id = {name: each for each in self.all for name in (short_id(each.turn.id), each.turn.id.lower())}
+
+    def find(self, cited: str) -> Citable:
+        if found := self._by_id.get(bare_id(cited)):
+            return found
+        raise Dropped("unknown_turn")
+
+
 class Batch(NamedTuple):
     text: str
     turns: Sequence[Citable]  # those that it covers, of which bare acknowledgements are not shown
@@ -48,6 +76,15 @@ class Batch(NamedTuple):
     @property
     def tokens(self) -> int:
         return -(-_size(self.text) // _BYTES_PER_TOKEN)
+
+
+def short_id(turn_id: str) -> str:
+    """Made from the turn's id alone, so it holds whatever the window and the clock."""
+    return f"u{short_hash(turn_id, length=7)}"
+
+
+def bare_id(cited: str) -> str:
+    return cited.strip(" []#^").lower()
 
 
 def build_batch(
@@ -85,7 +122,8 @@ def _head(known: Collection[Recurring], room: int) -> str:
     fitting = sum(1 for size in accumulate(map(_size, lines)) if size <= room)
     listed = "".join(lines[:fitting]) or "None.\n"
     schema = msgspec.json.encode(SCHEMA).decode()
-    return f"# Instructions\n\n{INSTRUCTIONS}\n\n# Schema\n\n{schema}\n\n# Known patterns\n\n{listed}\n# Turns\n"
+    instructions = (files(__package__) / "data" / "instructions.md").read_text("utf-8")
+    return f"# Instructions\n\n{instructions}\n# Schema\n\n{schema}\n\n# Known patterns\n\n{listed}\n# Turns\n"
 
 
 def _is_acknowledgement(turn: Turn) -> bool:
@@ -101,7 +139,7 @@ def _heading(each: Citable) -> str:
 
 def _block(each: Citable, is_remembered: bool, notes: Sequence[Note]) -> str:
     """Said text is indented, so none of it can pass for a heading or another turn."""
-    lines = [f"\n[{each.short_id}]{' remembered' if is_remembered else ''}"]
+    lines = [f"\n[{short_id(each.turn.id)}]{' remembered' if is_remembered else ''}"]
     worded = ((f"{note.kind} {note.id}", shorten(note.text, _NOTE)) for note in notes)
     for speaker, words in (*_exchange(each), *worded):
         if words.strip():

@@ -1,7 +1,5 @@
-"""The turns that a model may cite, and where a quote stands in one."""
+"""A turn as a model's wording is held to it: which words are the person's, and where a quote stands."""
 
-import re
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,18 +7,22 @@ from typing import NamedTuple
 from hubtool.agents.session import Session, Turn
 from hubtool.extract.evidence import LONGEST_QUOTE, evidence
 from hubtool.extract.language.pastes import own_lines
-from hubtool.model.usage import Dropped
-from hubtool.store.ids import short_hash
 from hubtool.store.stored import Evidence
-from hubtool.text.letters import UNSPACED, folded
-from hubtool.text.words import sentences
+from hubtool.text.letters import folded
+from hubtool.text.words import sentences, tokens
 
 FEWEST_QUOTED_WORDS = 3
 
 _TURNS_BACK = 5
 _IGNORED = frozenset('"“”‘’`*')  # a model does not copy these faithfully
 _EDGES = " \n.,;:!?…。，；：！？"
-_WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]*\w")
+
+
+class Dropped(Exception):
+    """What a model gave failed a check."""
+
+    def __init__(self, cause: str) -> None:
+        self.cause = cause  # as the report counts it
 
 
 class Span(NamedTuple):
@@ -36,10 +38,6 @@ class Citable:
     @property
     def turn(self) -> Turn:
         return self.session.turns[self.number]
-
-    @cached_property
-    def short_id(self) -> str:
-        return short_id(self.turn.id)
 
     @cached_property
     def own(self) -> list[Span]:
@@ -67,6 +65,10 @@ class Citable:
         earlier = (Citable(self.session, n).context for n in range(max(self.number - _TURNS_BACK, 0), self.number))
         return "\n".join([self.session.project, self.session.title, self.turn.branch, *earlier, self.context])
 
+    def sentences(self) -> list["Quoted"]:
+        """Each of the person's own."""
+        return [Quoted(self, self.turn.text[start:end], start, end) for start, end in self._sentences]
+
     def quoted(self, quote: str) -> "Quoted":
         """Raises Dropped unless the person said this, and it is more than a scrap of what they said."""
         wanted = _comparable(quote.strip(_EDGES))[0]
@@ -86,8 +88,8 @@ class Citable:
 
     def _unless_short(self, span: Span, whole: Span) -> "Quoted":
         said = self.turn.text[whole.start : whole.end]
-        words = len(_WORD.findall(self.turn.text[span.start : span.end][:200]))
-        if words < min(FEWEST_QUOTED_WORDS, len(_WORD.findall(said[:200]))):
+        words = len(tokens(self.turn.text[span.start : span.end][:200]))
+        if words < min(FEWEST_QUOTED_WORDS, len(tokens(said[:200]))):
             raise Dropped("short_quote")
         return Quoted(self, said, max(span.start, whole.start), span.end)
 
@@ -125,31 +127,6 @@ class Quoted(NamedTuple):
     def evidence(self) -> Evidence:
         exact = self.said if len(self.said) <= LONGEST_QUOTE else self.source.turn.text[self.start : self.end]
         return evidence(self.source.session, self.source.turn, exact)
-
-
-class Citables:
-    """The wanted turns of some sessions, in time order. A turn that two logs hold counts once."""
-
-    def __init__(self, sessions: Sequence[Session], is_wanted: Callable[[Turn], bool]) -> None:
-        found = {
-            turn.id: Citable(s, n) for s in reversed(sessions) for n, turn in enumerate(s.turns) if is_wanted(turn)
-        }
-        self.all = sorted(found.values(), key=lambda each: each.turn.at)
-        self._by_id = {name: each for each in self.all for name in (each.short_id, each.turn.id.lower())}
-
-    def find(self, cited: str) -> Citable:
-        if found := self._by_id.get(bare_id(cited)):
-            return found
-        raise Dropped("unknown_turn")
-
-
-def short_id(turn_id: str) -> str:
-    """Made from the turn's id alone, so it holds whatever the window and the clock."""
-    return f"u{short_hash(turn_id, length=7)}"
-
-
-def bare_id(cited: str) -> str:
-    return cited.strip(" []#^").lower()
 
 
 def _comparable(text: str) -> tuple[str, list[int]]:
