@@ -46,13 +46,14 @@ _NEGATION = re.compile(
     r"|\b(?P<contrast>instead of|rather than|(?:an)?statt|en vez de|en lugar de|au lieu de|em vez de|over(?= [a-z]))\b"
     r"|\b(?P<excess>too(?= (?!much|many)\w))\b"
     r"|\b(?:not|never|no|nor|dont|doesnt|didnt|cant|cannot|wont|shouldnt|mustnt|isnt|arent|stop|avoid"
+    r"|hate|dislike|tired of|sick of|enough with|fewer|quit|refrain"
     r"|nicht|nie|niemals|keine?n?|nunca|pas|jamais|nao)\b|不(?:要|用|能|需要|再|应该|可以)|(?<![分区區类類特识識级級个個])[别別勿]|禁止"
 )
 # Other ways to be against something, which a negation may stand for, and the other way round.
 _AGAINST = re.compile(
     r"\b(?:drop|remov|delet|skip|disabl|exclud|omit|ignor|revert|replac|reject|refus|retir|forbid|block|hid|defer|ditch"
     r"|cancel|kill|cut|rid|leav|unnecess|only.{0,80}(?:when|if|once|after)|until|unless|wait|hold|nothing|none|neither"
-    r"|myself|ourselves|forever|hate|annoy|tired of|sick of|enough with|less\b|fewer|minimi[sz]|refrain"
+    r"|myself|ourselves|forever|annoy|useless|yuck|ugh|minimi[sz]"
     r"|nope|nah|out\b|off\b|wouldnt|couldnt|wasnt|havent|hasnt)|[不没沒无無非删刪除掉]|않|말|ない"
 )
 _CLAUSE_END = re.compile(r"[,;:!?\n，；：。！？—()]|\.(?= |$)| - |\b(?:because|since|but|so|weil|porque|parce)\b")
@@ -69,7 +70,8 @@ _RESERVED = re.compile(r"\b(?:myself|ourselves|ill do (?:it|that|those|them)|lea
 _CHECK = r"(?:ask|confirm|approv|permission|consent|prompt|check(?:ing)? (?:in|with)|tell|review|question)"
 _LEAVE = re.compile(
     rf"\b(?:dont|not|never|stop|no need to|no|skip|quit) (?:\w+ )?{_CHECK}|\b(?:you (?:can|may)|feel free|go ahead)\b"
-    r"|\b(?:allowed|permitted|authori[sz]ed|pre-?approved|free|fine|ok|okay|safe) to\b|\bauto-?approv|\bpermission to\b"
+    r"|\b(?:allowed|permitted|authori[sz]ed|pre-?approved|free|fine|ok|okay|safe) to\b|\bauto-?approv"
+    r"|\bpermission to\b|\b(?:user|has|have) (?:approve[sd]|allow(?:s|ed)|authori[sz]e[sd]|permit(?:s|ted))\b"
 )
 _UNCHECKED = re.compile(rf"\bwithout (?:\w+ ){{0,3}}{_CHECK}")
 _DECLINING = re.compile(r"\W*(?:no|nope|nah|dont|do not|nein|non|nao)\b|\W*不")
@@ -96,13 +98,20 @@ def substance(text: str) -> frozenset[str]:
 
 
 def is_borne_out(text: str, said: str, source: Citable) -> bool:
-    """Whether `text` can stand for the sentences that were `said` in this turn."""
-    return len(text) <= LONGEST_TEXT and keeps_to(text, source.background) and keeps_sense(text, said, source.context)
+    """Whether `text`, which is about the sentences that were `said` in this turn, can stand for them."""
+    return (
+        len(text) <= LONGEST_TEXT and _has_facts_of(text, source.background) and keeps_sense(text, said, source.context)
+    )
 
 
 def is_declined(said: str) -> bool:
     """Whether it starts with a no."""
     return bool(_DECLINING.match(folded(said)))
+
+
+def is_against(said: str) -> bool:
+    """Whether it turns something down, in whatever words."""
+    return _stance(meant := _as_meant(said)).is_against or bool(_OTHER_REPROACH.search(meant))
 
 
 def refused_in(text: str) -> frozenset[str]:
@@ -112,20 +121,20 @@ def refused_in(text: str) -> frozenset[str]:
 
 def keeps_to(text: str, source: str) -> bool:
     """Whether `text` is about `source` at all, and each of its names, numbers, paths and signs is there."""
+    return not substance(text).isdisjoint(terms(source.replace("://", " "))) and _has_facts_of(text, source)
+
+
+def _has_facts_of(text: str, source: str) -> bool:
     known = _searchable(source)
     signs = (sign for sign in text if not sign.isascii() and unicodedata.category(sign)[0] == "S")
-    return (
-        not substance(text).isdisjoint(terms(source.replace("://", " ")))
-        and all(_occurs(fact, known) for fact in _facts(text))
-        and all(sign in source for sign in signs)
-    )
+    return all(_occurs(fact, known) for fact in _facts(text)) and all(sign in source for sign in signs)
 
 
 def keeps_sense(text: str, said: str, context: str) -> bool:
     """Whether `text` has the negations of the sentences that were `said`, and no other than their `context` has."""
     mine, theirs = _stance(text), _stance(_as_meant(said))
     is_bare = not substance(said)  # a yes or a no to the assistant's offer
-    if _gives_leave(text) and not _gives_leave(context if is_bare else said):
+    if _gives_leave(text) and not _gives_leave(context if is_bare and not is_declined(said) else said):
         return False
     if is_bare and is_declined(said):
         return mine.is_against
@@ -134,8 +143,8 @@ def keeps_sense(text: str, said: str, context: str) -> bool:
     # The wording may deny the option that was not picked, which only the assistant named.
     is_contrast = mine.refused.isdisjoint(theirs.wanted) and not mine.wanted.isdisjoint(theirs.wanted)
     deniable = substance(context) if is_contrast else _stance(context).refused
-    is_hedged = "only" in said.lower() or _CONDITION.search(folded(said)) or _OTHER_REPROACH.search(folded(said))
-    is_sourced = theirs.is_against or bool(is_hedged) or not mine.refused.isdisjoint(deniable)
+    is_hedged = "only" in said.lower() or _CONDITION.search(folded(said))
+    is_sourced = is_against(said) or bool(is_hedged) or not mine.refused.isdisjoint(deniable)
     return (is_sourced or not mine.denies) and not is_opposite(text, said)
 
 
@@ -162,7 +171,7 @@ def _steps(text: str) -> tuple[frozenset[str], frozenset[str]]:
 
 
 def _gives_leave(text: str) -> bool:
-    """ "Push without asking" does, and "never push without asking" does not."""
+    """As "push without asking" does, and "never push without asking" does not."""
     for clause in _CLAUSE_END.split(_as_meant(text)):
         for found in (*_LEAVE.finditer(clause), *_UNCHECKED.finditer(clause)):
             if not _NEGATION.search(clause[: found.start()]):
@@ -196,7 +205,7 @@ def _stance(text: str) -> _Stance:
             sides[refusing].update(substance(words))
             head = next(filter(None, map(substance, words.split())), frozenset()) if refusing else frozenset()
             heads |= head
-            denies |= bool(head) and not marker.lastgroup
+            denies |= bool(head) and marker.lastgroup in (None, "removal")
     wanted, refused = map(frozenset, sides)
     is_vague = bool(_AGAINST.search(folded(text)))
     return _Stance(wanted, refused, frozenset(heads), denies, is_against or is_vague, is_vague)

@@ -15,7 +15,16 @@ from msgspec.structs import replace
 
 from hubtool.agents.session import Session, Turn
 from hubtool.extract.citations import Citable, Quoted
-from hubtool.extract.grounding import CODE, is_borne_out, is_declined, is_opposite, refused_in, substance, tidy
+from hubtool.extract.grounding import (
+    CODE,
+    is_against,
+    is_borne_out,
+    is_declined,
+    is_opposite,
+    refused_in,
+    substance,
+    tidy,
+)
 from hubtool.store.stored import Evidence
 from hubtool.text.letters import folded
 from hubtool.text.words import terms, tokens
@@ -31,6 +40,7 @@ _LINE = re.compile(
 _FENCED = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.MULTILINE | re.DOTALL)
 _CLAUSE = re.compile(r"[,;:.!，；。—](?= |$)|[，；。]| - |\b(?:and|then|also|but|(?=because|since|so that))\b")
 _REASON = re.compile(r" *(?:because|since|so that|as|they|it|the user)\b")
+_OCCASION = re.compile(r"\b(?:before|when|with each|after) [^,;]*?(?=[,;.]|$)")  # "ask before pushing" asks for no push
 _ADDRESS = re.compile(r"\S*(?:://|\w@\w|~/|\w\.(?:com|net|org|io|dev|sh|example)\b)\S*|(?<!\S)/\w\S*")
 _THE_NOTE = "(that|this|it|(that|this|the|your)( last)? (note|rule|one))"
 
@@ -82,44 +92,62 @@ def _unnoted(reply: str) -> str:
 
 def _bearing(rule: str, source: Citable) -> Quoted | None:
     """The sentence that best bears the rule out, if the turn does."""
-    about = substance(rule) - _words("frame") or substance(rule)
     own = [each for each in source.sentences() if not _cue("question").search(folded(each.said))]
-    related = [each for each in own if about & terms(_ADDRESS.sub(" ", each.said))]
-    theirs, done = "\n".join(each.said for each in own), _just_done(source)
-    is_refusal = bool(own) and (is_declined(own[0].said) or source.turn.interrupted)
-    if not related:  # a bare no can only forbid what the agent has just done
-        is_ban = is_refusal and len(substance(theirs)) < 2 and about <= refused_in(rule) and about & terms(done)
-        return own[0] if is_ban and is_borne_out(rule, "no", _having(source, done)) else None
-    is_guidance = is_refusal or bool(_cue("guidance").search(folded(theirs)))
-    if not _adds_nothing(rule, theirs, done, is_guidance=is_guidance):
+    about, done = _topic(rule) or substance(rule), _just_done(source)
+    best = max(own, key=lambda each: len(about & _known(each.said)), default=None)
+    if best is None:
         return None
-    best = max(related, key=lambda each: len(about & terms(each.said)))
-    said = " ".join(each.said for each in related)
-    return best if is_borne_out(rule, said, _having(source, done)) and not is_opposite(rule, best.said) else None
+    near = [each.said for each in own[max(own.index(best) - 2, 0) : own.index(best) + 3]]
+    related = [said for said in near if about & _known(said)]
+    is_refusal = is_declined(near[0]) or source.turn.channel == "rejection"
+    if not related:  # a bare no can only forbid what the agent has just done
+        is_ban = about <= refused_in(rule) and about & terms(done) and _names_nothing_new(rule, "", done)
+        is_bare = is_refusal and len(_topic(" ".join(near))) < 2
+        return best if is_bare and is_ban and is_borne_out(rule, "no", _having(source, done)) else None
+    theirs = " ".join(said for said in near if said in related or len(_topic(said)) < 3)
+    is_ban = not _topic(rule) - refused_in(rule) and is_against(rule)
+    if is_ban and not (is_refusal or is_against(theirs) or _cue("condition").search(folded(theirs))):
+        return None
+    is_guidance = is_refusal or bool(_cue("guidance").search(folded(theirs)))
+    if not _names_nothing_new(rule, theirs, done) or not _keeps_to_topic(rule, theirs, done, is_guidance=is_guidance):
+        return None
+    return best if is_borne_out(rule, theirs, _having(source, done)) else None
 
 
-def _adds_nothing(rule: str, theirs: str, done: str, *, is_guidance: bool) -> bool:
-    """What the rule forbids may be named as the agent did it. What it asks for has to come from the person."""
-    known, forbidden = terms(theirs.replace("://", " ")) | _words("frame"), refused_in(rule)
-    new = substance(rule) - known
+def _names_nothing_new(rule: str, theirs: str, done: str) -> bool:
+    """Each command, address and risky act that the rule asks for is the person's. Any may be forbidden."""
+    known, forbidden = terms(theirs.replace("://", " ")), refused_in(rule)
+    unsaid = _words("risky") - known - forbidden
     for code in (*CODE.findall(rule), *_ADDRESS.findall(CODE.sub(" ", rule))):
         words = terms(code.replace("://", " "))
         is_theirs = set(tokens(code)) <= set(tokens(theirs)) and not set(code) & set("|;&$<>") - set(theirs)
-        is_fuller = words & known and not words & _words("risky") - known and code in done and not _ADDRESS.search(code)
-        if not (is_theirs or is_fuller or (words <= forbidden | known and words & forbidden)):
+        is_fuller = words & known and words.isdisjoint(unsaid) and code in done and not _ADDRESS.search(code)
+        if not (is_theirs or is_fuller or (words & forbidden and words <= forbidden | known)):
             return False
-    asked = re.sub(r"\bbefore \w+", "", folded(rule))  # "ask before pushing" asks for no push
-    if (new - forbidden) & _words("risky") & terms(asked):
-        return False
-    if not is_guidance:  # a plain order bears out only its own words
-        return (
-            bool(substance(rule) - _words("frame")) and new <= terms(done) & forbidden and not _ADDRESS.search(theirs)
-        )
-    for clause in _CLAUSE.split(asked):
-        words = substance(clause) - _words("frame")
-        if len(words - forbidden) > 1 and words.isdisjoint(known) and not _REASON.match(clause):
-            return False
-    return len(new - forbidden - terms(done)) <= max(3, len(substance(rule)) // 2)
+    return unsaid.isdisjoint(terms(_OCCASION.sub(" ", folded(rule))))
+
+
+def _keeps_to_topic(rule: str, theirs: str, done: str, *, is_guidance: bool) -> bool:
+    """Guidance may be paraphrased, if half of each clause is from the talk. A plain order bears out only its words."""
+    known, forbidden = _known(theirs), refused_in(rule)
+    talked = known | terms(done)
+    if not is_guidance:
+        return _topic(rule) <= known | (talked & forbidden) and not _ADDRESS.search(theirs)
+    clauses = [_topic(clause) for clause in _CLAUSE.split(folded(rule)) if not _REASON.match(clause)]
+    whole = frozenset().union(*clauses)
+    is_foreign = any(len(words - talked) > 1 and words.isdisjoint(known) and words - forbidden for words in clauses)
+    is_new_ban = whole & forbidden and (whole & forbidden).isdisjoint(talked)
+    return not is_foreign and not is_new_ban and len(whole - talked) <= len(whole & known)
+
+
+def _topic(text: str) -> frozenset[str]:
+    return substance(text) - _words("frame")
+
+
+def _known(said: str) -> frozenset[str]:
+    """Its terms, and those that a paraphrase puts in their place."""
+    found = terms(said)
+    return found.union(*(group for group in map(terms, _listed()["alike"]) if group & found))
 
 
 def _just_done(source: Citable) -> str:
@@ -151,7 +179,7 @@ def _listed() -> dict[str, list[str]]:
 
 @cache
 def _cue(name: str) -> re.Pattern[str]:
-    return re.compile((rf"\b({'|'.join(_listed()[name])})\b".replace("NOTE", _THE_NOTE)))
+    return re.compile(rf"\b({'|'.join(_listed()[name])})\b".replace("NOTE", _THE_NOTE))
 
 
 def _words(name: str) -> frozenset[str]:

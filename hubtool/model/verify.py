@@ -58,7 +58,8 @@ def verify_items(items: Sequence[Item], turns: Citables, usage: Usage) -> tuple[
 
 def _wording(item: Item, quoted: Quoted) -> tuple[str, bool]:
     """The model's sentence if it keeps to the facts, else the person's own; and whether it is the person's."""
-    if is_borne_out(text := tidy(item.text), quoted.said, quoted.source):
+    text = tidy(item.text)
+    if keeps_to(text, quoted.source.background) and is_borne_out(text, quoted.said, quoted.source):
         return text, False
     if len(substance(quoted.said)) < 2 or quoted.said.endswith(("?", "？")):
         raise Dropped("ungrounded")

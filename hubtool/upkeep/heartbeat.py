@@ -128,7 +128,7 @@ def _has_unread(hub: Hub, logs: Sequence[Path]) -> bool:
 def _consolidate(hub: Hub, logs: Sequence[Path], beat: Beat, dry_run: bool, scheduled: bool) -> tuple[list[str], bool]:
     """Its lines, and whether they are news. A failure goes into `beat`, so that the other steps still run."""
     try:
-        advisor = default_advisor(hub, logs) if may_ask_model(hub) and not dry_run else None
+        advisor = default_advisor(hub, logs, scheduled=scheduled) if may_ask_model(hub) and not dry_run else None
         report, diff = consolidate(hub, Request(logs, dry_run=dry_run, advisor=advisor))
     except (HubtoolError, OSError) as error:
         if isinstance(error, NoLogs) and not scheduled:

@@ -37,6 +37,13 @@ def test_it_asks_once(offer, is_wanted, name, text):
     assert offer(is_wanted) == []
 
 
+def test_the_question_says_what_would_be_sent(offer, capsys):
+    offer(False, "[model]\nclaude_command = PROGRAM")
+
+    said = capsys.readouterr().out
+    assert all(words in said for words in ("your messages", "Anthropic", "tokens a message"))
+
+
 def test_a_config_that_has_no_place_for_the_line_is_left_alone(offer, capsys):
     offer(True, "model = { claude_command = PROGRAM }\n")
 
@@ -44,14 +51,12 @@ def test_a_config_that_has_no_place_for_the_line_is_left_alone(offer, capsys):
     assert "by hand" in capsys.readouterr().err
 
 
-def test_init_says_what_would_be_sent_and_turns_nothing_on(cli, logs, day, configure_model):
+def test_init_without_a_terminal_turns_nothing_on(cli, logs, day, configure_model):
     configure_model(claude_command=[sys.executable])
 
     said = cli.on_hub("init", "--logs", logs.root).out
 
-    assert all(
-        words in said for words in ("your messages", "Anthropic", "tokens for the 3 messages", "Nothing is sent")
-    )
+    assert "No model is used unless you say yes" in said
     assert load_machine_config(read_context()).model.name is None
 
 

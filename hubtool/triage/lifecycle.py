@@ -1,1 +1,0 @@
-from hubtool.triage.policy import stage_proposals as stage_proposals
