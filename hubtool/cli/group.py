@@ -10,12 +10,12 @@ from hubtool.errors import HubtoolError
 
 # Each command is `command` in the module of its name, and is imported only when it runs.
 COMMANDS = {
-    "Set up": ("init", "uninstall", "schedule", "hooks", "doctor"),
-    "Remember": ("consolidate", "undo", "remember", "pin", "unpin", "turns", "digest"),
-    "Recall": ("brief", "search", "why", "stats"),
-    "Review": ("triage", "projects", "resolve", "forget", "restore"),
-    "Check": ("check", "rules"),
-    "Run by other programs": ("heartbeat", "tick", "hook", "merge-driver", "mcp"),
+    "Every day": ("brief", "search", "why", "triage", "stats", "doctor"),
+    "Set up": ("init", "uninstall", "schedule", "hooks"),
+    "Change what is remembered": ("remember", "pin", "unpin", "forget", "restore", "resolve", "projects"),
+    "Read the logs": ("consolidate", "undo", "turns", "digest"),
+    "Check the hub": ("check", "rules"),
+    "Run by other programs": ("hook", "tick", "heartbeat", "merge-driver", "mcp"),
 }
 COULD_NOT_RUN = 3
 INTERRUPTED = 130
@@ -42,7 +42,10 @@ def _load(name: str) -> click.Command:
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="hubtool")
 def cli() -> None:
-    """Keep a markdown memory hub true to what you said in coding sessions."""
+    """Keep a markdown memory hub true to what you said in coding sessions.
+
+    New here? Start with `hubtool init`.
+    """
 
 
 def outcome(arguments: list[str]) -> tuple[int, str]:

@@ -7,7 +7,7 @@ import click
 from hubtool.cli import options, uninstall
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
-from hubtool.setup.offers import Offers
+from hubtool.setup.changes import Offers
 
 
 @click.command("init")
@@ -19,7 +19,7 @@ from hubtool.setup.offers import Offers
 def command(hub_path: Path | None, logs: tuple[Path, ...], yes: bool, dry_run: bool, takes_out: bool) -> None:
     """Create or adopt a hub, fill it from your logs, and keep it running.
 
-    It shows each change outside the hub, and asks first. It is safe to run again.
+    It names each change outside the hub, and asks first; --dry-run shows the diffs. It is safe to run again.
     """
     from hubtool.setup.install import install
 

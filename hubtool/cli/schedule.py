@@ -7,9 +7,8 @@ import click
 from hubtool.cli import options
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
-from hubtool.setup.job import EVERY_MINUTES, job_for
-from hubtool.setup.offers import show_changes
-from hubtool.setup.schedulers import SCHEDULERS, install_job
+from hubtool.setup.changes import show_diffs
+from hubtool.setup.schedulers import EVERY_MINUTES, SCHEDULERS, install_job, job_for
 from hubtool.terminal import say
 
 
@@ -26,16 +25,17 @@ def command(
     """Print, install or remove the job that runs `hubtool tick`."""
     if install and remove:
         raise click.UsageError("Give --install or --remove, not both.")
-    context, scheduler = read_context(), SCHEDULERS[name]
+    context = read_context()
+    scheduler = SCHEDULERS[name](context)
     if remove:
-        changes, outcome = scheduler.remove(context), f"{name} has no job of hubtool's."
+        changes, outcome = scheduler.remove(), f"{name} has no job of hubtool's."
     else:
         job = job_for(find_hub(context, hub_path, may_be_new=True), logs)
         if not install:
-            say(scheduler.render(job, context))
+            say(scheduler.render(job))
             return
         changes, outcome = install_job(name, job, context), f"{name} runs `hubtool tick` every {EVERY_MINUTES} minutes."
-    show_changes(changes)
+    show_diffs(changes)
     if changes and dry_run:
         say("This was a dry run: nothing changed.")
         return

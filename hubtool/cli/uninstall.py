@@ -6,7 +6,7 @@ import click
 
 from hubtool.cli import options
 from hubtool.context import read_context
-from hubtool.setup.offers import Offers
+from hubtool.setup.changes import Offers
 
 yes = click.option("--yes", "-y", is_flag=True, help="Make every change without asking.")
 
@@ -18,9 +18,9 @@ yes = click.option("--yes", "-y", is_flag=True, help="Make every change without 
 def command(hub_path: Path | None, yes: bool, dry_run: bool) -> None:
     """Remove the hooks and the schedule. Your memories stay.
 
-    It shows each change, and asks first. With --hub, what serves another hub stays too.
+    It names each change, and asks first. With --hub, what serves another hub stays too.
     """
-    from hubtool.setup.uninstall import uninstall
+    from hubtool.setup.install import uninstall
 
     offers = Offers(yes, dry_run)
     uninstall(read_context(), hub_path, offers)

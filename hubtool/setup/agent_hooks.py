@@ -23,11 +23,9 @@ from hubtool.hub.location import Hub, hub_location
 from hubtool.hub.projects import known_checkouts
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub
-from hubtool.setup.changes import Change, diff_of, file_change
+from hubtool.setup.changes import Change, config_of, diff_of, file_change
 from hubtool.setup.diagnosis import Check
-from hubtool.setup.doctor_wiring import command_for
-from hubtool.setup.invocation import invocation, paths_after, serves
-from hubtool.setup.new_hub import config_of
+from hubtool.setup.invocation import command_for, invocation, paths_after, serves
 from hubtool.terminal import counted
 
 _WARNING_DAYS = 7

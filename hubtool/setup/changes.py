@@ -1,16 +1,25 @@
-"""A change to the machine that can be shown before it is made."""
+"""Changes to the machine: each is named, shown on request, and made only once agreed to."""
 
-import subprocess
+import sys
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from difflib import unified_diff
+from importlib.resources import files as package_files
 from pathlib import Path
-from typing import NamedTuple
+from textwrap import indent
+from typing import TYPE_CHECKING, NamedTuple
 
+import click
+
+from hubtool.config import CONFIG_FILE
 from hubtool.errors import HubtoolError
-from hubtool.hub.git import NO_WINDOW
 from hubtool.storage import read_optional, write_atomically
+from hubtool.terminal import say
 
-_PROGRAM_SECONDS = 60
+if TYPE_CHECKING:
+    from hubtool.hub.draft import Draft
+
+_ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 
 
 class Change(NamedTuple):
@@ -37,45 +46,58 @@ def file_change(path: Path, content: bytes | None) -> list[Change]:
     return [Change(f"{verb} {path}", diff_of(before or b"", content or b""), apply)]
 
 
-def program_change(*command: str, may_fail: bool = False) -> Change:
-    run = ask_program if may_fail else run_program
-    return Change(f"run `{' '.join(command)}`", "", lambda: run(command))
-
-
 def diff_of(before: bytes, after: bytes) -> str:
     old, new = (side.decode("utf-8-sig", "replace").splitlines() for side in (before, after))
     return "\n".join(line for line in list(unified_diff(old, new, lineterm="", n=1))[2:] if not line.startswith("@@"))
 
 
-class ProgramError(HubtoolError):
-    """A scheduler's program is missing, or refused."""
-
-    def __init__(self, message: str, complaint: str | None = None) -> None:
-        super().__init__(message)
-        self.complaint = complaint  # what it printed, if it ran
+def config_of(draft: "Draft") -> bytes:
+    """The hub's own, else the commented one."""
+    own = draft.read(CONFIG_FILE)
+    return package_files("hubtool.setup").joinpath("data/config.toml").read_bytes() if own is None else own
 
 
-def run_program(command: Sequence[str], stdin: bytes = b"") -> bytes:
-    """What the program prints."""
-    shown = " ".join(command)
-    try:
-        done = subprocess.run(
-            command, input=stdin, capture_output=True, timeout=_PROGRAM_SECONDS, creationflags=NO_WINDOW
-        )
-    except FileNotFoundError:
-        raise ProgramError(f"{command[0]} is not on PATH. Install it, or use another scheduler.") from None
-    except subprocess.TimeoutExpired:
-        raise ProgramError(f"`{shown}` did not answer. Try it by hand, or use another scheduler.") from None
-    if done.returncode:
-        complaint = (done.stderr or done.stdout).decode(errors="replace").strip()
-        reason = complaint.rstrip(".") or f"exit code {done.returncode}"
-        raise ProgramError(f"`{shown}` failed: {reason}. Mend that, or use another scheduler.", complaint)
-    return done.stdout
+def show_diffs(changes: Sequence[Change]) -> None:
+    for change in changes:
+        say(f"  {change.summary}\n{indent(change.diff, '    ')}".rstrip())
 
 
-def ask_program(command: Sequence[str]) -> bytes | None:
-    """Like `run_program`, but None when it is missing or fails."""
-    try:
-        return run_program(command)
-    except ProgramError:
-        return None
+@dataclass
+class Offers:
+    yes: bool
+    dry_run: bool
+    shown: int = 0
+    unasked: int = 0  # for want of a terminal
+
+    @property
+    def can_ask(self) -> bool:
+        return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+
+    def make(self, purpose: str, changes: Sequence[Change]) -> bool:
+        """Returns whether the changes were agreed to."""
+        if not changes:
+            return False
+        self.shown += 1
+        say(f"\n{purpose}:")
+        if self.dry_run:
+            show_diffs(changes)
+            return self.yes
+        say("\n".join(f"  {change.summary}" for change in changes))
+        if not self.yes and not self.can_ask:
+            self.unasked += 1
+            return False
+        if not self.yes and not _is_agreed(changes):
+            return False
+        for change in changes:
+            change.apply()
+        say("  Done.")
+        return True
+
+
+def _is_agreed(changes: Sequence[Change]) -> bool:
+    while True:
+        answer = click.prompt("  Go ahead? [Y/n, d shows the diff]", "y", show_default=False).strip().lower()
+        if answer in _ANSWERS:
+            return _ANSWERS[answer]
+        if answer in ("d", "diff"):
+            show_diffs(changes)

@@ -1,6 +1,7 @@
-"""Checks the hub, the logs and the consolidation, and gathers every check into one report."""
+"""Checks the hub, the logs, the consolidation and all that starts hubtool."""
 
 import os
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
@@ -8,32 +9,38 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from hubtool.agents.registry import DEFAULT
 from hubtool.consolidate.health import load_health
 from hubtool.context import Context
+from hubtool.environment import find_program
 from hubtool.errors import HubtoolError
+from hubtool.hub.git import require_trusted
 from hubtool.hub.location import Hub, find_hub, unopened_hub
-from hubtool.hub.project_lookup import project_namer, stored_projects
 from hubtool.hub.project_merge import proposed_merges
+from hubtool.hub.projects import project_namer
 from hubtool.hub.safety import require_merged
 from hubtool.hub.sources import hub_log_places, hub_logs
 from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import load_machine_config, machine_config_path
 from hubtool.model.spending import describe_use, model_use
-from hubtool.setup import agent_hooks, doctor_wiring
+from hubtool.recall.stats import counts
+from hubtool.setup import agent_hooks
 from hubtool.setup.diagnosis import Check, failed, when
-from hubtool.setup.schedulers import installed_jobs
-from hubtool.setup.wired_logs import wired_logs
+from hubtool.setup.invocation import command_for, fault_in
+from hubtool.setup.schedulers import EVERY_MINUTES, installed_at, installed_jobs, job_logs, usual_scheduler
+from hubtool.sync import hooks
 from hubtool.terminal import counted
-from hubtool.upkeep.tick import SUMMARIES, log_path, read_entries
+from hubtool.upkeep.tick import SUMMARIES, last_tick, log_path, read_entries
 
 _SHOWN_ENTRIES = 5
 _LATE = timedelta(days=2)
+_SILENT = timedelta(minutes=4 * EVERY_MINUTES)
 
 
 class Diagnosis(Struct):
     checks: list[Check]
     log_file: str
-    log: list[str]  # the job's latest entries and its latest digest, oldest first
+    log: list[str]  # the job's latest entries and its latest summary, oldest first
 
 
 def diagnose(context: Context, hub_path: Path | None, logs: Sequence[Path]) -> Diagnosis:
@@ -54,17 +61,16 @@ def diagnose(context: Context, hub_path: Path | None, logs: Sequence[Path]) -> D
         checks.append(failed("hub", error))
     else:
         run("hub", lambda: _hub(hub))
-    jobs = installed_jobs(context)
-    logs = logs or wired_logs(hub, jobs)
+    logs = logs or job_logs(hub) or agent_hooks.wired_logs(hub)
     run("config", lambda: _machine_config(context))
     run("logs", lambda: _logs(hub, logs))
     run("last success", lambda: _health(hub, logs))
     if hub.root.is_dir():
         run("model", lambda: _model(hub))
-        run("git hooks", lambda: doctor_wiring.git_hooks(hub))
+        run("git hooks", lambda: _git_hooks(hub))
     for agent in agent_hooks.offered(context):
-        run("agent hooks", partial(agent_hooks.check, agent, hub, logs))
-    run("schedule", lambda: doctor_wiring.schedule(hub, jobs, logs))
+        run("agent hooks" if agent.name == DEFAULT else agent.name, partial(agent_hooks.check, agent, hub, logs))
+    run("schedule", lambda: _schedule(hub, logs))
     return Diagnosis(checks, str(log_path(hub)), _latest(read_entries(hub)))
 
 
@@ -78,11 +84,8 @@ def _hub(hub: Hub) -> Check:
         return Check("hub", "warning", f"{hub.root / first.file}:{first.line}: {first.message}", "Run `hubtool check`.")
     if merges := proposed_merges(draft, project_namer(hub, draft.memories.facts)):
         detail = f"{counted(len(merges), 'project')}, such as {merges[0].project}, may be part of another."
-        return Check("hub", "warning", detail, f"Run {doctor_wiring.command_for(hub, 'projects')}.")
-    memories = draft.memories
-    kinds = {"item": memories.items, "learning": memories.learnings, "record": memories.records.values()}
-    counts = [counted(sum(not each.is_gone for each in found), noun) for noun, found in kinds.items()]
-    return Check("hub", "ok", f"{hub.root}: {', '.join(counts)}, {counted(len(stored_projects(memories)), 'project')}")
+        return Check("hub", "warning", detail, f"Run {command_for(hub, 'projects')}.")
+    return Check("hub", "ok", f"{hub.root}: {counts(draft.memories)}")
 
 
 def _machine_config(context: Context) -> Check:
@@ -106,9 +109,9 @@ def _logs(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
 
 def _health(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
     health = load_health(hub)
-    again = doctor_wiring.command_for(hub, "consolidate", logs)
+    again = command_for(hub, "consolidate", logs)
     if health.last_success is None:
-        first = doctor_wiring.command_for(hub, "init", logs)
+        first = command_for(hub, "init", logs)
         yield Check("last success", "warning", "never, on this machine.", f"Run {first}, which reads all your logs.")
     elif (age := hub.context.now - health.last_success) > _LATE:
         yield Check("last success", "warning", f"{when(health.last_success)}, {age.days} days ago.", f"Run {again}.")
@@ -123,7 +126,44 @@ def _health(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
         yield Check("last error", "ok", f"{when(health.last_failure)}, and has succeeded since: {health.error}")
 
 
+def _git_hooks(hub: Hub) -> Check:
+    require_trusted(hub.root)
+    name, status = "git hooks", hooks.status(hub)
+    if not status.in_git:
+        install_git = "" if find_program("git") else "Install git. "
+        return Check(name, "warning", "the hub is not in git.", f"{install_git}Run {command_for(hub, 'init')}.")
+    parts = {"the commit hook": status.commit_hook, "the merge driver": status.merge_driver}
+    if missing := " and ".join(part for part, works in parts.items() if not works):
+        return Check(name, "warning", f"missing or moved: {missing}.", f"Run {command_for(hub, 'hooks install')}.")
+    return Check(name, "ok", "the commit hook and the merge driver")
+
+
+def _schedule(hub: Hub, logs: Sequence[Path]) -> Check:
+    name, last, jobs = "schedule", last_tick(hub), installed_jobs(hub.context)
+    scheduler = usual_scheduler(hub.context)
+    install = "Run " + command_for(hub, f"schedule {scheduler or 'cron'} --install", logs) + "."
+    for kind, job in jobs.items():
+        if fault := fault_in(job.command, hub) or ("" if job.is_active else "is turned off"):
+            return Check(name, "error", f"the {kind} job {fault}.", install)
+    if len(jobs) > 1:
+        return Check(name, "warning", f"{' and '.join(jobs)} both have the job.", install)
+    if not jobs:
+        ticked = f"; the last tick was at {when(last.at)}" if last else ""
+        fix = install if scheduler else f"Install cron. {install}"
+        return Check(name, "warning", f"no job is installed{ticked}.", fix)
+    [(kind, job)] = jobs.items()
+    if last and last.error:
+        fix = f"Mend that, then run {command_for(hub, 'tick', logs)}."
+        return Check(name, "error", f"the tick at {when(last.at)} failed: {last.error}", fix)
+    signs_of_life = [moment for moment in (last.at if last else None, installed_at(hub.context)) if moment]
+    if signs_of_life and hub.context.now - max(signs_of_life) > _SILENT:
+        silence = f"not run the job since {when(last.at)}" if last else "never run the job"
+        fix = f"Unless the machine was asleep, see that {kind} is running, and try `{shlex.join(job.command)}`."
+        return Check(name, "warning", f"{kind} has {silence}.", fix)
+    return Check(name, "ok", f"{kind}; last tick {when(last.at)}" if last else f"{kind}; no tick yet")
+
+
 def _latest(entries: list[str]) -> list[str]:
-    digests = [entry for entry in entries if entry.partition("\n")[0].endswith(SUMMARIES)]
+    summaries = [entry for entry in entries if entry.partition("\n")[0].endswith(SUMMARIES)]
     latest = entries[-_SHOWN_ENTRIES:]
-    return [digest for digest in digests[-1:] if digest not in latest] + latest
+    return [summary for summary in summaries[-1:] if summary not in latest] + latest

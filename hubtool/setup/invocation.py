@@ -1,11 +1,12 @@
-"""The command lines by which other programs start hubtool, whatever their PATH and folder."""
+"""hubtool's command lines: for other programs, whatever their PATH and folder, and for the person to paste."""
 
+import shlex
 import sys
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from hubtool.hub.location import Hub
+from hubtool.hub.location import Hub, hub_location
 
 # Schedulers and agents start in folders whose files Python must not import.
 MODULE = ("-P", "-m", "hubtool")
@@ -25,3 +26,23 @@ def paths_after(flag: str, command: Sequence[str]) -> list[Path]:
 def serves(command: Sequence[str], root: Path) -> bool:
     """Whether the command works on this hub. One that names none finds it as any command does."""
     return all(path.expanduser().resolve() == root.resolve() for path in paths_after("--hub", command))
+
+
+def fault_in(command: Sequence[str], hub: Hub) -> str:
+    """What is wrong with an installed command, if anything is."""
+    if not command:
+        return "cannot be read"
+    if not Path(command[0]).exists():
+        return f"runs {command[0]}, which is gone"
+    return "" if serves(command, hub.root) else f"serves another hub, {paths_after('--hub', command)[0]}"
+
+
+def command_for(hub: Hub, words: str, logs: Sequence[Path] = ()) -> str:
+    """A command to paste, in backticks, naming the hub if it would not be found."""
+    flags = [] if is_default(hub) else ["--hub", str(hub.root)]
+    flags += [word for folder in logs for word in ("--logs", str(folder))]
+    return f"`{' '.join(['hubtool', words, *map(shlex.quote, flags)])}`"
+
+
+def is_default(hub: Hub) -> bool:
+    return hub_location(hub.context, None)[0].resolve() == hub.root

@@ -13,8 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.context import read_context
-from hubtool.setup import cron
-from hubtool.setup.job import Job
+from hubtool.setup.schedulers import Cron, Job
 from tests.support.cli import NOW, tree
 
 PROGRAMS = {"cron": "crontab", "systemd": "systemctl", "launchd": "launchctl", "windows": "schtasks"}
@@ -62,7 +61,7 @@ def test_the_printed_job_runs_in_an_empty_environment(cli, logs, home, monkeypat
 
 @given(st.text("a %\\'\"$`#;é", min_size=1, max_size=8))
 def test_any_word_passes_through_cron_and_a_shell(word):
-    line = cron.render(Job(["printf", "%s", word], {}), read_context()).partition(" >/dev/null")[0]
+    line = Cron(read_context()).render(Job(["printf", "%s", word], {})).partition(" >/dev/null")[0]
     assert "\\\\" not in line
     for command in (from_cron(line), ["/bin/sh", "-c", line.split(" ", 5)[5]]):
         assert subprocess.check_output(command).decode() == word
