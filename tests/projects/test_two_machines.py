@@ -1,0 +1,107 @@
+"""Two machines that each consolidated before their first sync."""
+
+import shutil
+
+import pytest
+
+from tests.projects.test_identity import checkout
+from tests.support.cli import Cli, git
+from tests.support.logs import Logs
+
+TABS, AMEND = "From now on, always indent with tabs.", "Never amend commits, because reviewers lose their place."
+
+
+class Machine:
+    def __init__(self, folder, monkeypatch):
+        self.home, self._monkeypatch = folder, monkeypatch
+        self.hub, self.logs = folder / "hub", Logs(folder / folder.name)
+
+    def __call__(self, command, *arguments):
+        self._monkeypatch.setenv("HOME", str(self.home))
+        return Cli(self.hub, self.logs, self._monkeypatch).on_hub(command, *arguments)
+
+    def work(self, folder, text, at="2026-03-10T09:00"):
+        self.logs.session(at, cwd=folder).say(text)
+        self("consolidate", "--logs", self.logs.root, "--min-messages", 0)
+
+    def told(self, folder):
+        self._monkeypatch.chdir(folder)
+        return self("brief").out
+
+    def pull(self, other):
+        for machine in (self, other):
+            git(machine.hub, "add", "-A")
+            git(machine.hub, "commit", "--allow-empty", "--no-verify", "-m", "Work")
+        self._monkeypatch.setenv("HOME", str(self.home))
+        git(self.hub, "pull", "--no-rebase", "--no-edit", other.hub, "main")
+
+    @property
+    def projects(self):
+        return sorted(project["name"] for project in self("projects", "--json").json["projects"])
+
+
+@pytest.fixture
+def machines(tmp_path, home, monkeypatch):
+    origin = checkout(tmp_path / "origin")
+    found = [Machine(tmp_path / name, monkeypatch) for name in ("desk", "laptop")]
+    for machine in found:
+        shutil.copytree(home, machine.home)
+        git(tmp_path, "clone", origin, machine.hub)
+        machine("hooks", "install")
+    return found
+
+
+@pytest.mark.parametrize("remotes", [("example.com:alder/backend", "example.com:birch/backend"), (None, None)])
+def test_unrelated_repositories_of_one_name_stay_two_projects(machines, cli, remotes):
+    desk, laptop = machines
+    alder, birch = (
+        checkout(m.home / "backend", remote, m.home.name) for m, remote in zip(machines, remotes, strict=True)
+    )
+    desk.work(alder, TABS)
+    cli.set_clock("2026-03-10T18:30")
+    laptop.work(birch, AMEND)
+    desk.pull(laptop)
+    laptop.work(birch, "Never push on Fridays.", "2026-03-10T10:00")  # it has yet to hear of the other
+    for _ in range(2):
+        desk.pull(laptop)
+        laptop.pull(desk)
+        for machine in machines:
+            assert len(machine.projects) == 2 and "backend" in machine.projects
+            assert [word in machine.told(alder) for word in ("tabs", "amend", "Fridays")] == [True, False, False]
+            assert [word in machine.told(birch) for word in ("tabs", "amend", "Fridays")] == [False, True, True]
+            machine("consolidate", "--logs", machine.logs.root)
+    laptop.work(alder, "Never rebase a shared branch.", "2026-03-10T11:00")
+    laptop.work(birch, "Never skip the linter.", "2026-03-10T12:00")
+    desk.pull(laptop)
+    assert [word in desk.told(alder) for word in ("rebase", "linter")] == [True, False]
+    assert [word in desk.told(birch) for word in ("rebase", "linter")] == [False, True]
+    lines = (desk.hub / "patterns.md").read_text().splitlines()
+    assert [line.count("[[backend]]") for word in ("tabs", "amend") for line in lines if word in line] == [1, 0]
+
+
+def test_so_do_two_that_lie_at_the_same_path(machines, tmp_path):
+    folder = tmp_path / "code" / "backend"
+    for machine, text in zip(machines, (TABS, AMEND), strict=True):
+        machine.work(checkout(folder, f"example.com:{machine.home.name}/backend", machine.home.name), text)
+        folder.rename(machine.home / "away")
+    machines[0].pull(machines[1])
+    machines[1].pull(machines[0])
+    for machine, expected in zip(machines, ([True, False], [False, True]), strict=True):
+        (machine.home / "away").rename(folder)
+        assert [word in machine.told(folder) for word in ("tabs", "amend")] == expected
+        folder.rename(machine.home / "away")
+
+
+@pytest.mark.parametrize("remotes", [("git@example.com:acme/shop.git", "https://example.com/acme/shop"), (None, None)])
+def test_one_repository_under_two_names_is_one_project(machines, remotes):
+    desk, laptop = machines
+    shop, store = checkout(desk.home / "shop", remotes[0]), checkout(laptop.home / "till", remotes[1])
+    desk.work(shop, TABS)
+    laptop.work(store, AMEND)
+    for _ in range(2):
+        desk.pull(laptop)
+        laptop.pull(desk)
+        assert desk.projects == laptop.projects and len(desk.projects) == 1
+        assert all(word in told for told in (desk.told(shop), laptop.told(store)) for word in ("tabs", "amend"))
+        for machine in machines:
+            machine("consolidate", "--logs", machine.logs.root)
