@@ -1,13 +1,12 @@
 """Names the project that a folder belongs to: its repository, whatever its checkouts and worktrees are called."""
 
-import glob
 import os
 import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -259,7 +258,7 @@ class ProjectNamer:
         self._roots: set[str] = set()  # folders in which a session started, and which git knew
         self._sites: dict[str, Site] = {}  # by folder
         self._cut: set[str] = set()
-        self._spellings = cache(_spellings)
+        self._spellings = cache(partial(paths.spellings, home=self._home))
 
     def project(self, folder: str) -> Project:
         path = plain_path(folder)
@@ -295,7 +294,7 @@ class ProjectNamer:
                 for name in names
             )
             or any(self._matches(pattern, path) for path in (project.root, plain_path(folder)))
-            or (is_lone_worktree and folder_name(plain_path(pattern)) == folder_name(site.root))
+            or (is_lone_worktree and folder_name(site.root).casefold() in map(folder_name, self._spellings(pattern)))
             for pattern in self._settings.exclude
         )
 
@@ -448,27 +447,10 @@ class ProjectNamer:
 
     def _matches(self, pattern: str, path: str) -> bool:
         """A pattern with a slash matches a path and all under it; one without matches the last name."""
-        pattern = plain_path(self._home + pattern[1:] if pattern.startswith("~") else pattern)
-        if "/" not in pattern:
-            return fnmatchcase(folder_name(path).casefold(), pattern.casefold())
-        places = (f"{each.casefold()}/" for each in (path, _resolved(path)))
+        if not re.search(r"^~|[/\\].", pattern):
+            return fnmatchcase(folder_name(path).casefold(), plain_path(pattern).casefold())
+        places = (f"{each.casefold()}/" for each in (path, paths.resolved(path)))
         return any(fnmatchcase(place, f"{each}/*") for place in places for each in self._spellings(pattern))
-
-
-def _spellings(pattern: str) -> set[str]:
-    """The pattern, and the same with its links followed: those before its first wildcard, and those that it finds."""
-    fixed = re.sub(r"/?[^/]*[*?[].*", "", pattern)
-    found = glob.glob(pattern) if Path(pattern).is_absolute() else []  # noqa: PTH207
-    followed = [
-        glob.escape(_resolved(fixed)) + pattern[len(fixed) :],
-        *(glob.escape(_resolved(each)) for each in found),
-    ]
-    return {each.casefold() for each in (pattern, *followed)}
-
-
-def _resolved(path: str) -> str:
-    """A path of another system, or one that cannot be, stays as it is."""
-    return plain_path(os.path.realpath(path)) or path if Path(path).is_absolute() and "\0" not in path else path
 
 
 def _share(some: Iterable[str], others: Iterable[str]) -> bool:

@@ -1,5 +1,6 @@
 """Which repository a folder belongs to: by `.git` where it exists, else by the shape of its path and by the log."""
 
+import glob
 import os
 import posixpath
 import re
@@ -240,6 +241,20 @@ def lineage(path: str) -> list[str]:
 
 def plain_path(path: str) -> str:
     return unicodedata.normalize("NFC", path[:4096]).replace("\\", "/").rstrip("/")
+
+
+def spellings(pattern: str, home: str) -> set[str]:
+    """The pattern, and the same with its links followed: those before its first wildcard, and those that it finds."""
+    pattern = plain_path(home + pattern[1:] if pattern.startswith("~") else pattern)
+    fixed = re.sub(r"/?[^/]*[*?[].*", "", pattern)
+    found = glob.glob(pattern) if Path(pattern).is_absolute() else []  # noqa: PTH207
+    beyond = glob.escape(resolved(fixed)) + pattern[len(fixed) :]
+    return {each.casefold() for each in (pattern, beyond, *(glob.escape(resolved(each)) for each in found))}
+
+
+def resolved(path: str) -> str:
+    """A path of another system, or one that cannot be, stays as it is."""
+    return plain_path(os.path.realpath(path)) or path if Path(path).is_absolute() and "\0" not in path else path
 
 
 def is_home(path: str) -> bool:

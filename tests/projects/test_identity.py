@@ -241,6 +241,14 @@ def test_an_exclusion_holds_through_links(cli, logs, home, tmp_path, pattern, lo
     assert list(by_text(cli).values()) == ["shop"]
 
 
+def test_an_exclusion_holds_in_a_worktree_that_lay_elsewhere(cli, logs, home):
+    (home / "clients/acme").mkdir(parents=True)
+    cli.configure("[projects]\nexclude = ['~/clients/*']")
+    logs.session(cwd=home / ".tool/worktrees/3f9a/acme").say(DECISION)
+    logs.session().say(OTHER)
+    assert list(by_text(cli).values()) == ["shop"]
+
+
 @pytest.mark.parametrize("keeps_remote", [True, False])
 def test_a_shallow_clone_keeps_its_project_when_it_is_deepened(cli, logs, hub, tmp_path, keeps_remote):
     source = checkout(tmp_path / "upstream" / "shop")
