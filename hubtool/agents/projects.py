@@ -257,7 +257,6 @@ class ProjectNamer:
         self._checkouts = checkouts or {}
         self._roots: set[str] = set()  # folders in which a session started, and which git knew
         self._sites: dict[str, Site] = {}  # by folder
-        self._cut: set[str] = set()
         self._spellings = cache(partial(paths.spellings, home=self._home))
 
     def project(self, folder: str) -> Project:
@@ -307,10 +306,6 @@ class ProjectNamer:
     def is_nowhere(self, project: Project) -> bool:
         """Whether it only stands for the home folder, or for none."""
         return project.name in (UNKNOWN, HOME) and (project.root == self._home or paths.is_home(project.root))
-
-    def is_cut(self, session: Session) -> bool:
-        """Whether `name` left some of it out."""
-        return session.log in self._cut
 
     def _learn(self, sessions: Sequence[Session]) -> None:
         oldest_first = sorted((each for each in sessions if each.turns), key=lambda each: each.turns[0].at)
@@ -400,8 +395,6 @@ class ProjectNamer:
         return path in self._roots or path_digest(path) in self.register.checkouts or bool(paths.site_on_disk(path))
 
     def _parts(self, session: Session, owners: list[Project | None]) -> list[Session]:
-        if None in owners:
-            self._cut.add(session.log)
         roots = {project.name: project.root for project in reversed(owners) if project}
         names = [project.name if project else None for project in owners]
         parts = paths.split(session, names) if len(set(names)) > 1 else dict.fromkeys(roots, session)

@@ -23,7 +23,6 @@ from hubtool.hub.sources import hub_log_places, hub_logs
 from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import load_machine_config, machine_config_path
 from hubtool.model.spending import describe_use, model_use
-from hubtool.recall.stats import counts
 from hubtool.setup import agent_hooks
 from hubtool.setup.diagnosis import Check, failed, when
 from hubtool.setup.invocation import command_for, fault_in
@@ -85,7 +84,7 @@ def _hub(hub: Hub) -> Check:
     if merges := proposed_merges(draft, project_namer(hub, draft.memories.facts)):
         detail = f"{counted(len(merges), 'project')}, such as {merges[0].project}, may be part of another."
         return Check("hub", "warning", detail, f"Run {command_for(hub, 'projects')}.")
-    return Check("hub", "ok", f"{hub.root}: {counts(draft.memories)}")
+    return Check("hub", "ok", f"{hub.root}: {counted(len(draft.memories.by_id), 'memory', 'memories')}")
 
 
 def _machine_config(context: Context) -> Check:

@@ -33,7 +33,6 @@ from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.model.offer import offer_model
 from hubtool.recall.brief import brief
-from hubtool.recall.stats import counts
 from hubtool.setup import agent_hooks
 from hubtool.setup.changes import Change, Offers, config_of, file_change
 from hubtool.setup.invocation import command_for, serves
@@ -241,7 +240,7 @@ def _welcome(hub: Hub, offers: Offers, may_ask: bool) -> None:
         say()
         review_guesses(hub)
     memories = read_hub(hub).memories
-    above, below = [f"\nThe hub is ready: {counts(memories)}."], [""]
+    above, below = [f"\nThe hub is ready: {counted(len(memories.by_id), 'memory', 'memories')}."], [""]
     if projects := _by_recent_work(memories):
         above.append(f"Projects: {', '.join(projects[:_MOST_NAMED])}{', …' * (len(projects) > _MOST_NAMED)}")
     if guesses := len(likeliest_guesses(memories)):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.support.cli import tree
+from tests.support.cli import git, tree
 
 
 @pytest.fixture
@@ -147,3 +147,13 @@ def test_logs_about_to_expire_unread(init, cli, logs, settings, faults, follow):
     follow(faults()["expiry"])
     assert not faults()
     assert "API key" in cli.read("archive/2026-02.md")
+
+
+def test_a_hub_that_git_distrusts(init, hub, monkeypatch, faults):
+    init("--yes")
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    check = faults()["git hooks"]
+    assert "another user" in check["detail"] and f"--add safe.directory {hub}" in check["fix"]
+    assert "safe.directory" in init("--yes").err
+    git(hub.parent, "config", "--global", "--add", "safe.directory", hub)
+    assert not faults()

@@ -158,7 +158,7 @@ def test_the_commented_config_shows_the_defaults(init, cli):
     assert tomllib.loads(cli.read(CONFIG_FILE)) == {}
     cli.configure(re.sub(r"(?m)^# (\[|\w+ = )", r"\1", cli.read(CONFIG_FILE)))
     assert "min_messages" in tomllib.loads(cli.read(CONFIG_FILE))["consolidate"]
-    assert msgspec.structs.replace(load_config(cli.hub), readers={}, rules={}) == Config()
+    assert msgspec.structs.replace(load_config(cli.hub), readers={}, rules={}, logs={}) == Config()
     cli.on_hub("check")
 
 
@@ -185,12 +185,31 @@ def test_codex_logs_are_read_once_agreed_to(init, cli, codex_log, config):
     assert "domain" not in cli.read("conversation-log.md")
     init("--yes")
     assert re.search(r"\[\[blog\]\].*domain", cli.read("conversation-log.md"))
-    assert load_config(cli.hub).logs.codex
+    assert load_config(cli.hub).logs["codex"]
     assert cli.read(CONFIG_FILE).startswith(config or "# hubtool")
     assert "Done" not in init("--yes").out
 
 
 def test_a_config_that_says_no_to_codex_stands(init, cli, codex_log):
     cli.configure("[logs]\ncodex = false\n")
-    assert "Codex" not in init("--yes").out
-    assert not load_config(cli.hub).logs.codex
+    assert "Remember your Codex" not in init("--yes").out
+    assert not load_config(cli.hub).logs["codex"]
+
+
+def test_a_machine_with_another_agent_alone(cli, home, codex_log):
+    out = cli("init", "--yes").out
+    assert "Agents: Codex" in out and "Claude" not in out
+    assert not (home / ".claude").exists()
+    checks = cli("doctor", "--json").json["checks"]
+    assert {check["status"] for check in checks} == {"ok"}
+    assert any("reads" in check["detail"] and "tells" in check["detail"] for check in checks)
+    cli("uninstall", "--yes")
+    assert [path.name for path in (home / ".codex").iterdir()] == ["sessions"]
+
+
+def test_it_ends_on_what_was_found_and_on_the_brief(init, cli, logs):
+    logs.session("2026-03-09T11:00").say("Never amend commits, because reviewers lose their place.")
+    found, _, rest = init("--yes").out.partition("The hub is ready: ")[2].partition(".\n")
+    assert found.startswith("2 memories")
+    assert found in cli("doctor").out and found in cli("stats").out
+    assert all(line in rest for line in cli("brief", "--project", "shop").out.splitlines()) and "Never amend" in rest

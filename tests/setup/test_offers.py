@@ -2,14 +2,13 @@
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.support.cli import tree
+from tests.support.cli import git, tree
 
 THEIRS = {
     "model": "opus",
@@ -20,11 +19,7 @@ THEIRS = {
 
 def commands(settings, event):
     groups = json.loads(settings.read_text("utf-8-sig"))["hooks"][event]
-    return [
-        shlex.join([handler["command"], *handler["args"]]) if "args" in handler else handler["command"]
-        for group in groups
-        for handler in group["hooks"]
-    ]
+    return [handler["command"] for group in groups for handler in group["hooks"]]
 
 
 def start_init(cli):
@@ -40,18 +35,20 @@ def answer(child, shown, reply):
     child.sendline(reply)
 
 
-def test_with_no_terminal_it_shows_the_changes_and_makes_none(init, home, settings, schedulers):
+def test_with_no_terminal_it_names_the_changes_and_makes_none(init, home, settings, schedulers):
     out = init(stdin="y\ny\ny\n").out
-    assert all(words in out for words in ("--yes", "session-start", "hubtool tick", ".jarvis-hub-path"))
+    assert all(words in out for words in ("--yes", str(settings), "hubtool tick", ".jarvis-hub-path"))
+    assert "session-start" not in out and len(out.splitlines()) < 45
     assert not settings.exists()
     assert not (home / ".jarvis-hub-path").exists()
     assert not schedulers.running
 
 
-def test_on_a_terminal_each_change_is_shown_and_asked(init, cli, home, settings, schedulers):
+def test_on_a_terminal_each_change_is_asked_and_shown_on_request(init, cli, home, settings, schedulers):
     child = start_init(cli)
     answer(child, ".jarvis-hub-path", "y")
     answer(child, "hubtool tick", "n")
+    answer(child, "settings.json", "d")
     answer(child, "session-start", "")
     child.read()
     assert child.wait() == 0
@@ -129,7 +126,7 @@ def test_claude_config_dir_is_followed(init, home, monkeypatch):
 def test_a_new_hub_takes_over_the_hooks(init, cli, home, settings):
     init("--yes")
     cli("init", "--hub", home / "second", "--yes")
-    assert [command.split()[-1] for command in commands(settings, "Stop")] == [str(home / "second")]
+    assert [str(home / "second") in command for command in commands(settings, "Stop")] == [True]
 
 
 def test_a_hook_of_the_persons_own_is_neither_doubled_nor_removed(init, cli, settings):
@@ -204,3 +201,15 @@ def test_uninstalling_one_hub_leaves_anothers_job_and_hooks(init, cli, home, set
     cli("uninstall", "--hub", home / "other", "--yes")
     assert schedulers.running
     assert commands(settings, "Stop")
+
+
+def test_hooks_that_were_moved_to_a_project_are_not_doubled_and_are_removed(init, cli, logs, home, settings):
+    (home / "app/.claude").mkdir(parents=True)
+    git(home / "app", "init")
+    logs.session(cwd=home / "app").chat(1)
+    init("--yes")
+    moved = settings.rename(home / "app/.claude/settings.local.json")
+    init("--yes")
+    assert not settings.exists()
+    assert str(moved) in cli("uninstall", "--yes").out
+    assert not moved.exists()

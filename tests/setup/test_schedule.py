@@ -48,7 +48,9 @@ def test_the_printed_job_runs_in_an_empty_environment(cli, logs, home, monkeypat
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", "claude 50% home")
     monkeypatch.setenv("XDG_STATE_HOME", str(home / "my state"))
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up-key")
+    monkeypatch.setenv("PYTHONPATH", ".:")
     printed = cli("schedule", name, "--hub", AWKWARD).out.strip()
+    assert "PYTHONPATH" not in printed
     assert "made-up-key" not in printed
     assert "HUBTOOL_NOW" not in printed
     assert not schedulers.running
