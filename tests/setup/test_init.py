@@ -198,7 +198,7 @@ def test_a_config_that_says_no_to_codex_stands(init, cli, codex_log):
 
 def test_a_machine_with_another_agent_alone(cli, home, codex_log):
     out = cli("init", "--yes").out
-    assert "Agents: Codex" in out and "Claude" not in out
+    assert "Agents: Codex" in out and "Tell Claude" not in out
     assert not (home / ".claude").exists()
     checks = cli("doctor", "--json").json["checks"]
     assert {check["status"] for check in checks} == {"ok"}

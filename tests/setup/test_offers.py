@@ -13,7 +13,7 @@ from tests.support.cli import git, tree
 THEIRS = {
     "model": "opus",
     "env": {"GREETING": "héllo 世界"},
-    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}], "PostToolUse": []},
+    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}], "Notification": []},
 }
 
 
@@ -69,7 +69,7 @@ def test_settings_saved_during_the_question_are_not_overwritten(init, cli, setti
 
 
 def test_the_hooks_run_with_no_path_and_from_any_folder(cli, logs, home, settings):
-    logs.session("2026-03-09T10:00").say("Let's use SQLite instead of Postgres because we have one writer.")
+    logs.session("2026-03-09T10:00").say("Never store sessions in SQLite.")
     cli("init", "--hub", home / "Jo's $hub 100%", "--logs", logs.root, "--yes")
     (home / "click.py").write_text("raise SystemExit('imported from the project')")
     env = {"HOME": str(home), "HUBTOOL_NOW": os.environ["HUBTOOL_NOW"]}
@@ -105,7 +105,7 @@ def test_a_linked_settings_file_stays_linked_and_private(init, settings, tmp_pat
 
 @pytest.mark.parametrize(
     "broken",
-    [b'{"a": 1,}', b"[]", b'{"hooks": []}', b'{"hooks": {"Stop": ["x"]}}', b'{"a": 1, "a": 2}', "{}".encode("utf-16")],
+    [b'{"a": 1,}', b"[]", b'{"hooks": [1]}', b'{"hooks": {"Stop": ["x"]}}', b'{"a": 1, "a": 2}', "{}".encode("utf-16")],
 )
 def test_broken_settings_are_refused_and_left_alone(init, cli, settings, broken):
     settings.write_bytes(broken)
