@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from hubtool.cli import options
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
-from hubtool.model.spending import describe_use, model_use
+from hubtool.model.usage import describe_use, model_use
 from hubtool.recall.stats import describe, stats
 from hubtool.terminal import say, say_json
 

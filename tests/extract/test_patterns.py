@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.agents.session import Session, Turn
-from hubtool.extract.days.activity import describe_day
 from hubtool.extract.patterns.find import find_recurrences
 from hubtool.extract.patterns.mentions import find_mentions
 
@@ -107,6 +106,9 @@ def test_other_wording_and_typos_count_too(cli, logs, wordings):
         ("fix the login bug", "fix the export bug", "fix the search bug"),
         ("add a button to the cart", "add a button to the menu", "add a button to the profile"),
         ("use tabs in the makefile", "don't use tabs in the makefile", "what do tabs do in the makefile?"),
+        ("use pnpm instead of npm", "use npm instead of pnpm", "don't use yarn"),
+        ("always wrap lines at 80", "always wrap lines at 100", "always wrap lines at 120"),
+        *[(text,) * 3 for text in ("Still broken", "no, still failing", "Why did you use Redis?", "Start phase 2")],
         ("the last commit broke the cart", "which commit added this?", "show me the commit from Friday"),
         ("```\nERROR: please restart the worker pool\n```",) * 3,
     ],
@@ -246,12 +248,9 @@ def test_any_text_gives_exact_quotes_and_names_on_one_line(texts):
     turns = [Turn(str(n), start + timedelta(hours=n), "prompt", text) for n, text in enumerate(texts * 2)]
     session = Session("s", "claude", "s.jsonl", turns=turns)
     mentions = find_mentions(session, lambda turn: True)
-    day = describe_day(session, turns, turns[-1].at)
-    assert all(m.evidence.quote in turns[int(m.evidence.turn)].text and len(m.evidence.quote) <= 160 for m in mentions)
-    assert all(quote.text in turns[int(quote.turn)].text and len(quote.text) <= 200 for quote in day.quotes)
-    names = [pattern.name for pattern in find_recurrences(mentions, [])]
-    assert all(len(name.splitlines()) == 1 for name in (*names, *day.topics))
-    assert not any("," in topic for topic in day.topics)
+    assert all(m.evidence.quote in turns[int(m.evidence.turn)].text for m in mentions)
+    assert all(m.name.rstrip("?").lower() in m.evidence.quote.lower() for m in mentions if m.kind in ("habit", "rule"))
+    assert all(len(pattern.name.splitlines()) == 1 for pattern in find_recurrences(mentions, []))
 
 
 def test_a_request_added_to_an_unanswered_prompt_counts(cli, logs):

@@ -1,6 +1,13 @@
 """A pattern from its first mentions to its threshold line."""
 
+import shutil
+from pathlib import Path
+
 import pytest
+
+from hubtool.consolidate.mention_pool import pool_file
+from hubtool.context import read_context
+from hubtool.hub.location import find_hub
 
 WRITTEN = "# Patterns\n\n## Observed Patterns (3+ occurrences)\n\n## Tracking (<3 occurrences)\n\n{}\n\n"
 WRITTEN += "## Applied Suggestions\n\n## Dismissed\n\n{}\n"
@@ -60,3 +67,25 @@ def test_a_dismissed_pattern_does_not_return_reworded(cli, logs):
         sections = [section for section, _ in say_on(cli, logs, day, text)]
     assert set(sections) <= {"dismissed"}
     assert "PATTERN THRESHOLD" not in cli.read("CONTEXT.md")
+
+
+def holds(words):
+    return any(words.encode() in path.read_bytes().lower() for path in Path.home().rglob("*") if path.is_file())
+
+
+def test_a_dry_run_leaves_no_clause_waiting(cli, logs):
+    logs.session().say("please regenerate the zebra sitemap")
+    cli.consolidate("--dry-run")
+    shutil.rmtree(logs.root)
+    assert not holds("zebra")
+
+
+def test_a_purge_reaches_a_part_of_the_words_that_waits_from_another_turn(cli, logs):
+    logs.session().say("Never touch the zebra ledger, and always ask Mira before a restore.")
+    logs.session("2026-03-10T11:00").say("hello", "ask Mira before a restore")
+    cli.consolidate()
+    rule = next(item for item in cli.consolidate("--since", "2026-03-01")["items"] if "Mira" in item["text"])
+    pool = pool_file(find_hub(read_context(), cli.hub))
+    assert "Mira" in pool.read_text("utf-8")
+    cli.on_hub("forget", rule["id"], "--purge")
+    assert "Mira" not in pool.read_text("utf-8")

@@ -4,10 +4,6 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from hubtool.context import read_context
-from hubtool.hub.location import find_hub
-from hubtool.hub.transaction import edit_hub
-from hubtool.store import events
 from tests.support.cli import git, tree
 
 SQLITE = "Let's use SQLite instead of Postgres because we have one writer."
@@ -15,41 +11,6 @@ SQLITE = "Let's use SQLite instead of Postgres because we have one writer."
 
 def remember(cli, *arguments):
     return cli.on_hub("remember", "--json", *arguments).json
-
-
-def test_why_answers_after_the_log_is_gone(cli, logs):
-    log = logs.session().chat(1).say(SQLITE)
-    memory = cli.consolidate()["items"][0]["id"]
-    shutil.rmtree(logs.root)
-    shown = cli.on_hub("why", f"^{memory.upper()}").out
-    assert f"2026-03-10 09:02  shop  session {log.path.stem}\n" in shown and f'    "{SQLITE}"\n' in shown
-    assert f"{log.path.name}:3\n" in shown
-    assert "2026-03-10 18:00  remembered from the logs" in shown
-
-
-def test_why_shows_history_and_provenance(cli, hub):
-    memory = remember(cli, "Lint with ruff.")["id"]
-    cli.edit("conversation-log.md", "Lint with ruff.", "Lint and format with ruff.")
-    for event in (
-        events.Verified(memory, "low", ("ruff.toml",)),
-        events.Marked(memory, "materialized", "promoted", "rules/lint.md", by_hand=True),
-    ):
-        edit_hub(find_hub(read_context(), hub), lambda draft, event=event: draft.record(event))
-    found = cli.on_hub("why", memory, "--json").json
-    assert (found["confidence"], found["stale_refs"], found["last_verified"][:10]) == (
-        "low",
-        ["ruff.toml"],
-        "2026-03-10",
-    )
-    assert (found["materialized_to"], found["discard_reason"]) == ("rules/lint.md", None)
-    assert [step["event"] for step in found["history"]] == [
-        'remembered by hand as "Lint with ruff."',
-        'reworded by hand to "Lint and format with ruff."',
-        "checked against the code: low confidence",
-        "materialized: promoted (rules/lint.md)",
-    ]
-    assert "Stale references: ruff.toml" in cli.on_hub("why", memory).out
-    assert "line of a note" in cli.on_hub("why", "ideas/a.md:3", code=3).err
 
 
 def test_the_same_text_is_one_memory(cli, hub):

@@ -136,6 +136,7 @@ def _clause(words: list[Word], spans: list[Span], setting: _Setting) -> Clause |
         asked = _asked_verbs(words, main, verbs, setting)
         marks += [f"^{tag}" for at in asked for tag in words[at].tags]
         marks += [f"={tag}" for at in core if at not in asked or setting.unspaced for tag in words[at].tags]
+        marks += ["plain"] * all(words[at].tags or not words[at].term for at in core)
         marks += ["bare"] * (sum(words[at].term[:1].isalpha() or "character" in words[at].tags for at in main) == 1)
     return Clause(words, spans, start, main, core, verb, mood, tags.union(marks))
 
@@ -179,6 +180,8 @@ def _mood(words: list[Word], tags: frozenset[str], setting: _Setting) -> Mood:
         negated = not {"contrast", "pause"} <= tags and ("subject" not in first.tags or "ask" in tags)
     if negated:
         return "request" if {"pause", "use"} <= tags else "dont"  # "don't use this, use that"
+    if setting.question and "subject" in first.tags and not first.verb:  # "do we need to update it?"
+        return "question"
     if "ask" in tags or setting.described:
         return "request"
     if setting.carried:
