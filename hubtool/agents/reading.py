@@ -148,8 +148,8 @@ def drop_old_bookmarks(cache_dir: Path, before: float) -> None:
 
 
 def _put_in_order(session: Session) -> None:
-    lists: list[list[Any]] = [session.turns, session.replies, session.commands, session.signals]
-    for parts in lists:
+    parts: list[Any]
+    for parts in (session.turns, session.replies, session.commands, session.signals):
         parts.sort(key=attrgetter("at"))
         for part in parts:
             part.at = part.at.astimezone()

@@ -35,8 +35,8 @@ class Agent:
 
     name: str  # of its package, of its switch under [logs], and after `--agent`
     title: str
-    reads: str  # what is taken from its logs, in words
-    tells: str  # what its hooks give it, in words
+    reads = "turns, replies, commands and edits"
+    tells = "the brief, recall on a prompt, a forbidden command and a failure's learning"
     dialect: Dialect
     home_variable = ""
     log_folders: tuple[str, ...] = ()  # in its home

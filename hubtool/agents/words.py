@@ -26,7 +26,7 @@ _INJECTED = re.compile(
     rf"<(system[-_](?:reminder|instruction)|ide_(?:opened_file|selection)|session-start-hook|{_OWN_NOTES})>"
 )
 _PASTE_START = re.compile(r"<pasted_content( [^<>\n]{0,200})?>")
-_OWN_DENIAL = re.compile(rf"(?:[^\n]{{0,80}}\b(?:hook|Error)\b[^\n]{{0,200}}?: )?(?:<{_OWN_NOTES}>|hubtool: )")
+_OWN_DENIAL = re.compile(rf"(?:[^\n]{{0,80}}\bhook\b[^\n]{{0,80}}?: )?(?:<{_OWN_NOTES}>|hubtool: )")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _FEWEST_ARGUMENT_WORDS = 4
 

@@ -31,8 +31,6 @@ class _Dialect(Dialect):
 
 class _Claude(Agent):
     name, title = "claude", "Claude Code"
-    reads = "turns, replies, commands and edits"
-    tells = "the brief, recall on a prompt, a forbidden command and a failure's learning"
     dialect = _Dialect()
     home_variable = "CLAUDE_CONFIG_DIR"
     log_folders = ("projects",)

@@ -23,8 +23,6 @@ class _Dialect(Dialect):
 
 class _Codex(Agent):
     name, title = "codex", "Codex"
-    reads = "turns, replies, commands and edits"
-    tells = "the brief, recall on a prompt, a forbidden command and a failure's learning"
     dialect = _Dialect()
     home_variable = "CODEX_HOME"
     log_folders = ("sessions", "archived_sessions")

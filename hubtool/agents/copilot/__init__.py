@@ -1,0 +1,64 @@
+"""GitHub Copilot CLI: where its logs are, and its hooks."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from hubtool.agents.dialect import Answer, Dialect, Payload, Wire, decision, json_of, text_at
+from hubtool.agents.registry import Agent, Stamp
+
+SHELLS = {"bash": "bash", "powershell": "powershell"}
+
+
+class _Dialect(Dialect):
+    wires = (
+        Wire("sessionStart", "session-start"),
+        Wire("userPromptTransformed", "prompt"),
+        Wire("preToolUse", "tool", "|".join(SHELLS)),
+        Wire("postToolUse", "tool-failed", "|".join(SHELLS)),
+    )
+
+    def read(self, given: Mapping[str, Any], env: Mapping[str, str]) -> Payload:
+        tool, output = text_at(given, "toolName"), text_at(given, "toolResult", "textResultForLlm")
+        ending = output.rstrip().rpartition("\n")[2]
+        has_exit = ending.startswith("<") and " with exit code " in ending
+        return Payload(
+            session_id=text_at(given, "sessionId"),
+            cwd=text_at(given, "cwd"),
+            source=text_at(given, "source").replace("new", "startup"),
+            prompt=text_at(given, "prompt"),
+            tool_name=tool,
+            shell=SHELLS.get(tool, ""),
+            command=text_at(given, "toolArgs", "command"),
+            error=output.rpartition(ending)[0] if has_exit else output,
+            failed=has_exit and not ending.endswith(" 0>"),
+            can_ask=True,  # with nobody to ask, it denies
+            kept=text_at(given, "transformedPrompt"),
+        )
+
+    def write(self, hook: str, payload: Payload, answer: Answer) -> str:
+        if payload.kept:
+            return json_of(modifiedTransformedPrompt=answer.notes and f"{payload.kept}\n\n{answer.notes}")
+        return json_of(additionalContext=answer.notes, **decision(answer))
+
+
+class _Copilot(Agent):
+    name, title = "copilot", "Copilot CLI"
+    dialect = _Dialect()
+    home_variable = "COPILOT_HOME"
+    log_folders = ("session-state",)
+
+    def owns(self, path: str) -> bool:
+        return path.endswith("/events.jsonl") or (path.endswith(".jsonl") and "/session-state/" in path)
+
+    def logs_in(self, path: str, status: os.stat_result) -> list[Stamp]:
+        """Each session has a folder. Early releases wrote one file for each, beside those folders."""
+        folder, name = f"/{path}".replace(os.sep, "/").rsplit("/", 2)[1:]
+        if name.lower() == "events.jsonl":
+            name = f"{folder}.jsonl"
+        elif folder not in self.log_folders:
+            return []
+        return [Stamp(name, status.st_size, status.st_mtime_ns)]
+
+
+AGENT = _Copilot()
