@@ -207,8 +207,10 @@ def _stance(text: str) -> _Stance:
             heads |= head
             denies |= bool(head) and marker.lastgroup in (None, "removal")
     wanted, refused = map(frozenset, sides)
-    is_vague = bool(_AGAINST.search(folded(text)))
-    return _Stance(wanted, refused, frozenset(heads), denies, is_against or is_vague, is_vague)
+    is_vague = bool(_AGAINST.search(_NEGATION.sub("", folded(text))))
+    return _Stance(
+        wanted, refused, frozenset(heads), denies, is_against or bool(_AGAINST.search(folded(text))), is_vague
+    )
 
 
 def _facts(text: str) -> Iterator[str]:

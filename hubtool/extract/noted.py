@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from hubtool.agents.session import Session, Turn
+from hubtool.agents.session import Session
 from hubtool.extract.citations import Citable, Quoted
 from hubtool.extract.grounding import (
     CODE,
@@ -30,6 +30,7 @@ from hubtool.text.letters import folded
 from hubtool.text.words import terms, tokens
 
 _LABEL = "Noted for next time"
+_TURNS_KEPT = 8  # before the one that is answered
 _MOST = 3  # of one turn
 _SHORT_REPLY = 100  # characters; so short a one may be kept only as the turn's `after`
 _WITHIN_AN_EXCHANGE = ("answer", "rejection", "queued", "approval")
@@ -52,6 +53,16 @@ class Note(NamedTuple):
     is_taken_back: bool
 
 
+class _Talk(NamedTuple):
+    source: Citable
+    ran: str  # the agent's commands since the turn before
+
+    @property
+    def done(self) -> str:
+        """Those, and its last words."""
+        return self.source.turn.before
+
+
 def find_notes(session: Session) -> list[Note]:
     numbers = {turn.id: number for number, turn in enumerate(session.turns)}
     replies = [(reply.turn, reply.text) for reply in session.replies if reply.kind == "reply"]
@@ -61,9 +72,9 @@ def find_notes(session: Session) -> list[Note]:
     )
     notes: list[Note] = []
     for number, rule in lines:
-        quoted = next(filter(None, (_bearing(rule, source) for source in _exchange(session, number))), None)
+        quoted = next(filter(None, (_bearing(rule, talk) for talk in _exchange(session, number))), None)
         if quoted and sum(note.evidence.turn == quoted.source.turn.id for note in notes) < _MOST:
-            is_taken_back = any(_takes_back(Citable(session, n), rule) for n in range(len(numbers))[number + 1 :][:1])
+            is_taken_back = number + 1 < len(session.turns) and _takes_back(Citable(session, number + 1), rule)
             notes.append(Note(rule, quoted.evidence, quoted.start, is_taken_back))
     return notes
 
@@ -76,68 +87,63 @@ def _rules_in(reply: str) -> Iterator[str]:
             yield tidy(found["rule"].rstrip().removesuffix(unclosed))
 
 
-def _exchange(session: Session, number: int) -> Iterator[Citable]:
-    """The turns that a reply answers, the last first. None has an agent's note in its context, to vouch for itself."""
-    start = max(number - 8, 0)
-    turns = [replace(turn, before=_unnoted(turn.before), after="") for turn in session.turns[start : number + 1]]
-    for place in reversed(range(len(turns))):
-        yield Citable(replace(session, turns=turns, title=""), place)
-        if turns[place].channel not in _WITHIN_AN_EXCHANGE:
+def _exchange(session: Session, number: int) -> Iterator[_Talk]:
+    """The turns that a reply answers, the last first. No noted line stands beside them, to vouch for itself."""
+    turns = session.turns[max(number - _TURNS_KEPT, 0) : number + 1]
+    turns = [replace(turn, before=re.sub(f"(?i){_LABEL}.*", "", turn.before), after="") for turn in turns]
+    while turns:
+        turn = turns.pop()
+        ran = "\n".join(command.text for command in session.commands if command.turn == (turns[-1].id if turns else ""))
+        told = replace(session, turns=[*turns, replace(turn, before=f"{turn.before}\n{ran}")], title="")
+        yield _Talk(Citable(told, len(turns)), ran)
+        if turn.channel not in _WITHIN_AN_EXCHANGE:
             return
 
 
-def _unnoted(reply: str) -> str:
-    return re.sub(f"(?i){_LABEL}.*", "", reply)
-
-
-def _bearing(rule: str, source: Citable) -> Quoted | None:
+def _bearing(rule: str, talk: _Talk) -> Quoted | None:
     """The sentence that best bears the rule out, if the turn does."""
-    own = [each for each in source.sentences() if not _cue("question").search(folded(each.said))]
-    about, done = _topic(rule) or substance(rule), _just_done(source)
-    best = max(own, key=lambda each: len(about & _known(each.said)), default=None)
-    if best is None:
+    own = [each for each in talk.source.sentences() if not _has("question", each.said)]
+    about = _topic(rule) or substance(rule)
+    if (best := max(own, key=lambda each: len(about & _known(each.said)), default=None)) is None:
         return None
     near = [each.said for each in own[max(own.index(best) - 2, 0) : own.index(best) + 3]]
-    related = [said for said in near if about & _known(said)]
-    is_refusal = is_declined(near[0]) or source.turn.channel == "rejection"
-    if not related:  # a bare no can only forbid what the agent has just done
-        is_ban = about <= refused_in(rule) and about & terms(done) and _names_nothing_new(rule, "", done)
-        is_bare = is_refusal and len(_topic(" ".join(near))) < 2
-        return best if is_bare and is_ban and is_borne_out(rule, "no", _having(source, done)) else None
-    theirs = " ".join(said for said in near if said in related or len(_topic(said)) < 3)
-    is_ban = not _topic(rule) - refused_in(rule) and is_against(rule)
-    if is_ban and not (is_refusal or is_against(theirs) or _cue("condition").search(folded(theirs))):
-        return None
-    is_guidance = is_refusal or bool(_cue("guidance").search(folded(theirs)))
-    if not _names_nothing_new(rule, theirs, done) or not _keeps_to_topic(rule, theirs, done, is_guidance=is_guidance):
-        return None
-    return best if is_borne_out(rule, theirs, _having(source, done)) else None
+    theirs = " ".join(said for said in near if about & _known(said) or len(_topic(said)) < 3)
+    is_refusal = is_declined(near[0]) or talk.source.turn.channel == "rejection"
+    is_ban = about <= refused_in(rule)
+    if about.isdisjoint(_known(theirs)):  # a bare no can only forbid what the agent has just done
+        fits, theirs = is_ban and is_refusal and len(_topic(" ".join(near))) < 2 and about <= terms(talk.done), "no"
+    elif is_ban and not (is_refusal or is_against(theirs) or _has("condition", theirs)):
+        fits = False
+    elif is_refusal or _has("guidance", theirs):
+        fits = _is_paraphrase(rule, _known(theirs), terms(talk.done))
+    else:  # a plain order bears out only its own words
+        fits = about <= _known(theirs) | (terms(talk.done) & refused_in(rule)) and not _ADDRESS.search(theirs)
+    return best if fits and _names_nothing_new(rule, theirs, talk) and is_borne_out(rule, theirs, talk.source) else None
 
 
-def _names_nothing_new(rule: str, theirs: str, done: str) -> bool:
+def _is_paraphrase(rule: str, known: frozenset[str], done: frozenset[str]) -> bool:
+    """Half of it is the person's, and some of each clause that asks for anything. A reason may be the agent's own."""
+    clauses, forbidden = [each for each in _CLAUSE.split(folded(rule)) if not _REASON.match(each)], refused_in(rule)
+    asked = (terms(clause) - _words("frame") - forbidden for clause in clauses if _topic(clause) - forbidden)
+    if any(len(words) > 1 and words.isdisjoint(known) for words in asked):
+        return False
+    whole = _topic(" ".join(clauses))
+    subject = next(filter(None, map(_topic, rule.split())), frozenset())
+    is_new_ban = whole <= forbidden and subject.isdisjoint(known | done)
+    return not is_new_ban and len(whole - known - done) <= len(whole & known)
+
+
+def _names_nothing_new(rule: str, theirs: str, talk: _Talk) -> bool:
     """Each command, address and risky act that the rule asks for is the person's. Any may be forbidden."""
     known, forbidden = terms(theirs.replace("://", " ")), refused_in(rule)
-    unsaid = _words("risky") - known - forbidden
+    unsaid = _words("risky") - known - forbidden - terms(talk.ran)
     for code in (*CODE.findall(rule), *_ADDRESS.findall(CODE.sub(" ", rule))):
         words = terms(code.replace("://", " "))
         is_theirs = set(tokens(code)) <= set(tokens(theirs)) and not set(code) & set("|;&$<>") - set(theirs)
-        is_fuller = words & known and words.isdisjoint(unsaid) and code in done and not _ADDRESS.search(code)
-        if not (is_theirs or is_fuller or (words & forbidden and words <= forbidden | known)):
+        is_fuller = words & known and words <= known | terms(talk.ran) and not _ADDRESS.search(code)
+        if not (is_theirs or is_fuller or (words & forbidden and words <= forbidden | known | terms(talk.ran))):
             return False
     return unsaid.isdisjoint(terms(_OCCASION.sub(" ", folded(rule))))
-
-
-def _keeps_to_topic(rule: str, theirs: str, done: str, *, is_guidance: bool) -> bool:
-    """Guidance may be paraphrased, if half of each clause is from the talk. A plain order bears out only its words."""
-    known, forbidden = _known(theirs), refused_in(rule)
-    talked = known | terms(done)
-    if not is_guidance:
-        return _topic(rule) <= known | (talked & forbidden) and not _ADDRESS.search(theirs)
-    clauses = [_topic(clause) for clause in _CLAUSE.split(folded(rule)) if not _REASON.match(clause)]
-    whole = frozenset().union(*clauses)
-    is_foreign = any(len(words - talked) > 1 and words.isdisjoint(known) and words - forbidden for words in clauses)
-    is_new_ban = whole & forbidden and (whole & forbidden).isdisjoint(talked)
-    return not is_foreign and not is_new_ban and len(whole - talked) <= len(whole & known)
 
 
 def _topic(text: str) -> frozenset[str]:
@@ -150,17 +156,6 @@ def _known(said: str) -> frozenset[str]:
     return found.union(*(group for group in map(terms, _listed()["alike"]) if group & found))
 
 
-def _just_done(source: Citable) -> str:
-    """The agent's last words and commands before the turn."""
-    earlier = source.session.turns[source.number - 1].id if source.number else ""
-    return "\n".join([source.turn.before, *(each.text for each in source.session.commands if each.turn == earlier)])
-
-
-def _having(source: Citable, done: str) -> Citable:
-    turns: list[Turn] = [*source.session.turns[: source.number], replace(source.turn, before=done)]
-    return Citable(replace(source.session, turns=turns), source.number)
-
-
 def _takes_back(following: Citable, rule: str) -> bool:
     said = [each.said for each in following.sentences()[:3]]
     if following.turn.answers or not said:
@@ -169,7 +164,13 @@ def _takes_back(following: Citable, rule: str) -> bool:
         rest, is_once = _cue("just_once").subn("", sentence)
         if _cue("retraction").search(sentence) or (is_once and len(substance(rest) - terms(rule)) < 2):
             return True
-    return bool(_cue("second_thoughts").search(folded(said[0]))) and any(is_opposite(rule, each) for each in said)
+    about = _topic(_CLAUSE.split(folded(rule))[0])
+    is_about_it = any(is_opposite(rule, each) or 2 * len(about & terms(each)) > len(about) for each in said)
+    return _has("second_thoughts", said[0]) and is_about_it
+
+
+def _has(cue: str, said: str) -> bool:
+    return bool(_cue(cue).search(folded(said)))
 
 
 @cache

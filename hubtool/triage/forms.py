@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import NamedTuple
 
-from hubtool.extract.patterns.advice import has_command, recommendation
+from hubtool.extract.patterns.described import has_command, recommendation
 from hubtool.extract.patterns.steps import EDIT, Followed, usual_steps
 from hubtool.hub.draft import Draft
 from hubtool.hub.session_notes import read_record, record_id

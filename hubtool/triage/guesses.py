@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from math import log2
 
+from hubtool.extract.patterns.described import is_errand
 from hubtool.extract.patterns.mentions import is_instruction
-from hubtool.extract.patterns.routines import is_standing
 from hubtool.kinds.trust import is_trusted
 from hubtool.store.facts import Fact
 from hubtool.store.state import Memories, Memory
@@ -82,7 +82,7 @@ def _sayings(memory: Memory) -> Iterator[Hashable]:
 def _is_rule(memory: Memory) -> bool:
     """A habit counts if it is a way to work, and a decision once it has been made in two sessions."""
     if memory.kind == "habit":
-        return bool(is_standing(memory.remembered.key))
+        return not is_errand(memory.text, memory.remembered.key)
     return memory.kind in ("preference", "rule") or (memory.kind == "decision" and _sessions(memory) > 1)
 
 

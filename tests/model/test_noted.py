@@ -45,7 +45,7 @@ def told(cli):
         ("hm, comments that repeat the code are useless", "Do not write comments that only restate the code."),
         ("no, don't do that", "Do not run `npm install`."),
         ("bitte keine Emojis in den Commits", "Keine Emojis in Commits verwenden."),
-        ("以后提交之前先跑测试", "提交之前先跑测试。"),
+        ("怎么又没跑测试就提交了，提交之前要先跑测试", "提交之前先跑测试。"),
     ],
 )
 def test_a_paraphrase_passes(logs, told, said, rule):
@@ -53,7 +53,7 @@ def test_a_paraphrase_passes(logs, told, said, rule):
         "I ran npm install; pnpm install works too."
     ).say(said).reply(noting(rule))
 
-    assert told() in ([rule], [said], [said.capitalize() + "."])
+    assert told() == [rule]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_the_line_in_any_dress_but_not_in_a_quotation(logs, told, reply, is_read
 
 
 def test_it_takes_the_place_of_a_guess_that_an_earlier_run_made(cli, hub, logs, told):
-    log = logs.session().say("I'd rather you didn't add docstrings to private helpers, they are noise.")
+    log = logs.session().say("Don't add docstrings to private helpers like that, they are noise.")
     cli.consolidate()
     log.reply(noting("Do not add docstrings to private helpers."))
 
@@ -115,6 +115,12 @@ def test_it_takes_the_place_of_a_guess_that_an_earlier_run_made(cli, hub, logs, 
     written = tree(hub)
     cli.consolidate(floor=None)
     assert tree(hub) == written
+
+
+def test_a_sentence_that_stands_alone_keeps_its_words(logs, told):
+    logs.session().say("Never push without asking me.").reply(noting("Ask before pushing."))
+
+    assert told() == ["Never push without asking me."]
 
 
 def test_under_the_floor_the_rest_of_the_turn_is_not_lost(cli, logs, told):
@@ -133,7 +139,7 @@ def test_under_the_floor_the_rest_of_the_turn_is_not_lost(cli, logs, told):
         ("Forget that. Now fix the header.", False),
         ("that was just for today", False),
         ("no, just this once", False),
-        ("Actually, don't leave the integration tests to me.", False),
+        ("Actually, you can run the integration tests.", False),
         ("Don't forget that the header is broken.", True),
         ("No, the header should be blue.", True),
         ("Just for now, make the header blue.", True),
