@@ -7,6 +7,7 @@ import click
 from hubtool.cli import options
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
+from hubtool.model.route import note_route
 from hubtool.setup.changes import show_diffs
 from hubtool.setup.schedulers import EVERY_MINUTES, SCHEDULERS, install_job, job_for
 from hubtool.terminal import say
@@ -33,6 +34,8 @@ def command(
         job = job_for(find_hub(context, hub_path, may_be_new=True), logs)
         if not install:
             say(scheduler.render(job))
+            if not dry_run:
+                note_route(context)  # for the job, once it is pasted
             return
         changes, outcome = install_job(name, job, context), f"{name} runs `hubtool tick` every {EVERY_MINUTES} minutes."
     show_diffs(changes)
@@ -41,4 +44,6 @@ def command(
         return
     for change in changes:
         change.apply()
+    if install and not dry_run:
+        note_route(context)
     say(f"{'Done' if changes else 'Nothing to do'}: {outcome}")

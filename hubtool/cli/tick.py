@@ -24,6 +24,8 @@ def command(hub_path: Path | None, logs: tuple[Path, ...], dry_run: bool, settin
 
     `hubtool doctor` shows that log. On a terminal it prints its entries too.
     """
+    from hubtool.model.route import has_route
+    from hubtool.setup.schedulers import installed_jobs
     from hubtool.upkeep.heartbeat import heartbeat
     from hubtool.upkeep.tick import tick
 
@@ -33,11 +35,13 @@ def command(hub_path: Path | None, logs: tuple[Path, ...], dry_run: bool, settin
         os.environ[name] = value
     sys.stdout, sys.stderr = sys.stdout or StringIO(), sys.stderr or StringIO()  # pythonw has neither
     if dry_run:
-        beat = heartbeat(find_hub(read_context(), hub_path, may_be_new=True), logs, dry_run=True, scheduled=True)
+        beat = heartbeat(find_hub(read_context(), hub_path, may_be_new=True), logs, dry_run=True, caller="tick")
         say(beat.diff + (f"{beat.consolidation}\n{beat.text}".strip() or "A tick has nothing to do now."))
         error = beat.error
     else:
-        entries, error = tick(read_context(), hub_path, logs)
+        context = read_context()
+        is_job = not sys.stdout.isatty() and bool(has_route(context) or installed_jobs(context))
+        entries, error = tick(context, hub_path, logs, "job" if is_job else "tick")
         for entry in entries if sys.stdout.isatty() else ():
             say(entry)
     if error:

@@ -9,9 +9,7 @@ from msgspec import Struct
 from hubtool.config import Config, load_config
 from hubtool.context import Context
 from hubtool.errors import HubUnreachable
-from hubtool.hub.place import POINTER as POINTER
-from hubtool.hub.place import fingerprint
-from hubtool.storage import read_optional
+from hubtool.hub.place import fingerprint, hub_place
 
 
 class Hub(Struct, frozen=True, dict=True):  # a dataclass would slow each hook
@@ -63,7 +61,8 @@ class Hub(Struct, frozen=True, dict=True):  # a dataclass would slow each hook
 
 def find_hub(context: Context, option: Path | None, *, may_be_new: bool = False) -> Hub:
     """The hub. With `may_be_new`, one named by `--hub` or the default need not exist yet; nothing is created here."""
-    root, named_by = hub_location(context, option)
+    place, named_by = hub_place(None if option is None else str(option))
+    root = Path(place)
     if not root.is_dir():
         if root.exists():
             raise HubUnreachable(f"The hub {root} is a file. Name a folder.")
@@ -78,18 +77,4 @@ def find_hub(context: Context, option: Path | None, *, may_be_new: bool = False)
 
 def unopened_hub(context: Context, option: Path | None) -> Hub:
     """The hub's place with default settings, for work that goes on when it is missing or its config is broken."""
-    return Hub(hub_location(context, option)[0].resolve(), Config(), context)
-
-
-def hub_location(context: Context, option: Path | None) -> tuple[Path, str | None]:
-    """The hub's path, and the variable or pointer file that named it, if one did."""
-    if option is not None:
-        return option.expanduser(), None
-    if variable := context.env.get("JARVIS_HUB", "").strip():
-        return Path(variable).expanduser(), "JARVIS_HUB"
-    pointed = (read_optional(context.home / POINTER) or b"").decode("utf-8-sig", "replace").strip().strip("\"'")
-    if "\0" in pointed:
-        raise HubUnreachable(f"~/{POINTER} is not UTF-8 text. Save it as UTF-8.")
-    if pointed:
-        return context.home / Path(pointed.splitlines()[0]).expanduser(), f"~/{POINTER}"
-    return context.home / "jarvis-hub", None
+    return Hub(Path(hub_place(None if option is None else str(option))[0]).resolve(), Config(), context)

@@ -19,13 +19,13 @@ from hubtool.context import Context
 from hubtool.environment import find_program
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
-from hubtool.hub.location import Hub, hub_location
+from hubtool.hub.location import Hub
 from hubtool.hub.projects import known_checkouts
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub
 from hubtool.setup.changes import Change, config_of, diff_of, file_change
 from hubtool.setup.diagnosis import Check
-from hubtool.setup.invocation import command_for, invocation, paths_after, serves
+from hubtool.setup.invocation import command_for, invocation, is_default, paths_after, serves
 from hubtool.terminal import counted
 
 _WARNING_DAYS = 7
@@ -133,7 +133,7 @@ def _fault(settings: Settings, hub: Hub) -> Fault | None:
             return Fault("warning", "both the plugin and your settings have the hooks, so each runs twice.", fix)
         if not find_program("hubtool"):
             return Fault("error", "the plugin runs `hubtool`, which is not on PATH.", "Add its folder to PATH.")
-        if hub_location(hub.context, None)[0].resolve() != hub.root:
+        if not is_default(hub):
             return Fault("warning", "the plugin uses another hub.", f"Run {init}, and let it write the pointer.")
         return None
     for hook in (hook for hook in hooks if hook.command):

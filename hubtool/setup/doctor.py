@@ -22,7 +22,8 @@ from hubtool.hub.safety import require_merged
 from hubtool.hub.sources import hub_log_places, hub_logs
 from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import load_machine_config, machine_config_path
-from hubtool.model.spending import describe_use, model_use
+from hubtool.model.usage import describe_use, model_use
+from hubtool.recall.stats import summary
 from hubtool.setup import agent_hooks
 from hubtool.setup.diagnosis import Check, failed, when
 from hubtool.setup.invocation import command_for, fault_in
@@ -84,7 +85,7 @@ def _hub(hub: Hub) -> Check:
     if merges := proposed_merges(draft, project_namer(hub, draft.memories.facts)):
         detail = f"{counted(len(merges), 'project')}, such as {merges[0].project}, may be part of another."
         return Check("hub", "warning", detail, f"Run {command_for(hub, 'projects')}.")
-    return Check("hub", "ok", f"{hub.root}: {counted(len(draft.memories.by_id), 'memory', 'memories')}")
+    return Check("hub", "ok", f"{hub.root}: {summary(draft.memories)}")
 
 
 def _machine_config(context: Context) -> Check:
@@ -165,4 +166,4 @@ def _schedule(hub: Hub, logs: Sequence[Path]) -> Check:
 def _latest(entries: list[str]) -> list[str]:
     summaries = [entry for entry in entries if entry.partition("\n")[0].endswith(SUMMARIES)]
     latest = entries[-_SHOWN_ENTRIES:]
-    return [summary for summary in summaries[-1:] if summary not in latest] + latest
+    return [each for each in summaries[-1:] if each not in latest] + latest

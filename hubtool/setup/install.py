@@ -24,15 +24,17 @@ from hubtool.errors import HubtoolError
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.git import ask_git, git_path, require_trusted, run_git
-from hubtool.hub.location import Hub, hub_location, unopened_hub
-from hubtool.hub.place import POINTER
+from hubtool.hub.location import Hub, unopened_hub
+from hubtool.hub.place import POINTER, pointed_place
 from hubtool.hub.project_lookup import stored_facts
 from hubtool.hub.project_notes import made_name, notes_of
 from hubtool.hub.projects import NO_PROJECT, project_at, stored_projects
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.model.offer import offer_model
-from hubtool.recall.brief import brief
+from hubtool.model.route import note_route
+from hubtool.recall.brief_facts import brief
+from hubtool.recall.stats import summary
 from hubtool.setup import agent_hooks
 from hubtool.setup.changes import Change, Offers, config_of, file_change
 from hubtool.setup.invocation import command_for, serves
@@ -74,7 +76,9 @@ def install(hub: Hub, logs: Sequence[Path], offers: Offers) -> None:
     offers.make("Make this the hub that commands use without --hub", _point_to(hub))
     with _warning("Nothing is scheduled.", "`hubtool schedule --help` shows how to add the job later."):
         changes = install_job(usual_scheduler(hub.context), job_for(hub, logs), hub.context)
-        offers.make(f"Run `hubtool tick` every {EVERY_MINUTES} minutes, to keep the hub current", changes)
+        is_agreed = offers.make(f"Run `hubtool tick` every {EVERY_MINUTES} minutes, to keep the hub current", changes)
+        if (is_agreed or not changes) and not offers.dry_run:
+            note_route(hub.context)
     faults = _offer_each(offers, [partial(agent_hooks.install, agent, hub, logs) for agent in present])
     may_ask = offers.can_ask and not offers.yes and not offers.dry_run
     offer_model(hub, logs, backfill, may_ask=may_ask)
@@ -201,7 +205,7 @@ def _git_change(act: Callable[[Hub, bool], list[hooks.Change]], hub: Hub) -> lis
 
 def _point_to(hub: Hub) -> list[Change]:
     context = hub.context
-    if _leads_to(context, hub.root):
+    if _is_pointed_to(hub):
         return []
     [change] = file_change(context.home / POINTER, os.fsencode(hub.root) + b"\n")
 
@@ -216,7 +220,7 @@ def _point_to(hub: Hub) -> list[Change]:
 def _point_back(hub: Hub) -> list[Change]:
     """Put back what stood there before `init`. A pointer that the person wrote stays."""
     before = read_optional(hub.state_dir / _EARLIER_POINTER)
-    if before is None or not _leads_to(hub.context, hub.root):
+    if before is None or not _is_pointed_to(hub):
         return []
     changes = file_change(hub.context.home / POINTER, before or None)
 
@@ -227,9 +231,9 @@ def _point_back(hub: Hub) -> list[Change]:
     return [change._replace(apply=apply) for change in changes]
 
 
-def _leads_to(context: Context, root: Path) -> bool:
+def _is_pointed_to(hub: Hub) -> bool:
     """Whether a program without JARVIS_HUB finds this hub."""
-    return hub_location(context._replace(env={}), None)[0].resolve() == root
+    return Path(pointed_place()[0]).resolve() == hub.root
 
 
 def _welcome(hub: Hub, offers: Offers, may_ask: bool) -> None:
@@ -240,7 +244,7 @@ def _welcome(hub: Hub, offers: Offers, may_ask: bool) -> None:
         say()
         review_guesses(hub)
     memories = read_hub(hub).memories
-    above, below = [f"\nThe hub is ready: {counted(len(memories.by_id), 'memory', 'memories')}."], [""]
+    above, below = [f"\nThe hub is ready: {summary(memories)}."], [""]
     if projects := _by_recent_work(memories):
         above.append(f"Projects: {', '.join(projects[:_MOST_NAMED])}{', …' * (len(projects) > _MOST_NAMED)}")
     if guesses := len(likeliest_guesses(memories)):

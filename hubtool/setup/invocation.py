@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from hubtool.hub.location import Hub, hub_location
+from hubtool.hub.location import Hub
+from hubtool.hub.place import hub_place
 
 # Schedulers and agents start in folders whose files Python must not import.
 MODULE = ("-P", "-m", "hubtool")
@@ -45,4 +46,4 @@ def command_for(hub: Hub, words: str, logs: Sequence[Path] = ()) -> str:
 
 
 def is_default(hub: Hub) -> bool:
-    return hub_location(hub.context, None)[0].resolve() == hub.root
+    return Path(hub_place(None)[0]).resolve() == hub.root

@@ -31,6 +31,7 @@ from hubtool.upkeep.provenance import check_provenance, record_checks
 from hubtool.upkeep.summaries import day_summary, week_summary
 
 Mode = Literal["QUIET", "WEEKLY", "END-OF-DAY", "WORK-HOURS"]
+Caller = Literal["heartbeat", "tick", "job"]  # a job is a tick that lacks the variables of the person's shell
 
 NOTHING_TO_DO = "No pending work in this window."
 _LABEL = "Learnings extraction"
@@ -52,7 +53,7 @@ class Beat(Struct, omit_defaults=True):
 
     mode: Mode
     text: str = ""
-    consolidation: str = ""  # what a scheduled one did, apart from the text
+    consolidation: str = ""  # what a tick's did, apart from the text
     lifecycle: Lifecycle | None = None
     provenance: Provenance | None = None
     changed: list[str] = []  # markdown files
@@ -82,16 +83,17 @@ def _minutes(time_of_day: str) -> int:
     return int(hours) * 60 + int(minutes)
 
 
-def heartbeat(hub: Hub, logs: Sequence[Path], *, dry_run: bool = False, scheduled: bool = False) -> Beat:
-    """A scheduled one also consolidates once each calendar day, at any hour."""
+def heartbeat(hub: Hub, logs: Sequence[Path], *, dry_run: bool = False, caller: Caller = "heartbeat") -> Beat:
+    """A tick's also consolidates once each calendar day, at any hour."""
+    is_tick = caller != "heartbeat"
     beat = Beat(mode_at(hub.context.now, hub.config.heartbeat))
     lines, has_work = list[str](), False
     hours = hub.config.heartbeat.consolidate_hours
-    if _is_due(hub, beat.mode, scheduled):
-        lines, has_work = _consolidate(hub, logs, beat, dry_run, scheduled)
-    elif beat.mode == "WORK-HOURS" and not scheduled:
+    if _is_due(hub, beat.mode, is_tick):
+        lines, has_work = _consolidate(hub, logs, beat, dry_run, caller)
+    elif beat.mode == "WORK-HOURS" and not is_tick:
         lines, has_work = [f"{_LABEL}: skipped (last run < {hours}h ago)"], _has_unread(hub, logs)
-    if scheduled:
+    if is_tick:
         beat.consolidation, lines, has_work = "\n".join(lines), [], False
     if beat.mode == "QUIET" or not hub.root.is_dir():
         return beat
@@ -104,9 +106,9 @@ def heartbeat(hub: Hub, logs: Sequence[Path], *, dry_run: bool = False, schedule
     return beat
 
 
-def _is_due(hub: Hub, mode: Mode, scheduled: bool) -> bool:
+def _is_due(hub: Hub, mode: Mode, is_tick: bool) -> bool:
     now, last = hub.context.now, load_health(hub).last_success
-    if scheduled and not (last and last.astimezone().date() == hub.context.today):
+    if is_tick and not (last and last.astimezone().date() == hub.context.today):
         return True
     if mode != "WORK-HOURS":
         return False
@@ -125,13 +127,14 @@ def _has_unread(hub: Hub, logs: Sequence[Path]) -> bool:
         return False
 
 
-def _consolidate(hub: Hub, logs: Sequence[Path], beat: Beat, dry_run: bool, scheduled: bool) -> tuple[list[str], bool]:
+def _consolidate(hub: Hub, logs: Sequence[Path], beat: Beat, dry_run: bool, caller: Caller) -> tuple[list[str], bool]:
     """Its lines, and whether they are news. A failure goes into `beat`, so that the other steps still run."""
     try:
-        advisor = default_advisor(hub, logs, scheduled=scheduled) if may_ask_model(hub) and not dry_run else None
+        may_ask = may_ask_model(hub) and not dry_run
+        advisor = default_advisor(hub, logs, scheduled=caller == "job") if may_ask else None
         report, diff = consolidate(hub, Request(logs, dry_run=dry_run, advisor=advisor))
     except (HubtoolError, OSError) as error:
-        if isinstance(error, NoLogs) and not scheduled:
+        if isinstance(error, NoLogs) and caller == "heartbeat":
             beat.warnings.append(str(error))
             return [f"{_LABEL}: no logs found"], False
         beat.error = str(error)

@@ -14,7 +14,7 @@ from hubtool.context import Context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub, find_hub, unopened_hub
 from hubtool.storage import load_record, read_optional, save_record, write_atomically
-from hubtool.upkeep.heartbeat import NOTHING_TO_DO, heartbeat
+from hubtool.upkeep.heartbeat import NOTHING_TO_DO, Caller, heartbeat
 
 SUMMARIES = ("END-OF-DAY", "WEEKLY")  # the labels that are logged once a day
 LONGEST_LOG = 100_000  # characters
@@ -28,21 +28,21 @@ class LastTick(Struct, frozen=True):
     logged: dict[str, str] = {}  # that day's latest entry under each label
 
 
-def tick(context: Context, hub_path: Path | None, logs: Sequence[Path]) -> tuple[list[str], str]:
+def tick(context: Context, hub_path: Path | None, logs: Sequence[Path], caller: Caller) -> tuple[list[str], str]:
     """What the log gained, and any failure, even that of finding the hub. It does nothing while another is running."""
     place = unopened_hub(context, hub_path)
     place.state_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
     try:
         with filelock.FileLock(place.state_dir / "tick.lock", timeout=0):
-            printed = _labelled_texts(place, hub_path, logs)
+            printed = _labelled_texts(place, hub_path, logs, caller)
             return _write_log(place, printed), printed["error"]
     except filelock.Timeout:
         return [], ""
 
 
-def _labelled_texts(place: Hub, hub_path: Path | None, logs: Sequence[Path]) -> dict[str, str]:
+def _labelled_texts(place: Hub, hub_path: Path | None, logs: Sequence[Path], caller: Caller) -> dict[str, str]:
     try:
-        beat = heartbeat(_open_hub(place, hub_path), logs, scheduled=True)
+        beat = heartbeat(_open_hub(place, hub_path), logs, caller=caller)
     except (HubtoolError, OSError) as error:
         return {"error": str(error)}
     except Exception as error:  # no one watches a job, so a bug must reach the log too

@@ -102,7 +102,9 @@ def test_install_again_and_remove(cli, home, schedulers, name):
 
     schedule("--remove")
     assert not schedulers.running
-    assert {name: content for name, content in tree(home).items() if "job-installed" not in name} == before
+    assert {
+        name: content for name, content in tree(home).items() if "/hubtool/" not in name or "config" in name
+    } == before
     assert schedule("--remove").startswith("Nothing to do")
 
 
