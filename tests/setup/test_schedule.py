@@ -1,5 +1,6 @@
 """The job in each scheduler's form."""
 
+import os
 import plistlib
 import re
 import shlex
@@ -13,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.context import read_context
+from hubtool.machine_config import machine_config_path
 from hubtool.setup.schedulers import Cron, Job
 from tests.support.cli import NOW, tree
 
@@ -144,3 +146,33 @@ def test_what_a_job_cannot_hold_is_refused(cli):
     assert "%HOME%" in cli("schedule", "windows", "--hub", "a%HOME%b", code=3).err
     assert "too long" in cli.on_hub("schedule", "cron", "--install", "--logs", "a/" * 500, code=3).err
     cli("schedule", "cron", "--install", "--remove", code=2)
+
+
+@pytest.mark.parametrize(
+    ("variables", "is_called"),
+    [
+        ({"ANTHROPIC_BASE_URL": "http://127.0.0.1:1", "https_proxy": "http://127.0.0.1:2"}, True),
+        ({"CLAUDE_CODE_USE_BEDROCK": "1", "AWS_REGION": "eu-west-1"}, True),
+        ({"ANTHROPIC_BASE_URL": "http://127.0.0.1:1", "ANTHROPIC_AUTH_TOKEN": "made-up-key"}, False),
+        ({"https_proxy": "http://me:made-up-key@127.0.0.1:2"}, False),
+    ],
+)
+def test_the_jobs_model_call_goes_where_the_persons_would_or_nowhere(
+    cli, logs, home, monkeypatch, schedulers, variables, is_called
+):
+    logs.session().say("Let's use SQLite instead of Postgres because we have one writer.").chat(10)
+    (client := home / "client").write_text(f"#!/bin/sh\nenv > '{home}/seen'\n")
+    client.chmod(0o755)
+    (config := machine_config_path(read_context())).parent.mkdir(parents=True)
+    config.write_text(f'[model]\nname = "claude"\nclaude_command = ["{client}"]\n')
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    cli.on_hub("schedule", "cron", "--install", "--logs", logs.root)
+    subprocess.run(["env", "-i", f"HUBTOOL_NOW={NOW}", *from_cron(schedulers.crontab.read_text())], check=True)
+    assert "SQLite" in cli.read("conversation-log.md")
+    assert (home / "seen").exists() == is_called
+    if is_called:
+        assert {f"{name}={value}" for name, value in variables.items()} <= {*(home / "seen").read_text().splitlines()}
+    assert not any(b"made-up-key" in content for content in (*tree(home).values(), schedulers.crontab.read_bytes()))
