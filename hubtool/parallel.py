@@ -1,6 +1,7 @@
 """Spreads long work over the machine's cores."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -20,8 +21,10 @@ def spread(work: Callable[[T], R], tasks: Sequence[T], result: type[R], *, is_mu
         yield from map(work, tasks)
         return
     from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
 
-    with ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(work, tasks)) as pool:
+    start = get_context("fork" if sys.platform == "linux" else "spawn")  # a fork server leaves folders behind
+    with ProcessPoolExecutor(processes, start, initializer=_start_worker, initargs=(work, tasks)) as pool:
         for encoded in pool.map(_do, range(len(tasks)), chunksize=max(1, len(tasks) // (processes * 32))):
             yield msgspec.json.decode(encoded, type=result)
 

@@ -2,12 +2,15 @@
 
 import os
 import shutil
+import time
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 T = TypeVar("T")
+
+_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
 
 
 def read_optional(path: Path) -> bytes | None:
@@ -24,7 +27,8 @@ def stage(path: Path, content: bytes, *, durable: bool = True, tag: str = "") ->
     target.parent.mkdir(parents=True, exist_ok=True)
     staged = staged_path(target, tag)
     try:
-        with staged.open("wb") as file:
+        staged.unlink(missing_ok=True)  # a cloned hub could hold a link of this name
+        with staged.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, staged)
             file.write(content)
@@ -43,7 +47,18 @@ def staged_path(target: Path, tag: str = "") -> Path:
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
     """Replace the file in one step, keeping its mode and any symlink that leads to it."""
-    stage(path, content, durable=durable, tag=f"-{os.getpid()}").replace(path.resolve())
+    replace_file(stage(path, content, durable=durable, tag=f"-{os.getpid()}"), path.resolve())
+
+
+def replace_file(staged: Path, target: Path) -> None:
+    """Windows refuses for as long as a virus scanner or an indexer holds either file open."""
+    for pause in _PAUSES if os.name == "nt" else ():
+        try:
+            staged.replace(target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    staged.replace(target)
 
 
 def load_record(path: Path, kind: type[T]) -> T | None:

@@ -6,7 +6,7 @@ This finds:
 - `<!-- SESSIONS:START -->` without its `<!-- SESSIONS:END -->`, or the reverse;
 - a fence or comment that never closes, and so hides the sections below it;
 - a memory id (`^d-4k2p9x`) that ends two lines anywhere in the hub, or another block id twice in one note;
-- a damaged line in the ledger or the records store;
+- a damaged line in the ledger;
 - a note that is not text, or is past the limits of 10 million characters and 200,000 lines.
 """
 
@@ -19,7 +19,6 @@ from hubtool.rules import Note, Problem, Scope
 from hubtool.rules._api import numbered
 from hubtool.rules._links import block_ids
 from hubtool.store.ids import ID_PATTERN
-from hubtool.store.kinds import BY_PREFIX
 
 SEVERITY = "error"
 FILES = ("*.md", "/.hubtool/ledger/*.jsonl", "/.hubtool/records/*.jsonl")
@@ -84,7 +83,7 @@ def _duplicate_ids(scope: Scope) -> Iterator[Problem]:
     checked = set(scope.files)
     found = [(note.name, line, name) for note in scope.notes() for line, name in block_ids(note)]
     if any(_MEMORY_ID.fullmatch(name) for _, _, name in found):
-        with_ids = scope.notes_holding(*(f"^{prefix}-" for prefix in BY_PREFIX))
+        with_ids = scope.notes_holding(*{f"^{name[:2]}" for _, _, name in found if _MEMORY_ID.fullmatch(name)})
         others = (note for note in with_ids if note.name not in checked and scope.applies_to(note.name))
         found = [(note.name, line, name) for note in others for line, name in block_ids(note)] + found
     places: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
@@ -97,7 +96,7 @@ def _duplicate_ids(scope: Scope) -> Iterator[Problem]:
 
 def _damaged_ledger(scope: Scope) -> Iterator[Problem]:
     for name in (name for name in scope.files if name.endswith(".jsonl")):
-        from hubtool.store.ledger import damaged_lines
+        from hubtool.store.reading import damaged_lines
 
-        for line in damaged_lines(name, scope.read(name)):
+        for line in damaged_lines(scope.read(name)):
             yield Problem(name, line, "damaged ledger line, which hubtool skips. Restore it from git, or delete it.")

@@ -15,7 +15,8 @@ from hubtool.agents.redact import find_secrets, strings_of
 from hubtool.hub.files import is_own
 from hubtool.markdown.escape import PUNCTUATION
 from hubtool.rules import Problem, Scope
-from hubtool.store.ledger import LEDGER_DIR, STORE_DIRS
+from hubtool.store.ledger import LEDGER_DIR
+from hubtool.store.migrate import STORE_DIRS
 
 SEVERITY = "error"
 FILES = ("**",)

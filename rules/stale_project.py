@@ -13,9 +13,9 @@ from pathlib import Path
 
 from hubtool.agents.repositories import site_on_disk
 from hubtool.config import Days, Settings
-from hubtool.hub.checkouts import known_checkouts
 from hubtool.hub.git import GitError, last_commit
 from hubtool.hub.location import Hub
+from hubtool.hub.projects import known_checkouts
 from hubtool.rules import Problem, Scope
 from hubtool.rules._active_projects import active_projects
 

@@ -12,8 +12,22 @@ from tests.support.cli import NOW, Cli
 from tests.support.logs import Logs
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-FORBIDDEN = tuple(str(Path.home() / name) for name in (".claude", ".codex", "jarvis-hub", ".jarvis-hub-path"))
-INHERITED = ("JARVIS_", "CLAUDE", "CODEX_", "ANTHROPIC_", "OPENAI_", "HUBTOOL_", "XDG_", "GIT_", "NO_COLOR")
+AGENTS = (".claude", ".codex", ".copilot", ".cursor", ".local/share/opencode", ".config/opencode")
+FORBIDDEN = tuple(str(Path.home() / name) for name in (*AGENTS, "jarvis-hub", ".jarvis-hub-path"))
+INHERITED = (
+    "JARVIS_",
+    "CLAUDE",
+    "CODEX_",
+    "COPILOT_",
+    "CURSOR_",
+    "OPENCODE_",
+    "ANTHROPIC_",
+    "OPENAI_",
+    "HUBTOOL_",
+    "XDG_",
+    "GIT_",
+    "NO_COLOR",
+)
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
@@ -40,7 +54,7 @@ def home(tmp_path, monkeypatch):
     variables = {
         "HOME": folder,
         "USERPROFILE": folder,
-        "WIN_PD_OVERRIDE_LOCAL_APPDATA": folder / "AppData",
+        "LOCALAPPDATA": folder / "AppData",
         "PATH": os.pathsep.join(_without_claude(entry, tmp_path / "bin") for entry in searched),
         "TZ": "UTC",
         "HUBTOOL_NOW": NOW,

@@ -123,7 +123,7 @@ def settle(files: Sequence[LogFile], scans: Iterable[Scan], namer: ProjectNamer,
         elif scan.unknown:
             reading.unknown.setdefault(file.agent, []).append(f"{file.path} ({scan.unknown})")
         if scan.problem or scan.unknown:
-            reading.not_read |= {file.key, file.path}
+            reading.not_read.add(file.key)
         scanned.append(scan.session)
     if cache_dir:
         shutil.rmtree(cache_dir / "logs", ignore_errors=True)  # earlier releases kept turns there
@@ -137,14 +137,6 @@ def settle(files: Sequence[LogFile], scans: Iterable[Scan], namer: ProjectNamer,
     reading.unspoken = [each for each in sessions if not each.turns and (each.replies or each.commands)]
     reading.abandoned = {turn for session in sessions for turn in session.abandoned}
     return reading
-
-
-def bookmarks_in(cache_dir: Path) -> Path:
-    return cache_dir / "logs"
-
-
-def drop_old_bookmarks(cache_dir: Path, before: float) -> None:
-    pass
 
 
 def _put_in_order(session: Session) -> None:

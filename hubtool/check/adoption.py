@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from hubtool.findings import Finding
 from hubtool.hub.git import ask_git
 from hubtool.hub.location import Hub
-from hubtool.hub.project_lookup import stored_facts
 from hubtool.store.facts import Fact
 from hubtool.store.ids import short_hash
+from hubtool.store.reading import stored_facts
 
 _NEVER_EXCUSED = ("secrets", "stale-project")
 _MARK = " (It was so before hubtool.)"
@@ -33,7 +33,7 @@ def excused(hub: Hub, findings: list[Finding]) -> list[Finding]:
     """One rule's findings, with the old ones marked and made warnings."""
     if not findings or findings[0].rule in _NEVER_EXCUSED:
         return findings
-    old = {key for fact in stored_facts(hub, Adopted).of(Adopted).values() for key in fact.faults.split()}
+    old = {key for fact in stored_facts(hub.root, Adopted).of(Adopted).values() for key in fact.faults.split()}
     blocking = {found.file for found in findings if found.severity == "error" and _key(found, found.file) not in old}
     earlier = {file: _earlier_names(hub, file) for file in sorted(blocking)[:_MOST_TRACED]} if old else {}
     return [

@@ -59,7 +59,7 @@ def command(
             chosen = chosen if budget is None else msgspec.structs.replace(chosen, budget_tokens=budget)
             request = replace(request, advisor=advisor_for(hub, chosen, logs, dry_run=dry_run))
         else:
-            from hubtool.model.proposals import with_proposals
+            from hubtool.model.ask import with_proposals
 
             content = _read_answer(proposals)  # first, since `digest` may be running at the pipe's other end
             request = with_proposals(hub, request, content)

@@ -8,10 +8,11 @@ import click
 from hubtool.cli import options
 from hubtool.cli.output import say_vanished
 from hubtool.context import read_context
+from hubtool.hub.forget import Forgotten, forget, forget_vanished, purge_secrets
 from hubtool.hub.location import Hub, find_hub
 from hubtool.hub.transaction import edit_hub
-from hubtool.recall.forget import Forgotten, forget, forget_vanished, purge_secrets
-from hubtool.store.ledger import STORE_DIRS, writer_of
+from hubtool.store.ledger import writer_of
+from hubtool.store.migrate import STORE_DIRS
 from hubtool.terminal import say, say_json
 
 _HISTORY = "If the hub was ever committed with these words, its git history still has them. So may the agent's log."

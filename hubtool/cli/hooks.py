@@ -16,7 +16,7 @@ from hubtool.terminal import say
 @options.hub
 @options.dry_run
 def command(action: str, hub_path: Path | None, dry_run: bool) -> None:
-    """Install or remove the git commit hook and merge driver.
+    """Install or remove the hub's git hooks: the commit check and the merge driver.
 
     Install them once in each clone. A commit hook that is already there keeps running, and uninstall removes only
     what install added.

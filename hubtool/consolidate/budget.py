@@ -6,13 +6,13 @@ from datetime import date
 from typing import NamedTuple
 
 from hubtool.hub import files
-from hubtool.hub.conversation_log import add_note
-from hubtool.hub.dated import is_old
-from hubtool.hub.draft import Draft
-from hubtool.hub.holdback import Holdback
-from hubtool.hub.item_line import ItemLine
-from hubtool.hub.pattern_entry import MOST_QUOTES, head_line, quote_lines
+from hubtool.hub.day_log import add_note
+from hubtool.hub.days import is_old
+from hubtool.hub.draft import Draft, Holdback
 from hubtool.hub.show import show
+from hubtool.kinds.base import kind_of
+from hubtool.kinds.item import file_of
+from hubtool.kinds.pattern.entries import MOST_QUOTES, head_line, quote_lines
 from hubtool.markdown.page import bare
 from hubtool.store import events
 from hubtool.store.state import THRESHOLD, Memory
@@ -39,11 +39,11 @@ def estimate_tokens(text: str) -> int:
 
 def show_within_budget(draft: Draft, note_day: date) -> Fit:
     budget = draft.hub.config.consolidate.max_tokens
-    start, holdback, cuts = draft.edits, Holdback(), _cuts(draft)
+    start, holdback, cuts = draft.edits, draft.holdback, _cuts(draft)
     days: set[date] = set()
     while True:
         draft.edits = start.copy()
-        show(draft, holdback)
+        show(draft)
         fit = Fit(bool(holdback.memories or holdback.days), sorted(days))
         if fit.is_partial:
             add_note(draft, note_day, _note(budget, fit.days))
@@ -73,9 +73,7 @@ def _cuts(draft: Draft) -> Iterator[_Cut]:
     patterns = sorted((m for m in draft.memories.patterns if m.id in counted), key=lambda m: (m.count, m.at))
     for memory in patterns:
         yield _Cut(_tokens(quote_lines(memory, MOST_QUOTES)[1:]), terse=memory.id)
-    new = [
-        m for m in draft.memories.items if m.file is None and not m.is_gone and not is_old(draft, m.traits.home, m.day)
-    ]
+    new = [m for m in draft.memories.items if m.file is None and not m.is_gone and not is_old(draft, file_of(m), m.day)]
     worked = {event.activity.day for event in draft.unshown if isinstance(event, events.Worked)}
     days = sorted({memory.day for memory in new} | {day for day in worked if not is_old(draft, files.LOG, day)})
     unwritten = [memory for memory in patterns if memory.file is None]
@@ -94,7 +92,7 @@ def _cuts(draft: Draft) -> Iterator[_Cut]:
 
 def _item_cuts(draft: Draft, items: list[Memory], day: date) -> Iterator[_Cut]:
     for memory in sorted((m for m in items if m.day == day), key=lambda m: (m.remembered.strength, m.at)):
-        yield _Cut(_tokens([ItemLine.of(draft.hub, memory).render(memory.id)]), day, memory.id)
+        yield _Cut(_tokens([kind_of(memory).line(draft, memory).render(memory.id)]), day, memory.id)
 
 
 def _pattern_cuts(draft: Draft, patterns: list[Memory]) -> Iterator[_Cut]:

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from hubtool.consolidate.advice import Advice, AdvisedItem, AdvisedPattern, Judgement
 from hubtool.hub.draft import Draft
-from hubtool.hub.known_patterns import known_patterns
-from hubtool.hub.session_notes import set_summary
+from hubtool.kinds.pattern.entries import known_patterns
+from hubtool.kinds.record.notes import set_summary
 from hubtool.kinds.trust import Confirmed, Vetted
 from hubtool.store import events
 from hubtool.store.ids import item_id

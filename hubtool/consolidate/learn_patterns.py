@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from hubtool.agents.session import Session
-from hubtool.consolidate.mention_pool import pooled
 from hubtool.consolidate.window import Window
 from hubtool.extract.found import Known, Mention, Recurrence, Verdict
 from hubtool.extract.patterns.find import equivalent, find_recurrences
@@ -13,9 +12,10 @@ from hubtool.extract.patterns.steps import Followed, steps_after
 from hubtool.extract.patterns.verdicts import find_verdicts
 from hubtool.hub.context_file import ISO_DAY
 from hubtool.hub.draft import Draft
-from hubtool.hub.known_patterns import KnownPattern, known_patterns
-from hubtool.hub.patterns import TRACKED_DAYS
-from hubtool.hub.thresholds import Invoked
+from hubtool.kinds.pattern.entries import KnownPattern, known_patterns
+from hubtool.kinds.pattern.pool import pooled
+from hubtool.kinds.pattern.show import TRACKED_DAYS
+from hubtool.kinds.pattern.thresholds import Invoked
 from hubtool.kinds.trust import Vetted, ground
 from hubtool.store import events
 from hubtool.store.ids import pattern_id
@@ -137,8 +137,6 @@ def _merge_equivalents(draft: Draft) -> None:
         if kept.status == merged.status == "open" and not _told_apart(draft, kept, merged):
             draft.record(events.Observed(kept.id, tuple(merged.evidence)))
             draft.record(events.Marked(merged.id, "superseded", f"merged into #{kept.id}", kept.id))
-            for digest in sorted(draft.memories.flags.get(merged.id, ())):
-                draft.record(events.Flagged(kept.id, digest))
 
 
 def _told_apart(draft: Draft, first: Memory, second: Memory) -> bool:

@@ -6,7 +6,7 @@ from hubtool.agents.projects import ProjectNamer
 from hubtool.agents.repositories import path_digest
 from hubtool.agents.session import Session
 from hubtool.hub.draft import Draft
-from hubtool.hub.project_merge import drop_former_names, rename_projects
+from hubtool.hub.project_merge import rename_projects
 from hubtool.hub.project_notes import add_project_notes
 from hubtool.hub.project_pages import renamed_pages
 from hubtool.hub.projects import note_checkouts, stored_projects
@@ -25,7 +25,6 @@ def learn_projects(draft: Draft, namer: ProjectNamer, sessions: Sequence[Session
     for old, new in [*((old, new) for old, new in register.merges if new in known), *renamed_pages(draft).items()]:
         rename_projects(draft, [old], new)
     _unmix(draft, register.parted, sessions)
-    drop_former_names(draft)
     if draft.hub.config.consolidate.project_pages:
         renamed = draft.memories.renamed
         seen = {renamed.get(session.project, session.project) for session in sessions}

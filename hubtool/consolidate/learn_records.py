@@ -8,8 +8,7 @@ from hubtool.extract.records.exchange import Exchange, exchange_of
 from hubtool.extract.records.find import find_record, span
 from hubtool.extract.records.record import Record
 from hubtool.hub.draft import Draft
-from hubtool.hub.session_forget import forgotten_words
-from hubtool.hub.session_notes import Noted, is_lost, record_id, write_note
+from hubtool.kinds.record.notes import Covered, covered, forgotten_words, record_id, write_note
 from hubtool.parallel import spread
 from hubtool.store import events
 from hubtool.store.state import Memories
@@ -20,8 +19,10 @@ _WORTH_PROCESSES = 2_000_000  # characters of replies
 
 def learn_records(draft: Draft, sessions: Sequence[Session]) -> None:
     _keep_exchanges(draft, sessions)
-    memories = draft.memories
-    grown = [session for session in sessions if draft.hub.config.consolidate.records and _has_grown(memories, session)]
+    memories, seen = draft.memories, covered(draft.memories)
+    grown = [
+        session for session in sessions if draft.hub.config.consolidate.records and _has_grown(memories, session, seen)
+    ]
     is_much = sum(len(reply.text) for session in grown for reply in session.replies) >= _WORTH_PROCESSES
     find = partial(
         find_record, purged_turns=memories.erasure.turns, forgotten=forgotten_words(memories) if grown else {}
@@ -38,14 +39,14 @@ def learn_records(draft: Draft, sessions: Sequence[Session]) -> None:
         write_note(draft, memories.records[memory_id], record, last)
 
 
-def _has_grown(memories: Memories, session: Session) -> bool:
+def _has_grown(memories: Memories, session: Session, seen: dict[str, Covered]) -> bool:
     """Whether it has more than its note has seen. Another machine may have had a longer copy of the log."""
     if not (session.turns or session.replies):
         return False
     memory = memories.records.get(record_id(session.id))
-    if memory is None or memory.is_gone:
-        return memory is None or is_lost(memory)
-    noted = memories.facts.of(Noted).get(memory.id)
+    if memory is None or memory.is_gone or memory.is_vanished:
+        return memory is None
+    noted = seen.get(memory.id)
     return not (memory.file and noted and span(session)[1] <= noted.last)
 
 

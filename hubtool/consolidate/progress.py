@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
 
-import msgspec
 from msgspec import Struct
 
 from hubtool.agents.discover import LogFile
-from hubtool.store.facts import Fact
+from hubtool.store.facts import Fact, Facts
 from hubtool.store.ids import opaque_key
 from hubtool.store.ledger import Ledger
 
@@ -32,7 +31,7 @@ class Read(Fact, frozen=True):
 class Progress(Struct, dict=True):
     """All the readings together."""
 
-    entries: int  # in the ledger that it comes from
+    runs: int  # tells the state of the ledger that it comes from
     start: datetime | None = None  # None before the first run
     ends: list[datetime] = []  # of the windows so far
     sizes: dict[str, set[int]] = {}  # by log; copies on two machines may differ in length
@@ -41,17 +40,11 @@ class Progress(Struct, dict=True):
 
     @classmethod
     def of(cls, ledger: Ledger, now: datetime) -> "Progress":
-        """Every machine's, less the runs that git took out of the ledger and a first run whose clock was ahead."""
-        progress, decode = cls(len(ledger.entries)), msgspec.json.Decoder(Read).decode
-        standing = {(writer, entry.run) for writer, entry in ledger.entries}
-        for writer, stored in ledger.facts:
-            if (stored.type, stored.v) == (Read.type_name(), Read.version) and (writer, stored.run) in standing:
-                try:
-                    read = decode(stored.body)
-                except (msgspec.DecodeError, UnicodeDecodeError):
-                    continue  # its logs are read again
-                if read.start is None or read.start <= now:
-                    progress._add(read)
+        """Every machine's, less a first run whose clock was ahead."""
+        progress = cls(sum(ledger.runs.values()))
+        for *_, read in Facts(ledger.facts).history(Read):
+            if read.start is None or read.start <= now:
+                progress._add(read)
         return progress
 
     def _add(self, read: Read) -> None:
@@ -74,7 +67,7 @@ class Progress(Struct, dict=True):
         return opaque_key(turn_id) in self._turn_keys
 
     def is_finished(self, file: LogFile) -> bool:
-        return file.size in self.sizes.get(opaque_key(file.name), ())
+        return file.size in self.sizes.get(opaque_key(file.key), ())
 
     def unfinished(self, files: Sequence[LogFile]) -> list[LogFile]:
         return [file for file in files if file.size and not self.is_finished(file)]

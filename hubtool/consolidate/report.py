@@ -39,6 +39,10 @@ class ReportedLearning(Struct):
     status: str
 
 
+class ReportedRecipe(ReportedLearning):
+    command: str
+
+
 class ReportedRecord(Struct):
     id: str
     session: str
@@ -56,6 +60,7 @@ class Report(Struct):
     items: list[ReportedItem] = []
     patterns: list[ReportedPattern] = []
     learnings: list[ReportedLearning] = []
+    recipes: list[ReportedRecipe] = []
     records: list[ReportedRecord] = []
     findings: list[Finding] = []
     new_items: int = 0

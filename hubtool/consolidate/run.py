@@ -7,19 +7,24 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from hubtool.agents.reading import drop_old_bookmarks
 from hubtool.check.audit import audit_projects
 from hubtool.consolidate.advice import Advice, Advisor, has_backlog
 from hubtool.consolidate.health import note_failure, note_success
 from hubtool.consolidate.report import Report
 from hubtool.consolidate.undo import keep_for_undo
 from hubtool.consolidate.unread import find_unread
-from hubtool.consolidate.update import standing_items, standing_learnings, standing_records, update, update_quietly
+from hubtool.consolidate.update import (
+    standing_items,
+    standing_learnings,
+    standing_recipes,
+    standing_records,
+    update,
+    update_quietly,
+)
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub
-
-_BOOKMARK_SECONDS = 30 * 24 * 3600
+from hubtool.index.update import refresh_index
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,7 @@ def _consolidate(hub: Hub, request: Request) -> Consolidated:
     advice = Advice()
     if request.advisor and ((floor.is_met and floor.messages) or (window.automatic and has_backlog(hub))):
         advice, floor = request.advisor(sessions, window), floor._replace(is_met=True)
+    began = time.time_ns()
     outcome = edit_hub(
         hub,
         lambda draft: update(draft, unread, floor, advice) if floor.is_met else update_quietly(draft, unread, floor),
@@ -67,10 +73,11 @@ def _consolidate(hub: Hub, request: Request) -> Consolidated:
     report.changed, report.findings = outcome.changed, outcome.findings + report.findings
     report.items = standing_items(outcome.memories, window)
     report.learnings = standing_learnings(outcome.memories)
+    report.recipes = standing_recipes(outcome.memories)
     report.records = standing_records(outcome.memories, unread)
     report.warnings, report.model = unread.reading.warnings + advice.warnings, advice.usage
-    if not request.dry_run:
-        drop_old_bookmarks(hub.context.cache_dir, before=time.time() - _BOOKMARK_SECONDS)
+    if outcome.changes and not request.dry_run:
+        refresh_index(hub, outcome.memories, outcome.changed, began)
     if floor.is_met and hub.root.is_dir():
         audited = audit_projects(hub)
         report.findings, report.stale = report.findings + audited.findings, audited.lines

@@ -15,12 +15,13 @@ from hubtool.agents.session import Session, Turn
 from hubtool.consolidate.progress import LogRead, Progress, Read, joined_keys
 from hubtool.consolidate.window import Floor, Window, measure_floor
 from hubtool.context import start_of
-from hubtool.hub.draft import Draft, read_ledger
+from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import read_sessions
 from hubtool.storage import read_optional
 from hubtool.store import events
 from hubtool.store.ids import opaque_key
+from hubtool.store.reading import read_ledger
 from hubtool.store.stored import Activity
 
 _DAY = timedelta(hours=24)
@@ -53,27 +54,25 @@ class Unread:
     def note(self, draft: Draft, *, taken: bool) -> None:
         """Record this reading. Turns that were not `taken`, as under the floor, stay unread."""
         progress = self.progress
-        if len(draft.ledger.entries) != progress.entries:  # another run has come between
+        if sum(draft.ledger.runs.values()) != progress.runs:  # another run has come between
             progress = Progress.of(draft.ledger, draft.hub.context.now)
         start = None if progress.start else self._start
         logs = dict(self._logs_read(progress, start, taken=taken))
         if logs or start:
             draft.facts.append(Read("", logs, start, self.window.until if taken else None))
-            if not any(map(draft.is_in_ledger, draft.entries)):  # a reading counts while the ledger holds its run
-                draft.record(events.Wrote(()), shown=True)
 
     def _logs_read(self, progress: Progress, start: datetime | None, *, taken: bool) -> Iterator[tuple[str, LogRead]]:
         by_log: dict[str, list[Session]] = {}
         for session in (*self.reading.sessions, *self.reading.unspoken):
-            by_log.setdefault(session.log, []).append(session)
-        given, earlier = {s.log for s in (*self.sessions, *self.unspoken)}, _Earlier(progress, self._worked, start)
+            by_log.setdefault(session.key, []).append(session)
+        given, earlier = {s.key for s in (*self.sessions, *self.unspoken)}, _Earlier(progress, self._worked, start)
         until = self.window.until
         for file in self._files:
-            sessions, key = by_log.get(file.name, []), opaque_key(file.name)
+            sessions, key = by_log.get(file.key, []), opaque_key(file.key)
             turns = [(s, turn) for s in sessions for turn in s.turns if not progress.has_read(turn.id)]
             read = {t.id: None for s, t in turns if (taken and self.window.takes(t)) or earlier.has_read(s, t)}
             left = [earlier.passed_over(session, turn.at) for session, turn in turns if turn.id not in read]
-            ends = (_end(s) < until if s.log in given else earlier.passed_over(s, _end(s)) for s in sessions)
+            ends = (_end(s) < until if s.key in given else earlier.passed_over(s, _end(s)) for s in sessions)
             size = file.size if all(left) and all(ends) else 0
             log = LogRead(size, joined_keys(read), passed_over=bool(start) and any(left))
             if log.turns or log.passed_over or (size and not progress.is_finished(file)):
@@ -91,11 +90,11 @@ class _Earlier:
 
     def has_read(self, session: Session, turn: Turn) -> bool:
         """A release that kept no progress still recorded the span of each day that it read."""
-        spans = () if opaque_key(session.log) in self._progress.sizes else self._worked.get(session.id, ())
+        spans = () if opaque_key(session.key) in self._progress.sizes else self._worked.get(session.id, ())
         return self._progress.has_read(turn.id) or any(span.first <= turn.at <= span.last for span in spans)
 
     def passed_over(self, session: Session, at: datetime) -> bool:
-        start = self._start or self._progress.passed_over.get(opaque_key(session.log))
+        start = self._start or self._progress.passed_over.get(opaque_key(session.key))
         return start is not None and at < start
 
 
@@ -139,7 +138,7 @@ def find_unread(
     reached = [_up_to(s, window.until) for s in (*reading.sessions, *reading.unspoken) if reaches_window(s)]
     sessions = [session for session in reached if session.turns]
     unspoken = [session for session in reached if not session.turns and (session.replies or session.commands)]
-    understood = [file for file in opened if file.path not in reading.not_read]
+    understood = [file for file in opened if file.key not in reading.not_read]
     return Unread(window, sessions, unspoken, reading, progress, understood, start, worked)
 
 
@@ -152,7 +151,7 @@ def never_read(hub: Hub, files: Sequence[LogFile]) -> list[Turn]:
     """The turns in these logs that no run has read, those that a first run passed over too."""
     progress, worked = _recorded(hub)
     earlier = _Earlier(progress, worked, None)
-    opened = [file for file in files if not progress.is_finished(file) or opaque_key(file.name) in progress.passed_over]
+    opened = [file for file in files if not progress.is_finished(file) or opaque_key(file.key) in progress.passed_over]
     sessions = read_sessions(hub, opened, None).sessions
     return sorted((t for s in sessions for t in s.turns if not earlier.has_read(s, t)), key=lambda turn: turn.at)
 
@@ -161,7 +160,7 @@ def _may_hold(file: LogFile, progress: Progress, since: datetime | None) -> bool
     """Whether a finished log is opened again. Its file time decides only if all of it was read."""
     if since is None:
         return False
-    start = progress.passed_over.get(opaque_key(file.name))
+    start = progress.passed_over.get(opaque_key(file.key))
     return (start is not None and since < start) or file.changed_since(start_of(since.astimezone().date()))
 
 
@@ -184,7 +183,7 @@ def _first_start(hub: Hub, worked: Sequence[Activity], since: datetime | None, e
 
 
 def _recorded(hub: Hub) -> tuple[Progress, list[Activity]]:
-    ledger = read_ledger(hub)
+    ledger = read_ledger(hub.root)
     found = (entry.event.activity for _, entry in ledger.entries if isinstance(entry.event, events.Worked))
     latest = {(activity.session, activity.day): activity for activity in found}
     return Progress.of(ledger, hub.context.now), list(latest.values())

@@ -13,20 +13,29 @@ from hubtool.consolidate.budget import show_within_budget
 from hubtool.consolidate.learn_advice import learn_advice
 from hubtool.consolidate.learn_items import learn_items
 from hubtool.consolidate.learn_learnings import learn_learnings
+from hubtool.consolidate.learn_noted import learn_noted
+from hubtool.consolidate.learn_occasions import learn_occasions
 from hubtool.consolidate.learn_patterns import learn_patterns, learn_verdicts
 from hubtool.consolidate.learn_projects import learn_projects
 from hubtool.consolidate.learn_records import learn_records
-from hubtool.consolidate.report import Report, ReportedItem, ReportedLearning, ReportedPattern, ReportedRecord
+from hubtool.consolidate.report import (
+    Report,
+    ReportedItem,
+    ReportedLearning,
+    ReportedPattern,
+    ReportedRecipe,
+    ReportedRecord,
+)
 from hubtool.consolidate.unread import Unread
 from hubtool.consolidate.window import Floor, Window
 from hubtool.hub import files
-from hubtool.hub.conversation_log import drop_old_quiet_days, note_quiet
-from hubtool.hub.dated import rotate
-from hubtool.hub.doubles import drop_doubles
+from hubtool.hub.day_log import drop_old_quiet_days, note_quiet
+from hubtool.hub.days import rotate
 from hubtool.hub.draft import Draft
-from hubtool.hub.known_patterns import known_patterns
 from hubtool.hub.show import show
-from hubtool.hub.thresholds import flag_patterns
+from hubtool.kinds.pattern.entries import known_patterns
+from hubtool.kinds.pattern.thresholds import flag_patterns
+from hubtool.kinds.recipe import command_of, learn_recipes
 from hubtool.store.events import Remembered
 from hubtool.store.state import Memories, Memory
 
@@ -35,7 +44,9 @@ def learn(draft: Draft, sessions: Sequence[Session], window: Window, unspoken: S
     """Record all that is found offline, and show none of it."""
     found = study_window(draft.memories, sessions, window)
     learn_items(draft, sessions, window, found)
-    learn_patterns(draft, found.mentions)
+    learn_noted(draft, sessions, window)
+    learn_patterns(draft, found.mentions, {turn for session in sessions for turn in session.abandoned})
+    learn_occasions(draft, sessions)
     learn_verdicts(draft, sessions, window)
     _learn_from_work(draft, [*sessions, *unspoken])
 
@@ -43,6 +54,7 @@ def learn(draft: Draft, sessions: Sequence[Session], window: Window, unspoken: S
 def _learn_from_work(draft: Draft, sessions: Sequence[Session]) -> None:
     """No floor holds this back."""
     learn_learnings(draft, sessions)
+    learn_recipes(draft, sessions)
     learn_records(draft, sessions)
 
 
@@ -56,7 +68,6 @@ def update(draft: Draft, unread: Unread, floor: Floor, advice: Advice) -> Report
     learn_projects(draft, unread.reading.namer, [*sessions, *unread.unspoken])
 
     draft.created.update(files.THREE_FILES)
-    drop_doubles(draft)
     drop_old_quiet_days(draft)
     rotate(draft)
     report.thresholds = flag_patterns(draft)
@@ -78,10 +89,10 @@ def update_quietly(draft: Draft, unread: Unread, floor: Floor) -> Report:
     """Under the floor the turns wait. What a merge has brought in from another machine does not."""
     window = unread.window
     report = Report("quiet", window.since, window.until, floor.messages, floor.needed)
+    learn_noted(draft, unread.sessions, window)
     _learn_from_work(draft, [*unread.sessions, *unread.unspoken])
     learn_projects(draft, unread.reading.namer, [*unread.sessions, *unread.unspoken])
     if is_shared := bool(draft.memories.runs.keys() - {draft.hub.writer}):
-        drop_doubles(draft)
         learn_patterns(draft)
         report.thresholds = flag_patterns(draft)
     if is_shared or draft.unshown:
@@ -116,6 +127,14 @@ def standing_learnings(memories: Memories) -> list[ReportedLearning]:
         ReportedLearning(memory.id, memory.text, memory.project, memory.count, memory.sources, memory.status)
         for memory in memories.learnings
         if memory.file and not memory.is_gone
+    ]
+
+
+def standing_recipes(memories: Memories) -> list[ReportedRecipe]:
+    return [
+        ReportedRecipe(each.id, each.text, each.project, each.count, each.sources, each.status, command_of(each))
+        for each in memories.by_id.values()
+        if each.family == "recipe" and not (each.is_gone or each.is_vanished) and (each.file or each.status == "open")
     ]
 
 

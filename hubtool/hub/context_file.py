@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from hubtool.hub import files
-from hubtool.hub.dated import move_to_archive
+from hubtool.hub.blocks import Block, Place, find_section, splice
+from hubtool.hub.days import move_to_archive
 from hubtool.hub.draft import Draft
 from hubtool.hub.phrasing import project_label, prose, topic_list
+from hubtool.kinds.item import todos
 from hubtool.markdown.escape import escape, plain
-from hubtool.markdown.headings import heading_starts, words
-from hubtool.markdown.page import BULLET, Section, bare
+from hubtool.markdown.headings import words
+from hubtool.markdown.page import Section
 from hubtool.store import events
 from hubtool.store.stored import Activity
 from hubtool.text.words import shorten
@@ -20,17 +22,11 @@ ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 _SESSION_FIELD = re.compile(r"[-*+_ ]*(date|topics?|open threads?)[*_ ]*:", re.IGNORECASE)
 _PULL_REQUEST = re.compile(r"https://[\w.:-]+/[\w./-]+/(\d{1,9})", re.ASCII)
+_LAST_SESSION = Place(files.CONTEXT, files.LAST_SESSION, order=files.CONTEXT_SECTIONS)
+_ACTIVE_PROJECTS = Place(files.CONTEXT, files.ACTIVE_PROJECTS, order=files.CONTEXT_SECTIONS)
 _ACTIVE_DAYS = 30  # a backfill lists no project that had been silent for longer
 _MOST_THREADS = 5
 _MOST_IN_FLIGHT = 3
-
-
-def context_section(draft: Draft, title: str) -> Section:
-    """A standard section, added in its place if the file lacks it."""
-    sections, page = draft.sections(files.CONTEXT), draft.page(files.CONTEXT)
-    later = files.CONTEXT_SECTIONS[files.CONTEXT_SECTIONS.index(title) :]
-    following = (section for section in sections if any(heading_starts(section.title, name) for name in later))
-    return page.section(title) or page.add(title, next(following, None))
 
 
 def show_context(draft: Draft) -> None:
@@ -43,56 +39,42 @@ def show_context(draft: Draft) -> None:
         return
     worked = {event.activity.project for event in draft.unshown if isinstance(event, events.Worked)}
     worked = worked if draft.read(files.CONTEXT) else set(latest)
-    worked |= set(draft.memories.renamed.values()) if _drop_renamed(draft, set(map(words, latest))) else set()
+    worked |= _drop_renamed(draft, set(map(words, latest)))
     day = max(sessions[0].day for sessions in latest.values())
     _show_last_session(draft, day, [a for sessions in latest.values() for a in sessions if a.day == day], bool(worked))
     for project, sessions in latest.items():
         is_active = (day - sessions[0].day).days <= _ACTIVE_DAYS
-        _show_project(draft, project, _project_line(draft, sessions), is_active and project in worked)
+        _show_project(draft, project, sessions, is_active and project in worked)
 
 
-def _drop_renamed(draft: Draft, projects: set[str]) -> bool:
-    """Remove the unedited lines of projects that were merged or renamed. Returns whether there were any."""
-    gone = {words(name) for name in draft.memories.renamed} - projects
-    if not gone or not (section := draft.parsed(files.CONTEXT).section(files.ACTIVE_PROJECTS)):
-        return False
-    ours = ((index, PROJECT_LINE.match(line)) for index, line in enumerate(section.body) if draft.wrote(line))
-    spent = [index for index, line in ours if line and words(plain(line["project"])) in gone]
-    for index in reversed(spent):
-        section.remove(index, index + 1)
-    return bool(spent)
+def _drop_renamed(draft: Draft, projects: set[str]) -> set[str]:
+    """Remove the unedited lines of projects that were merged or renamed. Returns their present names."""
+    renamed, section = draft.memories.renamed, find_section(draft, _ACTIVE_PROJECTS)
+    former = [name for name in renamed if section and words(name) not in projects and _own_lines(draft, section, name)]
+    for name in former:
+        _show_project(draft, name, [], has_news=False)
+    return {renamed[name] for name in former}
 
 
 def _show_last_session(draft: Draft, day: date, sessions: list[Activity], has_news: bool) -> None:
-    section = draft.parsed(files.CONTEXT).section(files.LAST_SESSION)
-    if not has_news and not (section and any(draft.wrote(line) for line in section.body)):
-        return
-    section = context_section(draft, files.LAST_SESSION)
+    section = find_section(draft, _LAST_SESSION) or Section([], [])
+    is_ours = any(map(draft.wrote, section.body))
     dated = [line for line in (section.title, *section.body) if ISO_DAY.search(line)]
     labelled = [line for line in dated if session_field(line) == "date"]
     shown = found[0] if (found := ISO_DAY.search("".join(labelled or dated))) else ""
-    if day.isoformat() < shown <= draft.hub.context.today.isoformat():
-        return  # another tool knows of a later session
-    if shown and shown < day.isoformat():
-        _retire(draft, section, everything=not any(draft.wrote(line) for line in section.body))
-
+    if not (has_news or is_ours) or day.isoformat() < shown <= draft.hub.context.today.isoformat():
+        return  # another tool may know of a later session
+    is_later = shown < day.isoformat()
+    if shown and is_later:
+        _retire(draft, section, everything=not is_ours)
+    fields = [[f"- **Date:** {day}"], _topics(draft, sessions), _threads(draft, day, sessions)]
     edited = {session_field(line) for line in section.body if not draft.wrote(line)}
-    parts = [[f"- **Date:** {day}"], _topics(draft, sessions), _threads(draft, day, sessions)]
-    wanted = [line for lines in parts if lines and session_field(lines[0]) not in edited for line in lines]
-    ours = [
-        index for index, line in enumerate(section.body) if draft.wrote(line) and not _under_edit(draft, section, index)
-    ]
-    is_news = draft.first_time(files.LAST_SESSION, "\n".join(line for lines in parts for line in lines))
-    standing = [bare(section.body[index]) for index in ours]
-    if standing == wanted or (not is_news and {*standing} < {*wanted} and draft.read(files.CONTEXT)):
-        return
-    for index in reversed(ours):
-        del section.body[index]
-    section.drop_placeholders()
-    if wanted and ours:
-        section.insert_entries(min(ours[0], len(section.body)), [draft.claim(line) for line in wanted])
-    elif wanted:
-        section.insert_block(0, [draft.claim(line) for line in wanted])
+    lines = [line for field in fields if session_field(field[0]) not in edited for line in field]
+
+    def owns(line: str) -> bool:
+        return draft.wrote(line) and not ("open thread" in edited and line.startswith((" ", "\t")))
+
+    splice(draft, Block(files.LAST_SESSION, _LAST_SESSION, lines, owns, leads=True), afresh=bool(shown) and is_later)
 
 
 def _retire(draft: Draft, section: Section, *, everything: bool) -> None:
@@ -102,16 +84,10 @@ def _retire(draft: Draft, section: Section, *, everything: bool) -> None:
         lines = section.body[block.start : block.end]
         is_theirs = block.kind in ("item", "paragraph") and not all(map(draft.wrote, lines))
         if is_theirs and (everything or session_field(lines[0])):
-            leaving = (
-                section.remove(block.start, block.end) + ([""] if leaving and block.kind != "item" else []) + leaving
-            )
+            removed = section.remove(block.start, block.end)
+            theirs = [line for line in removed if not (line.startswith(" ") and draft.wrote(line))]
+            leaving = theirs + ([""] if leaving and block.kind != "item" else []) + leaving
     move_to_archive(draft, files.LOG, files.EARLIER_SESSION, leaving)
-
-
-def _under_edit(draft: Draft, section: Section, index: int) -> bool:
-    """Whether this is a sub-entry of a line that the person has edited."""
-    parent = next((line for line in reversed(section.body[: index + 1]) if not line.startswith((" ", "\t"))), "")
-    return bool(session_field(parent)) and not draft.wrote(parent)
 
 
 def session_field(line: str) -> str:
@@ -127,9 +103,9 @@ def _topics(draft: Draft, sessions: list[Activity]) -> list[str]:
 
 
 def _threads(draft: Draft, day: date, sessions: list[Activity]) -> list[str]:
-    todos = [memory for memory in draft.memories.items if memory.kind == "todo" and memory.day == day]
-    threads = [(memory.project, memory.text) for memory in todos if memory.status == "open"]
-    known = [words(memory.remembered.text) for memory in todos]
+    said = todos(draft.memories, day)
+    threads = [(memory.project, memory.text) for memory in said if memory.status == "open"]
+    known = [words(memory.remembered.text) for memory in said]
     for session in sessions:
         tasks = (task for task in _unfinished(draft, [session]) if not any(words(task) in text for text in known))
         threads += [(session.project, task) for task in tasks]
@@ -146,8 +122,7 @@ def _threads(draft: Draft, day: date, sessions: list[Activity]) -> list[str]:
 def _unfinished(draft: Draft, sessions: Iterable[Activity]) -> list[str]:
     """Their unfinished tasks, less those that became a todo which is now closed."""
     tasks = list(dict.fromkeys(task for session in sessions for task in session.unfinished))
-    todos = (memory for memory in draft.memories.items if memory.kind == "todo") if tasks else ()
-    closed = [words(memory.remembered.text) for memory in todos if memory.status != "open"]
+    closed = [words(todo.remembered.text) for todo in (todos(draft.memories) if tasks else ()) if todo.status != "open"]
     return [task for task in tasks if not any(words(task) in text for text in closed)]
 
 
@@ -176,28 +151,14 @@ def _pull_request(address: str) -> str:
     return f"pull request [#{found[1]}]({address})" if found else f"pull request {escape(address)}"
 
 
-def _show_project(draft: Draft, project: str, line: str, has_news: bool) -> None:
+def _show_project(draft: Draft, project: str, sessions: list[Activity], has_news: bool) -> None:
     """Update hubtool's line for the project. One is added only on news, so a line that was moved away stays away."""
-    section = draft.page(files.CONTEXT).section(files.ACTIVE_PROJECTS)
-    body = section.body if section else []
-    name = words(project)
-    about = [i for i, old in enumerate(body) if BULLET.match(old) and _is_about(old, name)]
-    ours = [index for index in about if draft.wrote(body[index])]
-    if section and ours:
-        for index in reversed(ours[1:]):
-            section.remove(index, index + 1)
-        if bare(body[ours[0]]) != line:
-            body[ours[0]] = draft.claim(line)
-    elif has_news and not (draft.wrote(line) and draft.read(files.CONTEXT)):
-        section = context_section(draft, files.ACTIVE_PROJECTS)
-        if about:
-            section.insert_entries(section.entry_end(about[0]), [draft.claim(line)])
-        else:
-            section.append_entries([draft.claim(line)])
+    own = _own_lines(draft, section, project) if (section := find_section(draft, _ACTIVE_PROJECTS)) else []
+    if own or has_news:
+        lines = [_project_line(draft, sessions)] if sessions else []
+        splice(draft, Block(f"active {project}", _ACTIVE_PROJECTS, lines, own.__contains__))
 
 
-def _is_about(line: str, name: str) -> bool:
-    if ours := PROJECT_LINE.match(line):
-        return words(plain(ours["project"])) == name
-    lead = re.split(r"[:(—–]| - ", plain(BULLET.sub("", line, count=1)), maxsplit=1)[0]
-    return not line.startswith((" ", "\t")) and words(lead) == name
+def _own_lines(draft: Draft, section: Section, project: str) -> list[str]:
+    found = (PROJECT_LINE.match(line) for line in section.body if draft.wrote(line))
+    return [each.string for each in found if each and words(plain(each["project"])) == words(project)]

@@ -1,26 +1,27 @@
 """A hub as read, with changes not yet written."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from datetime import date
+from functools import partial
 from pathlib import Path
 
 from hubtool.errors import HubtoolError
 from hubtool.findings import Finding
 from hubtool.hub import files
 from hubtool.hub.location import Hub
-from hubtool.hub.project_lookup import apply_project_names
 from hubtool.markdown.outline import UnreadableMarkdown
 from hubtool.markdown.page import Page, Section
 from hubtool.storage import read_optional
 from hubtool.store import events
-from hubtool.store.events import VERSION, Entry, Event
-from hubtool.store.facts import Fact
+from hubtool.store.events import Entry, Event
+from hubtool.store.facts import Fact, Facts
 from hubtool.store.ids import line_digest
-from hubtool.store.ledger import STORE_DIRS, Ledger, parse_ledger
-from hubtool.store.records_store import routed
-from hubtool.store.state import Memories
+from hubtool.store.reading import parsed_ledger, store_files
+from hubtool.store.state import Meant, Memories
+
+_WITHIN_BLOCK = 6  # characters of a digest, which tell the few lines of one block apart
 
 
 @dataclass
@@ -28,63 +29,72 @@ class Edits:
     """The changes to the markdown so far. A copy is a point to go back to."""
 
     pages: dict[str, Page] = field(default_factory=dict)
-    claimed: set[str] = field(default_factory=set)  # digests of lines written now
-    released: set[str] = field(default_factory=set)  # digests of other lines that were replaced on purpose
+    blocks: dict[str, frozenset[str]] = field(default_factory=dict)  # the digests of each block that was shown
+    claimed: set[str] = field(default_factory=set)  # the digests of all lines written now
+    released: set[str] = field(default_factory=set)  # and of other lines that were replaced on purpose
 
     def copy(self) -> "Edits":
         pages = {name: page.copy() for name, page in self.pages.items()}
-        return Edits(pages, set(self.claimed), set(self.released))
+        return Edits(pages, dict(self.blocks), set(self.claimed), set(self.released))
+
+
+@dataclass
+class Holdback:
+    """What a run keeps out of the three files to stay within its budget."""
+
+    memories: set[str] = field(default_factory=set)  # their lines go to the archive
+    days: set[date] = field(default_factory=set)  # so do their topics and quotes
+    terse: set[str] = field(default_factory=set)  # patterns that show one quote
 
 
 class Draft:
     """Record events and edit pages here; the transaction writes both, or neither. Names are relative to the hub."""
 
-    def __init__(self, hub: Hub, memories: Memories | None = None) -> None:
-        """With `memories`, the stores are not read, and the draft is not one to write."""
+    def __init__(
+        self, hub: Hub, memories: Memories | None = None, meanings: Callable[[Facts], Meant] = lambda _: {}
+    ) -> None:
+        """With `memories`, the store is not read, and the draft is not one to write."""
         self.hub = hub
         self.originals: dict[str, bytes | None] = {}
         self.replacements: dict[str, bytes | None] = {}  # files that are written whole; None removes one
         self.state_files: dict[Path, bytes | None] = {}  # this machine's, written in the same transaction
+        self.homes: dict[str, bytes] = {}  # the files that kinds keep, each as a new one starts
         self.edits = Edits()
+        self.holdback = Holdback()
         self.created: set[str] = set()  # pages to write even if they stay as a new one starts
         self.entries: list[Entry] = []
         self.facts: list[Fact] = []
         self.unshown: list[Event] = []  # events that the markdown does not show yet
+        self.due_days: set[date] = set()  # days to show again, even in the archive
         self.findings: list[Finding] = []
         self.erases_all_stores = False  # tombstones are applied to other writers' files too
-        self.resting: set[str] = set()  # archives whose lines are known to match the ledger
+        self.resting: set[str] = set()  # archives that are as this machine's last write left them
+        self.is_merged = False  # the store or an archive has changed in another way, as by a merge
         self.is_shown = False
         self.shows_pages = False  # project pages are brought up to date even if no memory changes
         self._paths: dict[str, Path] = {}
-
-        stores = store_files(hub) if memories is None else []
-        self.ledger = ledger = _parsed(tuple((name, self.read(name) or b"") for name in stores))
-        self.memories = memories or Memories.from_ledger(ledger)
-        if memories is None:
-            apply_project_names(hub, self.memories)
-        self.run = max(ledger.runs.values(), default=0) + 1
-        for name, line in ledger.damaged:
+        stores = {name: self.read(name) or b"" for name in store_files(hub.root)} if memories is None else {}
+        self.ledger = parsed_ledger(tuple(stores.items()))
+        self.memories = memories or Memories.from_ledger(self.ledger, meanings)
+        self.run = max(self.ledger.runs.values(), default=0) + 1
+        for name, line in self.ledger.damaged:
             self.report(name, "this line is damaged and was skipped. Delete it.", line)
 
     def record(self, event: Event, *, shown: bool = False) -> None:
         """Add to the ledger. `shown` is for what the markdown says already."""
         if isinstance(event, events.Purged):
-            self.memories.erasure.add(event)
-        entry = Entry(VERSION, self.run, self.hub.context.now, self.memories.erasure.erase_event(event))
+            self.memories.purge(event)
+        entry = Entry(self.run, self.hub.context.now, self.memories.erasure.erase_event(event))
         self.entries.append(entry)
         self.memories.apply(self.hub.writer, entry)
         if not shown:
             self.unshown.append(entry.event)
 
     def keep(self, fact: Fact) -> None:
-        """Add to the records store, unless it holds this already."""
+        """Add to the ledger, unless it holds this already."""
         if self.memories.facts.of(type(fact)).get(fact.id) != fact:
             self.facts.append(fact)
-            self.memories.facts.add(fact)
-
-    def is_in_ledger(self, entry: Entry) -> bool:
-        """Whether it goes to the ledger, rather than to the records store."""
-        return any(isinstance(line, Entry) for line in routed(entry, self.memories.subject_of(entry.event)))
+            self.memories.facts.add(fact, self.hub.writer, self.run, self.hub.context.now)
 
     def report(self, name: str, message: str, line: int = 1) -> None:
         self.findings.append(Finding("hub-structure", name, line, "warning", message))
@@ -107,18 +117,27 @@ class Draft:
     def write(self, name: str, content: bytes | None) -> None:
         """Replace or remove a whole file. To keep the person's lines safe, edit a `page` instead."""
         self.read(name)
+        self.edits.pages.pop(name, None)
         self.replacements[name] = content
 
-    def page(self, name: str, new: bytes | None = None) -> Page:
+    def page(self, name: str, new: bytes | None = None, *, block: str = "") -> Page:
         """The note, to edit. One that is missing or blank starts as `new`, and is written only if it then changes."""
         if name not in self.edits.pages:
-            content = self.read(name)
-            start = content if content and content.strip() else new or files.new_file(name)
+            self.created.update([name] if self.replacements.get(name) else [])
+            content = self.replacements.pop(name) if self.replacements.get(name) else self.read(name)
+            start = content if content and content.strip() else new or self.homes.get(name) or files.new_file(name)
             with naming(name):
-                page = Page(start, self.wrote if self.memories.written else None)
+                page = Page(start, partial(self.wrote, block=block) if self.memories.writings else None)
                 require_utf8(start)
             self.edits.pages[name] = page
         return self.edits.pages[name]
+
+    def content(self, name: str) -> bytes:
+        """The file as this draft leaves it so far."""
+        if name in self.replacements:
+            return self.replacements[name] or b""
+        page = self.edits.pages.get(name)
+        return page.render() if page and page.is_parsed else self.read(name) or b""
 
     def sections(self, name: str) -> list[Section]:
         with naming(name):
@@ -129,13 +148,16 @@ class Draft:
         self.sections(name)
         return self.page(name)
 
+    def is_own(self, name: str) -> bool:
+        """Whether hubtool may edit memories' lines in this file."""
+        return files.is_own(name) or name in self.homes
+
     def own_files(self) -> list[str]:
-        """The three files, the learnings and the archives, as far as they exist or have been started."""
+        """The three files, the kinds' own and the archives, as far as they exist or have been started."""
         archives = (f"{files.ARCHIVE}/{path.name}" for path in (self.hub.root / files.ARCHIVE).glob("[!.]*.md"))
-        learnings = [files.LEARNINGS] if self.path(files.LEARNINGS).is_file() else []
-        started = (name for name in self.edits.pages if files.is_own(name) and name not in files.THREE_FILES)
-        others = files.without_copies([*learnings, *archives, *started])
-        return [*files.THREE_FILES, *sorted(others, key=lambda name: (name != files.LEARNINGS, name))]
+        homes = (name for name in self.homes if self.path(name).is_file())
+        others = {*files.without_copies([*homes, *archives, *filter(self.is_own, self.edits.pages)])}
+        return [*files.THREE_FILES, *sorted(others - {*files.THREE_FILES}, key=lambda n: (n not in self.homes, n))]
 
     @property
     def undoes(self) -> bool:
@@ -146,40 +168,50 @@ class Draft:
         """The resting archives that this draft has neither opened nor changed a memory of."""
         changes = (*(entry.event for entry in self.entries), *self.unshown)
         changed = (self.memories.by_id.get(getattr(event, "id", "")) for event in changes)
-        return self.resting - self.edits.pages.keys() - {memory.file for memory in changed if memory}
+        return (
+            self.resting
+            - self.edits.pages.keys()
+            - self.replacements.keys()
+            - {memory.file for memory in changed if memory}
+        )
 
     def claim(self, line: str) -> str:
         """Note that hubtool wrote this line, so that it may replace it for as long as it is unedited."""
         self.edits.claimed.add(line_digest(line))
         return line
 
-    def wrote(self, line: str) -> bool:
+    def note_shown(self, block: str, lines: Iterable[str]) -> None:
+        digests = frozenset(map(line_digest, lines))
+        self.edits.blocks[block] = self.edits.blocks.get(block, frozenset()) | digests
+        self.edits.claimed |= digests
+
+    def wrote(self, line: str, block: str = "") -> bool:
         digest = line_digest(line)
-        return digest in self.memories.written or digest in self.edits.claimed
+        is_known = digest in self.memories.written or digest in self.edits.claimed
+        return is_known or (block in self.memories.shown and self.was_shown(block, line))
+
+    def was_shown(self, block: str, line: str, section: object = "") -> bool:
+        """Whether the block had this line when it was last written."""
+        if block not in self.memories.shown:
+            return self.wrote(f"{section}: {line}")  # see `first_time`
+        return f" {line_digest(line)[:_WITHIN_BLOCK]}" in f" {self.memories.shown[block]}"
 
     def first_time(self, place: object, line: str) -> bool:
         """True once for each line and place, so that a line the person removed is not written there again."""
         mark = f"{place}: {line}"
         return not self.wrote(mark) and bool(self.claim(mark))
 
+    def shown_event(self) -> events.Shown | None:
+        """What the ledger does not yet know of the lines written."""
+        known, edits = self.memories.shown, self.edits
+        blocks = {key: " ".join(sorted(digests)) for key, digests in sorted(edits.blocks.items())}
+        blocks = {key: digests for key, digests in blocks.items() if digests != known.get(key, "")}
+        loose = edits.claimed - self.memories.written - {each for digests in edits.blocks.values() for each in digests}
+        return events.Shown(blocks, " ".join(sorted(loose))) if blocks or loose else None
+
     def release(self, lines: Iterable[str]) -> None:
         """Note that these lines are a memory's own, and are being replaced or removed on purpose."""
         self.edits.released.update(map(line_digest, lines))
-
-
-def store_files(hub: Hub) -> list[str]:
-    """Every writer's files, the ledger's first."""
-    return [f"{folder}/{path.name}" for folder in STORE_DIRS for path in sorted((hub.root / folder).glob("*.jsonl"))]
-
-
-def read_ledger(hub: Hub) -> Ledger:
-    return _parsed(tuple((name, read_optional(hub.root / name) or b"") for name in store_files(hub)))
-
-
-@lru_cache(maxsize=1)
-def _parsed(stores: tuple[tuple[str, bytes], ...]) -> Ledger:
-    """A run looks at the stores before it takes the lock, and again after."""
-    return parse_ledger(dict(stores))
 
 
 def require_utf8(content: bytes) -> None:

@@ -8,6 +8,7 @@ LOG = "conversation-log.md"
 PATTERNS = "patterns.md"
 CONTEXT = "CONTEXT.md"
 LEARNINGS = "learnings.md"
+PROJECT_PAGE = "<project>"  # stands for the marked block of a memory's project's page
 SESSIONS = "sessions"
 THREE_FILES = (PATTERNS, LOG, CONTEXT)
 ARCHIVE = "archive"
@@ -33,6 +34,9 @@ RESTING = "Patterns"  # in the archive
 ITEM_FIELDS = {"decision": "Decisions", "todo": "Action items", "preference": "Preferences"}
 DAY_FIELDS = (TOPICS, *ITEM_FIELDS.values(), RECORDS, QUOTES, EVIDENCE, RESTING)  # in a dated section's order
 
+# On a project's page.
+RULES, LESSONS, DECISIONS, OPEN_WORK = "Standing rules", "Learnings", "Decisions in force", "Open work"
+
 _MONTH = re.compile(rf"{ARCHIVE}/(?:patterns-)?\d{{4}}-\d\d")
 
 
@@ -55,19 +59,17 @@ def without_copies(notes: Iterable[str]) -> list[str]:
 
 def new_file(name: str) -> bytes:
     if name == LOG:
-        return _note("Conversation log", "What was discussed, decided and left to do each day, newest first.")
+        return new_note("Conversation log", "What was discussed, decided and left to do each day, newest first.")
     if name == PATTERNS:
-        return _note("Patterns", "Requests and corrections that recur, with their evidence.", PATTERN_SECTIONS)
+        return new_note("Patterns", "Requests and corrections that recur, with their evidence.", PATTERN_SECTIONS)
     if name == CONTEXT:
         markers = b"\n<!-- SESSIONS:START -->\n<!-- SESSIONS:END -->\n"
-        return _note("Context", "Where the work stands, for the start of a session.", CONTEXT_SECTIONS) + markers
-    if name == LEARNINGS:
-        return _note("Learnings", "Commands that failed for a lasting reason, and what to do instead.")
+        return new_note("Context", "Where the work stands, for the start of a session.", CONTEXT_SECTIONS) + markers
     stem = name.rpartition("/")[2].removesuffix(".md")
     source = PATTERNS if stem.startswith("patterns-") else LOG
-    return _note(f"Archive {stem}", f"Entries moved out of {source}.") if is_own(name) else b""
+    return new_note(f"Archive {stem}", f"Entries moved out of {source}.") if is_own(name) else b""
 
 
-def _note(name: str, description: str, sections: tuple[str, ...] = ()) -> bytes:
+def new_note(name: str, description: str, sections: tuple[str, ...] = ()) -> bytes:
     headings = "".join(f"\n## {title}\n" for title in sections)
     return f"---\nname: {name}\ndescription: {description}\n---\n\n# {name}\n{headings}".encode()

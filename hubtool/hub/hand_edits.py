@@ -1,46 +1,39 @@
 """Reads what the person did to the markdown into the ledger. Their edits win."""
 
-from operator import or_
+from collections.abc import Collection, Sequence
 
-from hubtool.agents.redact import admit
 from hubtool.hub import files
 from hubtool.hub.draft import Draft, naming, require_utf8
-from hubtool.hub.item_line import ItemLine
-from hubtool.hub.learnings import read_moved_learnings
+from hubtool.hub.git import ask_git
 from hubtool.hub.locate import Spot, locate
-from hubtool.hub.pattern_entry import PatternEntry, pattern_entries
-from hubtool.hub.pins import Pins
-from hubtool.hub.resting import resting_archives
-from hubtool.hub.session_forget import take_out_deleted
-from hubtool.hub.session_notes import follow_notes
-from hubtool.hub.vanished import read_vanished
-from hubtool.markdown.headings import words
-from hubtool.markdown.page import BULLET
+from hubtool.kinds.base import all_kinds, kind_of
 from hubtool.storage import read_optional
 from hubtool.store import events
-from hubtool.store.events import Status
-from hubtool.store.state import DELETED, DISMISSED, Memory
+from hubtool.store.ids import line_digest
+from hubtool.store.state import DELETED, MOST_DELETED, Memory
+from hubtool.terminal import counted
+
+_ASK = "`hubtool restore --vanished` writes them again, and `hubtool forget --vanished` lets them go."
 
 
 def read_hand_edits(draft: Draft) -> None:
-    draft.resting = resting_archives(draft)
-    spots = locate(draft, but=draft.resting)
-    entries = pattern_entries(draft) if draft.memories.patterns else {}
-    behind = read_vanished(draft, spots)
+    spots = locate(draft, but=draft.still_resting(), deleted_too=True)
+    behind = _read_vanished(draft, spots)
+    edited = {}
     for memory_id, spot in spots.items():
         memory = draft.memories.by_id.get(memory_id)
         if memory is None or (memory.is_gone and memory.reason != DELETED):
             continue  # a merge brought back a forgotten line, which the next write removes again
+        if not draft.is_own(spot.file):
+            with naming(spot.file):
+                require_utf8(read_optional(draft.path(spot.file)) or b"")
         if unseen := [entry.event for entry in memory.history[1:] if entry.run > behind.get(spot.file, draft.run)]:
             draft.unshown += unseen  # an older copy of the line is no edit
-        elif memory.traits.shape == "line":
-            _read_item(draft, memory, spot)
-        elif entry := entries.get(memory.id):
-            _read_pattern(draft, memory, entry)
+        else:
+            edited[memory_id] = spot
+    for kind in all_kinds().values():
+        kind.read(draft, edited)
     record_places(draft, spots)
-    read_moved_learnings(draft)
-    follow_notes(draft)
-    take_out_deleted(draft)
 
 
 def record_places(draft: Draft, spots: dict[str, Spot]) -> None:
@@ -52,70 +45,69 @@ def record_places(draft: Draft, spots: dict[str, Spot]) -> None:
         draft.record(events.Placed(name, tuple(sorted(ids))), shown=True)
 
 
-def _read_item(draft: Draft, memory: Memory, spot: Spot) -> None:
-    if not files.is_own(spot.file):
-        with naming(spot.file):
-            require_utf8(read_optional(draft.path(spot.file)) or b"")
-    line = ItemLine.parse(spot.text)
-    if spot.by_id and line.bullet:
-        _read_wording(draft, memory, line)
-    pins = Pins.on(line.body, memory.text)
-    _pin(draft, memory, pins if spot.is_editable else Pins(*map(or_, pins, Pins.of(memory))))
-    # In another note hubtool cannot tick a box, so an empty one there says nothing.
-    trusted = spot.is_editable or memory.marked_by_hand or memory.status == "open"
-    if line.status != memory.status and trusted:
-        _mark(draft, memory, line.status, "edited by hand")
+def _read_vanished(draft: Draft, spots: dict[str, Spot]) -> dict[str, int]:
+    """Discard what was deleted, and hold back what may not have been.
+
+    Returns, for each file that an older copy seems to have replaced, the last run that it shows.
+    """
+    by_file: dict[str, list[Memory]] = {}
+    resting = draft.still_resting()
+    for memory in draft.memories.by_id.values():
+        if memory.file and memory.file not in resting and memory.id not in spots and not memory.is_gone:
+            by_file.setdefault(memory.file, []).append(memory)
+    if waiting := [memory for memory in draft.memories.vanished if memory.id not in spots]:
+        name = files.LOG if waiting[0].id in draft.memories.by_id else files.SESSIONS
+        draft.report(name, f"{_count(waiting)} lost their lines, and are left out of briefs. {_ASK}")
+    behind: dict[str, int] = {}
+    removed: dict[str, list[Memory]] = {}
+    for name, memories in sorted(by_file.items()):
+        if not draft.path(name).exists() or not draft.path(name).stat().st_size:
+            again = name in (*files.THREE_FILES, *draft.homes) or kind_of(memories[0]).file == files.PROJECT_PAGE
+            _hold(draft, name, memories, f"the file is missing, with {_count(memories)}", again=again)
+            continue
+        shown = _last_run_shown(draft, [name], spots) if draft.is_own(name) else draft.run
+        unseen = [memory for memory in memories if memory.added[1] > shown]
+        if any(memory.remembered.origin != "hand" for memory in unseen):
+            behind[name] = shown
+            if _git_took_back(draft, name, unseen, spots):
+                _hold(draft, name, unseen, f"git took back the run that wrote {_count(unseen)}", again=True)
+            else:
+                cause = f"{_count(unseen)} vanished at once with all that their run wrote, as in an older copy"
+                _hold(draft, name, unseen, cause)
+        removed[name] = [memory for memory in memories if memory.file]
+    for name, memories in removed.items():
+        if memories and sum(map(len, removed.values())) > MOST_DELETED:
+            _hold(draft, name, memories, f"{_count(memories)} vanished at once")
+            continue
+        for memory in memories:
+            draft.record(events.Placed("", (memory.id,)), shown=True)
+            draft.record(events.Marked(memory.id, "discarded", DELETED, by_hand=True), shown=True)
+    return behind
 
 
-def _read_wording(draft: Draft, memory: Memory, line: ItemLine) -> None:
-    """The words before a colon name a project if they are a link, or a name that the hub knows."""
-    sentence = line.sentence(memory.text)
-    lead, colon, rest = sentence.partition(": ") if memory.is_item else (sentence, "", "")
-    if rest == memory.text and lead == memory.project:
-        return
-    project = _project_named(draft, line.linked_project or lead, bool(line.linked_project)) if colon else ""
-    is_label = bool(project) and words(memory.remembered.text.partition(": ")[0]) != words(lead)
-    if is_label and project != memory.project:
-        draft.record(events.Moved(memory.id, project), shown=True)
-    _reword(draft, memory, rest if is_label or (colon and project == memory.project != "") else sentence)
+def _hold(draft: Draft, name: str, memories: Sequence[Memory], cause: str, *, again: bool = False) -> None:
+    draft.record(events.Placed(None if again else "", tuple(memory.id for memory in memories)), shown=not again)
+    draft.report(name, f"{cause}, so none was discarded. {'Their lines will be written again.' if again else _ASK}")
 
 
-def _project_named(draft: Draft, name: str, is_link: bool) -> str:
-    renamed = draft.memories.renamed
-    known = [*renamed, *draft.memories.project_names, *draft.hub.projects]
-    exact = name if name in known else next((other for other in known if words(other) == words(name)), "")
-    return renamed.get(exact, exact) or (admit(name)[:80] if is_link else "")
+def _last_run_shown(draft: Draft, names: Collection[str], spots: dict[str, Spot]) -> int:
+    """The last run of which these files hold a line."""
+    first_written = {digest: run for run, shown in reversed(draft.memories.writings) for digest in shown.digests}
+    written = (first_written.get(line_digest(line), 0) for name in names for line in draft.page(name).lines)
+    standing = (draft.memories.by_id.get(found) for found, spot in spots.items() if spot.file in names)
+    return max((*(memory.added[1] for memory in standing if memory), *written), default=0)
 
 
-def _pin(draft: Draft, memory: Memory, pins: Pins) -> None:
-    if pins != Pins.of(memory):
-        draft.record(events.Pinned(memory.id, *pins), shown=True)
+def _git_took_back(draft: Draft, name: str, unseen: Sequence[Memory], spots: dict[str, Spot]) -> bool:
+    """`git reset --hard` puts all the notes back as committed, but leaves a ledger file that was never added."""
+    first = min(memory.added[1] for memory in unseen)
+    wrote_more = any(run >= first and shown.blocks for run, shown in draft.memories.writings)
+    in_git = [other for other in files.THREE_FILES if ask_git(draft.hub.root, "ls-files", "--", other)]
+    if not wrote_more or not ask_git(draft.hub.root, "ls-files", "--", name):
+        return False
+    is_as_committed = ask_git(draft.hub.root, "status", "--porcelain", "--", name, *in_git) == ""
+    return is_as_committed and _last_run_shown(draft, in_git, spots) < first
 
 
-def _read_pattern(draft: Draft, memory: Memory, entry: PatternEntry) -> None:
-    if entry.place == files.DISMISSED:
-        if memory.status != "discarded" or memory.reason != DISMISSED:
-            _mark(draft, memory, "discarded", DISMISSED)
-    elif entry.place == files.APPLIED:
-        if memory.status not in ("done", "materialized"):
-            _mark(draft, memory, "done", "moved to Applied Suggestions by hand")
-    else:
-        if memory.status != "open":
-            _mark(draft, memory, "open", "put back by hand")
-        if not draft.wrote(entry.head):
-            _reword(draft, memory, entry.name)
-        # A release that knows no pins writes the line without them, which is not the person's doing.
-        as_pinned = BULLET.sub(f"- {Pins.of(memory).marks}", entry.head, count=1)
-        if not draft.wrote(entry.head) or draft.wrote(as_pinned):
-            _pin(draft, memory, Pins.on(entry.head, memory.text))
-
-
-def _reword(draft: Draft, memory: Memory, wording: str) -> None:
-    if wording != memory.text and words(wording) != words(memory.text):
-        safe = admit(wording)
-        if words(safe) and safe != memory.text:
-            draft.record(events.Reworded(memory.id, safe, by_hand=True), shown=True)
-
-
-def _mark(draft: Draft, memory: Memory, status: Status, reason: str) -> None:
-    draft.record(events.Marked(memory.id, status, reason, by_hand=True), shown=True)
+def _count(memories: Sequence[Memory]) -> str:
+    return counted(len(memories), "memory", "memories")

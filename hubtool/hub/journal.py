@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from hubtool.storage import read_optional, stage, staged_path, write_atomically
+from hubtool.storage import read_optional, replace_file, stage, staged_path, write_atomically
 
 _OVERLAP = 256  # bytes
 
@@ -47,7 +47,7 @@ class Write(Struct, frozen=True):
         if content is None:
             self.target.unlink(missing_ok=True)
         else:
-            self.stage(content).replace(self.target)
+            replace_file(self.stage(content), self.target)
 
 
 class ChangedMeanwhile(Exception):
@@ -64,7 +64,7 @@ def commit(writes: Sequence[Write], state_dir: Path) -> None:
                 write.stage(write.after)
         if any(write.found() != write.before for write in writes):
             raise ChangedMeanwhile
-        staging.replace(committing)
+        replace_file(staging, committing)
         for done, write in enumerate(writes):
             _replace_or_take_back(write, writes[:done], committing)
     except Exception:
@@ -95,7 +95,7 @@ def _replace_or_take_back(write: Write, done: Sequence[Write], journal: Path) ->
         if write.after is None:
             write.target.unlink(missing_ok=True)
         else:
-            staged_path(write.target).replace(write.target)
+            replace_file(staged_path(write.target), write.target)
     except Exception:
         _take_back(done)
         journal.unlink()

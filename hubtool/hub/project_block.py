@@ -14,7 +14,7 @@ END = f"<!-- /{MARK} -->"
 _MARKER = re.compile(rf"\ufeff? {{0,3}}<!-- *(/?){MARK}(?: (.{{0,300}}?))? *-->\s*")
 
 
-class Block(NamedTuple):
+class Marked(NamedTuple):
     project: str  # empty where the marker leaves that to the note's name
     start: int  # the lines of its two markers
     end: int
@@ -24,19 +24,23 @@ def start_marker(project: str) -> str:
     return f"<!-- {MARK} {project} -->"
 
 
-def blocks_in(lines: Sequence[str]) -> list[Block]:
+def blocks_in(lines: Sequence[str]) -> list[Marked]:
     """A marker in code, or without its partner, is none."""
     blocks, opened = [], None
     for index, line in enumerate(without_code([bare(line) for line in lines]).split("\n")):
         if marker := _MARKER.fullmatch(line):
             if marker[1] and opened:
-                blocks.append(Block(*opened, index))
+                blocks.append(Marked(*opened, index))
             opened = None if marker[1] else ((marker[2] or "").strip(), index)
     return blocks
 
 
+def is_in_block(lines: Sequence[str], line: str) -> bool:
+    return any(line in lines[block.start : block.end] for block in blocks_in(lines))
+
+
 def filled(
-    lines: Sequence[str], block: Block, project: str, content: Sequence[str], wrote: Callable[[str], bool]
+    lines: Sequence[str], block: Marked, project: str, content: Sequence[str], wrote: Callable[[str], bool]
 ) -> list[str]:
     """The note with `content` in the block. What the person typed there moves to just below it."""
     old = seen_through(lines[block.start + 1 : block.end], wrote)
@@ -54,14 +58,3 @@ def filled(
         kept = [ending, *(kept[:-1] if is_spaced else kept)]
     first = start_marker(project) + ending if is_renamed else first
     return [*lines[: block.start], first, *(line + ending for line in ["", *content, ""]), last, *kept, *after]
-
-
-def with_blocks_of(lines: Sequence[str], model: Sequence[str], wrote: Callable[[str], bool]) -> list[str]:
-    """One version of a note with another's blocks, so that a merge sees only what people wrote."""
-    result, theirs = list(lines), {block.project: block for block in blocks_in(model)}
-    for block in reversed(blocks_in(lines)):
-        if other := theirs.get(block.project):
-            inside = [bare(line) for line in seen_through(model[other.start + 1 : other.end], wrote)]
-            content = "\n".join(line for line in inside if wrote(line) or is_blank(line)).strip().split("\n")
-            result = filled(result, block, block.project, content, wrote)
-    return result

@@ -15,8 +15,6 @@ from hubtool.agents.reading import read_logs
 from hubtool.agents.repositories import name_key, same_remote
 from hubtool.agents.session import Session
 from hubtool.errors import HubtoolError
-from hubtool.hub import files
-from hubtool.hub.context_file import PROJECT_LINE
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.project_notes import add_project_notes, made_name, notes_of
@@ -25,8 +23,6 @@ from hubtool.hub.projects import apply_project_names, known_checkouts, project_n
 from hubtool.hub.show import show
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
-from hubtool.markdown.escape import plain
-from hubtool.markdown.headings import words
 from hubtool.markdown.wikilinks import is_linkable
 from hubtool.store import events
 from hubtool.store.ids import line_digest
@@ -111,22 +107,12 @@ def rename_projects(draft: Draft, old: Sequence[str], new: str) -> None:
     draft.shows_pages = True
 
 
-def drop_former_names(draft: Draft) -> None:
-    """Take hubtool's lines for them out of Active Projects."""
-    former = {words(old) for old, new in draft.memories.renamed.items() if words(old) != words(new)}
-    if former and (section := draft.parsed(files.CONTEXT).section(files.ACTIVE_PROJECTS)):
-        for index, line in reversed(list(enumerate(section.body))):
-            if (found := PROJECT_LINE.match(line)) and draft.wrote(line) and words(plain(found["project"])) in former:
-                section.remove(index, index + 1)
-
-
 def move_pages(draft: Draft, old: Sequence[str], new: str) -> None:
     """An old page goes if only hubtool has written in it and nothing links to it. Else it points to the new one."""
     if draft.hub.config.consolidate.project_pages:
         draft.memories.written.discard(line_digest(f"project note: {new}"))
         draft.memories.written.discard(line_digest(f"project block: {new}"))
         add_project_notes(draft, [new])
-    drop_former_names(draft)
     show(draft)
     draft.unshown.clear()
     pages, untouched = draft.edits.pages, [name for name in old if is_untouched(draft, name)]

@@ -3,16 +3,17 @@
 from pathlib import PurePosixPath
 
 from hubtool.agents.repositories import name_key
-from hubtool.errors import HubtoolError
-from hubtool.hub.draft import Draft, require_utf8
+from hubtool.hub.draft import Draft
+from hubtool.hub.line import BLOCK_ID
+from hubtool.hub.locate import locate
 from hubtool.hub.phrasing import project_label
 from hubtool.hub.project_block import MARK, blocks_in, filled
-from hubtool.hub.project_lookup import stored_projects
 from hubtool.hub.project_notes import empty_block, made_name, new_page, notes_of
-from hubtool.hub.project_summary import Summary, holdings_by_project
-from hubtool.hub.safety import require_in_lane
+from hubtool.hub.project_summary import Summary
+from hubtool.hub.projects import stored_projects
+from hubtool.hub.safety import is_editable
 from hubtool.markdown.frontmatter import read_frontmatter
-from hubtool.markdown.outline import UnreadableMarkdown, split_lines
+from hubtool.markdown.outline import split_lines
 from hubtool.markdown.page import bare
 from hubtool.store import events
 
@@ -20,14 +21,14 @@ _FOLDER_NOTES = ("index", "readme", "project", "overview", "-index", "about")
 
 
 def show_project_pages(draft: Draft) -> None:
-    """Call it once every memory's place is known. With pages turned off, only a purge touches a block."""
+    """Call it once every other memory's place is known. With pages turned off, only a purge touches a block."""
     is_on = draft.hub.config.consolidate.project_pages
     if not is_on and not any(isinstance(entry.event, events.Purged) for entry in draft.entries):
         return
     projects = {name_key(name): name for name in sorted(stored_projects(draft.memories))}
     made = {made_name(name): name for name in projects.values() if is_on and draft.wrote(f"project note: {name}")}
-    holdings = holdings_by_project(draft.memories)
-    for name in sorted({*notes_of(draft.hub).marked, *made}):
+    summary = Summary(draft, locate(draft, but=draft.still_resting()))
+    for name in sorted({*notes_of(draft.hub).marked, *made}, key=lambda name: (name not in summary.homes, name)):
         if not (before := _editable_lines(draft, name)):
             continue
         lines = list(before)
@@ -42,10 +43,12 @@ def show_project_pages(draft: Draft) -> None:
             elif project != named and name == made_name(named) != made_name(project):
                 content, project = [f"This project is now {project_label(draft.hub, project)}."], named
             else:
-                content = Summary(draft, holdings[project], name).lines()
-            lines = filled(lines, block, project, [line and draft.claim(line) for line in content], draft.wrote)
+                content = summary.lines(project, name)
+            content = [line if not line or BLOCK_ID.search(line) else draft.claim(line) for line in content]
+            lines = filled(lines, block, project, content, summary.is_replaceable)
         if lines != before:
             draft.write(name, "".join(lines).encode(errors="surrogateescape"))
+        summary.record_places(name, lines)
 
 
 def renamed_pages(draft: Draft) -> dict[str, str]:
@@ -74,11 +77,4 @@ def _project_by_note(name: str, lines: list[str], projects: dict[str, str], draf
 
 
 def _editable_lines(draft: Draft, name: str) -> list[str]:
-    """None for a note that is missing, read-only, not UTF-8 or in the midst of a merge: it waits."""
-    try:
-        content = (draft.replacements[name] if name in draft.replacements else draft.read(name)) or b""
-        require_in_lane(draft.hub, draft.path(name), ())
-        require_utf8(content)
-    except (OSError, HubtoolError, UnreadableMarkdown):
-        return []
-    return [] if b"\n<<<<<<< " in content or b"\0" in content else split_lines(content)
+    return split_lines(draft.content(name)) if is_editable(draft, name) else []

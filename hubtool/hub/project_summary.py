@@ -1,77 +1,104 @@
-"""What a project's page says. Each line mentions something that stands elsewhere, and links there."""
+"""What a project's page says. Most lines mention something that stands elsewhere, and link there."""
 
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
-from typing import NamedTuple
 from urllib.parse import quote
 
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
-from hubtool.hub.session_notes import SessionNote, note_title, read_record, standing_notes
+from hubtool.hub.line import BLOCK_ID
+from hubtool.kinds.base import Spots, changes_by_id, kind_of
+from hubtool.kinds.record.notes import SessionNote, note_title, read_record, standing_notes
+from hubtool.kinds.trust import standing
 from hubtool.markdown.escape import escape
-from hubtool.markdown.headings import words
-from hubtool.store.state import DISMISSED, Memories, Memory
+from hubtool.markdown.page import bare
+from hubtool.store import events
+from hubtool.store.state import Memory
 from hubtool.store.stored import Activity
 from hubtool.terminal import counted
 
-_MOST = {"Standing rules": 20, "Learnings": 15, "Decisions in force": 15, "Recent sessions": 10}
-_MOST_BRANCHES, _MOST_OPEN = 5, 4
+_ORDER = (files.RULES, files.LESSONS, files.DECISIONS)  # of the lists that mention; any other kind's follow
+_MOST_LISTED, _MOST_SESSIONS, _MOST_BRANCHES, _MOST_OPEN = 20, 10, 5, 4
 _STILL_OPEN = timedelta(days=30)  # before the project's last session, so that a page does not change as it ages
 _LONGEST_PASSAGE = 300
 
 
-class Holdings(NamedTuple):
-    """What the hub has of one project."""
-
-    activities: list[Activity]
-    notes: list[SessionNote]  # newest first
-    memories: list[Memory]  # the open ones
-
-
-def holdings_by_project(memories: Memories) -> defaultdict[str, Holdings]:
-    found = defaultdict[str, Holdings](lambda: Holdings([], [], []))
-    for activity in memories.activities.values():
-        found[activity.project].activities.append(activity)
-    for note in standing_notes(memories):
-        found[note.project].notes.append(note)
-    for memory in memories.by_id.values():
-        for project in memory.projects if memory.file and memory.status == "open" else ():
-            found[project].memories.append(memory)
-    return found
-
-
 class Summary:
-    def __init__(self, draft: Draft, holdings: Holdings, page: str) -> None:
-        self._draft, self._folder = draft, posixpath.dirname(page)
-        self._activities, self._notes, standing = holdings
-        self._memories = sorted(standing, key=lambda memory: (memory.pinned, memory.at, memory.id), reverse=True)
+    def __init__(self, draft: Draft, spots: Spots) -> None:
+        self._draft, self._spots, self._page = draft, spots, ""
+        self._changes = changes_by_id(entry.event for entry in draft.entries)
+        self._activities, self._notes = (
+            defaultdict[str, list[Activity]](list),
+            defaultdict[str, list[SessionNote]](list),
+        )
+        for activity in draft.memories.activities.values():
+            self._activities[activity.project].append(activity)
+        for note in standing_notes(draft.memories):
+            self._notes[note.project].append(note)
+        self._residents = {  # those whose own lines stand in a block, or are to
+            memory.id: memory
+            for memory in draft.memories.by_id.values()
+            if (kind := kind_of(memory)).file == files.PROJECT_PAGE
+            if memory.id not in spots or kind.is_at_home(draft, spots[memory.id])
+        }
+        self._own = {line for key in self._residents.keys() & spots.keys() for line in spots[key].lines}
+        self._waiting = dict(self._residents)
+        self.homes = {spots[key].file for key in self._residents.keys() & spots.keys()}
 
-    def lines(self) -> list[str]:
-        dated = [(note.day, note.session) for note in self._notes] + [(a.day, a.session) for a in self._activities]
+    def is_replaceable(self, line: str) -> bool:
+        gone = (self._residents.get(found) for found in BLOCK_ID.findall(line))
+        return line in self._own or self._draft.wrote(line) or any(memory and memory.is_gone for memory in gone)
+
+    def record_places(self, page: str, lines: Sequence[str]) -> None:
+        """A line that has left its block waits to be written again."""
+        ids = {found for line in lines for found in BLOCK_ID.findall(line)}
+        arrived = [key for key, memory in self._residents.items() if key in ids and memory.file != page]
+        left = [key for key, memory in self._residents.items() if key not in ids and memory.file == page]
+        for file, keys in ((page, arrived), (None, left)):
+            if keys:
+                self._draft.record(events.Placed(file, tuple(keys)), shown=True)
+
+    def lines(self, project: str, page: str) -> list[str]:
+        self._page = page
+        told = [each.memory for each in standing(self._draft.memories, project)]
+        lists: defaultdict[str, list[Memory]] = defaultdict(list)
+        for memory in (each for each in told if project in each.projects and (each.project or each.is_pattern)):
+            if memory.file and memory.id not in self._residents:
+                lists[kind_of(memory).page_heading(memory)].append(memory)
+        notes = self._notes[project]
+        dated = [(note.day, note.session) for note in notes] + [(a.day, a.session) for a in self._activities[project]]
         days = {session: day for day, session in sorted(dated)}
-        last = max([*days.values(), *(memory.day for memory in self._memories)], default=None)
-        if last is None:
-            return ["Nothing is remembered of this project yet."]
+        last = max([*days.values(), *(each.day for listed in lists.values() for each in listed)], default=date.max)
         span = f"{counted(len(days), 'session')}, the last on {max(days.values())}. " if days else ""
-        rules = [m for m in self._memories if m.kind in ("preference", "rule") and m.reason != DISMISSED]
-        rules.sort(key=lambda memory: (memory.pinned, memory.count, memory.remembered.strength), reverse=True)
-        learnings = sorted(self._of_kind("learning"), key=lambda memory: (memory.pinned, memory.count), reverse=True)
-        return [
-            f"{span}hubtool keeps this block: to change a line, follow its link.",
-            *self._list("Standing rules", _each_once(rules)),
-            *self._list("Learnings", learnings),
-            *self._list("Decisions in force", self._of_kind("decision")),
-            *self._open_work(last - _STILL_OPEN),
-            *_section("Recent sessions", [self._session(note) for note in self._notes[: _MOST["Recent sessions"]]]),
+        others = sorted(lists.keys() - {*_ORDER, files.OPEN_WORK, ""})
+        body = [
+            *self._own_lines(project, told),
+            *(line for title in (*_ORDER, *others) for line in self._list(title, lists[title])),
+            *self._open_work(project, lists[files.OPEN_WORK], last - _STILL_OPEN),
+            *_section("Recent sessions", [self._session(note) for note in notes[:_MOST_SESSIONS]]),
         ]
+        if not (body or days):
+            return ["Nothing is remembered of this project yet."]
+        return [f"{span}hubtool keeps this block: to change a line that has a link, follow it.", *body]
 
-    def _of_kind(self, kind: str) -> list[Memory]:
-        return [memory for memory in self._memories if memory.kind == kind]
+    def _own_lines(self, project: str, best_first: Sequence[Memory]) -> list[str]:
+        """One that has ended leaves the page, unless the person ended it."""
+        sections: defaultdict[str, list[str]] = defaultdict(list)
+        for memory in {each.id: each for each in (*best_first, *self._waiting.values())}.values():
+            is_wanted = not (memory.is_gone or memory.is_vanished) and (
+                memory.status == "open" or memory.marked_by_hand
+            )
+            if memory.project == project and is_wanted and memory.id in self._waiting:
+                del self._waiting[memory.id]
+                kind, spot = kind_of(memory), self._spots.get(memory.id)
+                line = kind.shown_line(self._draft, memory, spot, self._changes.get(memory.id, set()))
+                sections[kind.page_heading(memory)] += map(bare, spot.lines) if spot and line == spot.text else [line]
+        return [line for title in sorted(sections, key=len) for line in _section(title, sections[title])]
 
     def _list(self, title: str, memories: Sequence[Memory]) -> list[str]:
-        lines = [self._mention(memory) for memory in memories[: _MOST[title]]]
+        lines = [self._mention(memory) for memory in memories[:_MOST_LISTED]]
         more = len(memories) - len(lines)
         return _section(title, lines + ([f"- And {more} more, which `hubtool search` finds."] if more else []))
 
@@ -83,14 +110,14 @@ class Summary:
             where = self._link(counted(memory.count, "time") if memory.count > 1 else str(memory.day), file)
         return f"- {escape(memory.text)} ({where})"
 
-    def _open_work(self, since: date) -> list[str]:
+    def _open_work(self, project: str, todos: Iterable[Memory], since: date) -> list[str]:
         """Each branch's todos, and what its last session left open."""
-        branches = {(each.session, each.day): each.branch for each in self._activities}
+        branches = {(each.session, each.day): each.branch for each in self._activities[project]}
         work: dict[str, list[tuple[date, str]]] = {}
-        for todo in self._of_kind("todo"):
+        for todo in todos:
             branch = branches.get((todo.evidence[0].session, todo.day), "") if todo.evidence else ""
             work.setdefault("" if branch in ("main", "master") else branch, []).append((todo.day, self._mention(todo)))
-        latest = {note.branch: note for note in reversed(self._notes) if note.day >= since}
+        latest = {note.branch: note for note in reversed(self._notes[project]) if note.day >= since}
         for note in sorted(latest.values(), key=lambda note: note.last, reverse=True)[:_MOST_BRANCHES]:
             record = read_record(self._draft, note.file)
             for passage in [text for text in (record.open if record else []) if len(text) <= _LONGEST_PASSAGE][:2]:
@@ -102,7 +129,7 @@ class Summary:
             lines += ["", f"### {escape(branch) or 'Main branch'}", "", *entries]
         if more := sum(map(len, work.values())) - sum(line.startswith("- ") for line in lines):
             lines += ["", f"And {more} more, which `hubtool search` finds."]
-        return _section("Open work", lines[1:])
+        return _section(files.OPEN_WORK, lines[1:])
 
     def _session(self, note: SessionNote) -> str:
         title = escape(note_title(self._draft, note).translate({91: "(", 93: ")"})) or "Session"
@@ -110,20 +137,9 @@ class Summary:
 
     def _link(self, words: str, file: str, heading: str = "") -> str:
         """A relative link, which a git host follows as well as Obsidian."""
-        return f"[{words}]({quote(posixpath.relpath(f'/{file}', f'/{self._folder}'))}{heading and '#'}{heading})"
+        path = posixpath.relpath(f"/{file}", f"/{posixpath.dirname(self._page)}")
+        return f"[{words}]({quote(path)}{heading and '#'}{heading})"
 
 
 def _section(title: str, lines: list[str]) -> list[str]:
     return ["", f"## {title}", "", *lines] if lines else []
-
-
-def _each_once(rules: Iterable[Memory]) -> list[Memory]:
-    """A rule that recurs is a pattern, and each time that it was said may be a preference too."""
-    kept: list[Memory] = []
-    seen: set[str] = set()
-    for rule in rules:
-        marks = {words(rule.text), *(rule.sources if rule.is_pattern else ())}
-        if words(rule.text) not in seen and seen.isdisjoint(rule.sources):
-            kept.append(rule)
-            seen |= marks
-    return kept

@@ -28,6 +28,7 @@ from hubtool.hub.git import ask_git
 from hubtool.hub.location import Hub
 from hubtool.storage import load_record
 from hubtool.store.facts import Facts
+from hubtool.store.reading import stored_facts
 
 if TYPE_CHECKING:
     from hubtool.hub.draft import Draft
@@ -137,27 +138,27 @@ def apply_project_names(hub: Hub, memories: "Memories") -> None:
 
 def meant_names(hub: Hub, facts: Facts) -> dict[tuple[str, str], tuple[str, int]]:
     """By writer and name: the project that it meant instead, and the run before which it did."""
-    parted = namesakes(_claims(hub, facts), facts.of(Parted))
+    parted = namesakes(_claims(facts), facts.of(Parted))
     return {(key.partition("/")[0], key.partition("/")[2]): (each.to, each.before) for key, each in parted.items()}
 
 
 def unsettled(hub: Hub, facts: Facts, run: int) -> list[Parted]:
     """What this machine must store before it writes again: from this run on it calls projects as the others do."""
-    parted = namesakes(_claims(hub, facts), facts.of(Parted)).values()
+    parted = namesakes(_claims(facts), facts.of(Parted)).values()
     mine = (each for each in parted if each.before == UNSETTLED and each.id.startswith(f"{hub.writer}/"))
     return [replace(each, before=run) for each in mine]
 
 
-def _claims(hub: Hub, facts: Facts) -> list[Claim]:
+def _claims(facts: Facts) -> list[Claim]:
     """The earliest first. But a name stays with the machine that has since renamed it, or others would follow."""
-    return [Claim(hub.writer, 0, hub.context.now, each) for each in facts.of(Checkout).values()]
+    renamers = {(writer, fact.id) for writer, _, _, fact in facts.history(Renamed)}
+    claims = map(Claim._make, facts.history(Checkout))
+    return sorted(claims, key=lambda each: ((each.writer, each.checkout.project) not in renamers, each.at, each.writer))
 
 
 def _register(hub: Hub, facts: Facts | None) -> Register:
-    from hubtool.hub.project_lookup import stored_facts
-
-    facts = facts or stored_facts(hub, Checkout, Renamed, Parted)
-    register, claims = Register(facts.of(Renamed).values(), _history), _claims(hub, facts)
+    facts = facts or stored_facts(hub.root, Checkout, Renamed, Parted)
+    register, claims = Register(facts.of(Renamed).values(), _history), _claims(facts)
     register.load(claims, namesakes(claims, facts.of(Parted)), hub.writer)
     return register
 

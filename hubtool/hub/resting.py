@@ -5,20 +5,22 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from hubtool.hub import files
-from hubtool.hub.draft import Draft, store_files
+from hubtool.hub.draft import Draft
 from hubtool.storage import load_record, save_record
-from hubtool.store.ledger import STORE_DIRS
+from hubtool.store.migrate import STORE_DIRS
+from hubtool.store.reading import store_files
 
 _FILE = "archives.json"
 
 
-def resting_archives(draft: Draft) -> set[str]:
-    """None rests once the stores have changed in any other way, as in a merge."""
+def find_resting(draft: Draft) -> None:
+    """None rests once the store has changed in any other way, as in a merge."""
     known = load_record(draft.hub.cache_dir / _FILE, dict[str, int]) or {}
-    stores = {name: checksum for name, checksum in known.items() if name.startswith(STORE_DIRS)}
-    if stores != _checksums(draft, store_files(draft.hub), {}):
-        return set()
-    return {name for name, checksum in _checksums(draft, _archives(draft), {}).items() if known.get(name) == checksum}
+    now = _checksums(draft, [*store_files(draft.hub.root), *_archives(draft)], {})
+    changed = {name for name in (*known, *now) if known.get(name) != now.get(name)}
+    draft.is_merged = bool(changed)
+    if not any(name.startswith(STORE_DIRS) for name in changed):
+        draft.resting = _archives(draft) - changed
 
 
 def note_resting(draft: Draft, written: Mapping[str, bytes | None]) -> None:
@@ -27,12 +29,12 @@ def note_resting(draft: Draft, written: Mapping[str, bytes | None]) -> None:
     if draft.undoes:
         resting = set()
     with suppress(OSError):
-        checksums = _checksums(draft, [*store_files(draft.hub), *resting], written)
+        checksums = _checksums(draft, [*store_files(draft.hub.root), *resting], written)
         save_record(draft.hub.cache_dir / _FILE, checksums, durable=False)
 
 
 def _archives(draft: Draft) -> set[str]:
-    return {name for name in draft.own_files() if name.startswith(files.ARCHIVE)}
+    return {name for name in draft.own_files() if name.startswith(files.ARCHIVE) and draft.path(name).is_file()}
 
 
 def _checksums(draft: Draft, names: Iterable[str], written: Mapping[str, bytes | None]) -> dict[str, int]:

@@ -4,35 +4,38 @@ import difflib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from hubtool.errors import HubBusy, HubtoolError
 from hubtool.findings import Finding
 from hubtool.hub import files, journal, safety
-from hubtool.hub.draft import Draft, naming, store_files
+from hubtool.hub.draft import Draft, naming
+from hubtool.hub.git import ask_git
 from hubtool.hub.hand_edits import read_hand_edits, record_places
 from hubtool.hub.journal import ChangedMeanwhile, Write
 from hubtool.hub.locate import locate
 from hubtool.hub.location import Hub
 from hubtool.hub.project_pages import show_project_pages
-from hubtool.hub.purged_files import erase_files
-from hubtool.hub.purged_lines import erase_lines
-from hubtool.hub.resting import note_resting
+from hubtool.hub.projects import apply_project_names, meant_names, unsettled
+from hubtool.hub.purge import apply_tombstones, erase_files
+from hubtool.hub.resting import find_resting, note_resting
 from hubtool.hub.show import show
 from hubtool.hub.writer import keep_writer
+from hubtool.kinds.base import all_kinds
 from hubtool.storage import read_optional
 from hubtool.store import events, ledger
-from hubtool.store.records_store import Stored, records_file, routed, stored_fact
+from hubtool.store.ledger import Line
+from hubtool.store.migrate import RECORDS_DIR, migrated
+from hubtool.store.reading import store_files
 from hubtool.store.state import Memories
 
 T = TypeVar("T")
 
 LOCK_WAIT = 60.0  # seconds
 _ATTEMPTS = 5
-_VISIBLE = (
-    events.Remembered | events.Observed | events.Marked | events.Reworded | events.Purged | events.Worked | events.Later
-)
+_UNSEEN = events.Proposed | events.Settled | events.Verified | events.Briefed | events.Shown  # in the markdown
 
 
 class Change(NamedTuple):
@@ -65,7 +68,12 @@ class Outcome(Generic[T]):
 
 def read_hub(hub: Hub) -> Draft:
     """The hub with the person's latest edits taken in. It takes no lock, and nothing is written."""
-    draft = Draft(hub)
+    draft = Draft(hub, meanings=partial(meant_names, hub))
+    for kind in all_kinds().values():
+        if kind.about:
+            draft.homes[kind.file] = files.new_note(kind.file.removesuffix(".md").capitalize(), kind.about)
+    apply_project_names(hub, draft.memories)
+    find_resting(draft)
     read_hand_edits(draft)
     return draft
 
@@ -78,19 +86,19 @@ def edit_hub(
     wait: float = LOCK_WAIT,
     logs: Sequence[Path] = (),
     last_step: Callable[[Draft, list[Change]], None] | None = None,
-    index: bool = True,
 ) -> Outcome[T]:
     """Call `change` on a draft, make the markdown show the events it recorded, and write all or nothing.
 
     `change` runs again if a file is saved meanwhile, so it must have no other effect. `last_step` may add state files.
-    Hooks cannot refresh the search index, so each write does, unless it is in a hurry and passes `index=False`.
     """
     with _locked(hub, wait, needed=not dry_run):
         for _ in range(_ATTEMPTS):
             draft = read_hub(hub)
             safety.require_merged(draft)
+            for fact in unsettled(hub, draft.memories.facts, draft.run):
+                draft.keep(fact)
+            apply_tombstones(draft)
             value = change(draft)
-            erase_lines(draft)
             changes = _finish(draft)
             for changed in changes:
                 safety.require_in_lane(hub, draft.path(changed.name), logs)
@@ -106,10 +114,6 @@ def edit_hub(
             break
         else:
             raise HubtoolError(f"Files in {hub.root} kept changing, so nothing was written. Run hubtool again.")
-    if index and not dry_run:
-        from hubtool.index.refresh import refresh_index
-
-        refresh_index(hub, None if draft.undoes else draft.memories)
     return Outcome(value, draft.memories, changes, draft.findings)
 
 
@@ -132,24 +136,22 @@ def _locked(hub: Hub, wait: float, *, needed: bool) -> Iterator[None]:
 
 def _finish(draft: Draft) -> list[Change]:
     """What to write, in a safe order: archives before the files they relieve, and the ledger last."""
-    if any(isinstance(event, _VISIBLE) or _awaits_line(event) for event in draft.unshown):
+    is_due = not draft.is_shown and (draft.is_merged or draft.due_days)
+    if not draft.undoes and (is_due or not all(isinstance(event, _UNSEEN) for event in draft.unshown)):
         show(draft)
+    if not draft.undoes and any(page.is_parsed for page in draft.edits.pages.values()):
+        record_places(draft, locate(draft, but=draft.still_resting()))
+    has_news = draft.facts or not all(isinstance(entry.event, _UNSEEN) for entry in draft.entries)
+    if not draft.undoes and (draft.shows_pages or draft.is_merged or has_news):
+        show_project_pages(draft)
+    if shown := draft.shown_event():
+        draft.record(shown, shown=True)
     rendered = _render(draft)
     safety.account_for_lines(draft, rendered)
-    if rendered:
-        record_places(draft, locate(draft, but=draft.still_resting()))
-    if draft.shows_pages or any(isinstance(entry.event, _VISIBLE | events.Placed) for entry in draft.entries):
-        show_project_pages(draft)
-    if digests := draft.edits.claimed - draft.memories.written:
-        draft.record(events.Wrote(tuple(sorted(digests))), shown=True)
     contents = rendered | draft.replacements
-    names = sorted(contents, key=lambda name: (name in files.THREE_FILES, name))
+    names = sorted(contents, key=lambda name: (not name.startswith(files.ARCHIVE), name in files.THREE_FILES, name))
     changes = [Change(name, draft.read(name), contents[name]) for name in names] + _store_changes(draft)
     return [change for change in changes if change.before != change.after]
-
-
-def _awaits_line(event: events.Event) -> bool:
-    return isinstance(event, events.Placed) and event.file is None
 
 
 def _render(draft: Draft) -> dict[str, bytes]:
@@ -166,23 +168,23 @@ def _render(draft: Draft) -> dict[str, bytes]:
 
 
 def _store_changes(draft: Draft) -> list[Change]:
-    memories, writer = draft.memories, draft.hub.writer
-    lines = [line for entry in draft.entries for line in routed(entry, memories.subject_of(entry.event))]
-    lines += [stored_fact(fact, draft.run, draft.hub.context.now) for fact in draft.facts]
-    own = {records_file(writer): Stored, ledger.ledger_file(writer): events.Entry}
-    others = [name for name in store_files(draft.hub) if name not in own] if draft.erases_all_stores else []
-    changes = [Change(n, draft.read(n), ledger.erased(n, draft.read(n) or b"", memories.erasure)) for n in others]
-    for name, kind in own.items():
-        before = draft.read(name)
-        content = ledger.appended(before or b"", (line for line in lines if isinstance(line, kind)))
-        if memories.erasure.ids:
-            content = ledger.erased(name, content, memories.erasure)
-        if content:
-            # Should two machines ever share a file name, git keeps the lines of both.
-            if draft.read(attributes := f"{name.rpartition('/')[0]}/.gitattributes") is None:
-                changes.append(Change(attributes, None, b"*.jsonl merge=union -text\n"))
-            changes.append(Change(name, before, content))
-    return changes
+    """This machine's file grows. Any other changes only when it is migrated, or purged on request."""
+    hub, erasure, own = draft.hub, draft.memories.erasure, ledger.ledger_file(draft.hub.writer)
+    before = {name: draft.read(name) or b"" for name in store_files(hub.root)}
+    after: dict[str, bytes | None] = dict(current := migrated(before))
+    new = [Line.of(each, draft.run, hub.context.now) for each in (*(e.event for e in draft.entries), *draft.facts)]
+    current[own] = ledger.appended(current.get(own, b""), new)
+    for name, content in current.items():
+        is_ours = name == own or draft.erases_all_stores or content != before.get(name)
+        after[name] = (ledger.erased(content, erasure) if erasure.ids and is_ours else content) or draft.read(name)
+    if old := [name for name in before if name not in current and before[name]]:
+        # git could not merge their deletion with what a machine on an older release adds meanwhile.
+        is_tracked = ask_git(hub.root, "ls-files", "--", *old)
+        after |= dict.fromkeys(old, b"") if is_tracked else dict.fromkeys([*old, f"{RECORDS_DIR}/.gitattributes"])
+    # Should two machines ever share a file name, git keeps the lines of both.
+    if after[own] and draft.read(attributes := f"{ledger.LEDGER_DIR}/.gitattributes") is None:
+        after[attributes] = b"*.jsonl merge=union -text\n"
+    return [Change(name, draft.read(name), content) for name, content in after.items()]
 
 
 def _write(draft: Draft, changes: list[Change]) -> None:

@@ -14,10 +14,9 @@ from typing import NamedTuple
 from hubtool.agents.redact import admit
 from hubtool.extract.records.exchange import Exchange
 from hubtool.hub import files
-from hubtool.hub.item_line import BLOCK_ID, ItemLine
+from hubtool.hub.line import BLOCK_ID, MemoryLine
 from hubtool.hub.location import Hub
-from hubtool.hub.session_notes import Noted
-from hubtool.hub.session_page import entries_of, mark, title_of
+from hubtool.kinds.record.note import entries_of, title_of
 from hubtool.kinds.trust import ground
 from hubtool.markdown.escape import plain
 from hubtool.markdown.fields import label
@@ -121,9 +120,8 @@ def note_passages(hub: Hub, memories: Memories, name: str, record: Memory | None
 
 def _record_passages(memories: Memories, record: Memory, name: str, lines: list[str]) -> Iterator[Passage]:
     """The first stands for the whole, and is found by its title, branch, tickets and session too."""
-    noted, title = memories.facts.of(Noted).get(record.id), title_of(lines)
-    session, own = record.evidence[0].session, noted.marks if noted else set()
-    is_edited = any(mark(line) not in own for line in lines if line.strip())
+    title, session = title_of(lines), record.evidence[0].session
+    is_edited = any(line_digest(line) not in memories.written for line in lines if line.strip("- "))
     clean = admit if is_edited else str  # what hubtool wrote was redacted as it was read from the log
     title = clean(title)
     whole = Passage(record.id, "record", title, title, (record.project,), record.at, _RECORD, name, "", title, session)
@@ -160,7 +158,7 @@ def _entries(lines: Sequence[str], block: Block) -> Iterator[tuple[int, list[str
 
 def _passage(section: Passage, number: int, lines: list[str], *, is_own: bool) -> Passage:
     markdown = " ".join(" ".join(lines).split())
-    entry = ItemLine.parse(markdown)
+    entry = MemoryLine.parse(markdown)
     text = admit(plain(entry.body))
     wording = entry.wording("")
     marks = [_gist(wording), _gist(wording.partition(": ")[2])]

@@ -134,7 +134,7 @@ class Page:
     """
 
     def __init__(self, content: bytes, is_known: Callable[[str], bool] | None = None) -> None:
-        self.source = content
+        self.source, self.is_known = content, is_known
         self._read = split_lines(content)
         require_readable(self._read)
         self._bom = BOM if self._read and self._read[0].startswith(BOM) else ""
@@ -180,7 +180,7 @@ class Page:
 
     def copy(self) -> "Page":
         twin = Page(b"")
-        twin.source, twin._read, twin._bom = self.source, self._read, self._bom
+        twin.source, twin.is_known, twin._read, twin._bom = self.source, self.is_known, self._read, self._bom
         if self._sections is not None:
             twin._sections = [Section(s.heading[:], s.body[:], s.title, s.level) for s in self._sections]
         return twin

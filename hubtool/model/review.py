@@ -13,12 +13,12 @@ from hubtool.consolidate.unread import find_unread
 from hubtool.consolidate.update import learn
 from hubtool.consolidate.window import Window
 from hubtool.hub.draft import Draft
-from hubtool.hub.known_patterns import known_patterns
 from hubtool.hub.location import Hub
 from hubtool.hub.safety import require_merged
-from hubtool.hub.session_notes import record_text
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
+from hubtool.kinds.pattern.entries import known_patterns
+from hubtool.kinds.record.notes import record_text
 from hubtool.kinds.trust import Vetted
 from hubtool.machine_config import load_machine_config
 from hubtool.model import BY_HAND

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from hubtool.extract.records.record import Record
 from hubtool.hub.draft import Draft
-from hubtool.hub.session_notes import SessionNote, read_record, record_id, standing_notes
+from hubtool.kinds.record.notes import SessionNote, read_record, record_id, standing_notes
 from hubtool.recall.brief_branch import feature_branch
 from hubtool.recall.brief_text import Fact
 from hubtool.store.state import Memories

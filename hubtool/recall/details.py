@@ -11,8 +11,8 @@ from hubtool.extract.records.exchange import Exchange
 from hubtool.extract.records.record import Record
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.hub.session_notes import read_record, record_id
 from hubtool.hub.transaction import read_hub
+from hubtool.kinds.record.notes import read_record, record_id
 from hubtool.kinds.trust import MEANINGS, Ground, Vetted, ground
 from hubtool.store import events
 from hubtool.store.state import PURGED, Memory

@@ -105,8 +105,8 @@ def _new_facts(draft: Draft, history: _History, project: str, seen: dict[str, in
         for event in unseen
         if isinstance(event, events.Observed) and any(source.project == project for source in event.evidence)
     }
-    trusting = (Confirmed.type_name(), Vetted.type_name())
-    changed |= {one.id for writer, one in draft.ledger.facts if one.type in trusting and one.run > seen.get(writer, 0)}
+    for kind in (Confirmed, Vetted):
+        changed |= {fact.id for writer, run, _, fact in draft.memories.facts.history(kind) if run > seen.get(writer, 0)}
     worked = {event.activity.last for event in unseen if isinstance(event, events.Worked)}
     # A last session that only asked a question gives way to that day's work.
     sessions = [activity for activity in draft.memories.shown_activities() if activity.project == project]

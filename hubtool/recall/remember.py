@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from hubtool.agents.redact import admit
 from hubtool.hub.draft import Draft
+from hubtool.hub.forget import restore
 from hubtool.hub.location import Hub
 from hubtool.hub.projects import UnknownProject, project_at, project_namer, resolve_project, stored_projects
 from hubtool.hub.transaction import edit_hub
@@ -16,7 +17,6 @@ from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import words
 from hubtool.recall.pin import set_pins
-from hubtool.recall.restore import restore
 from hubtool.store import events
 from hubtool.store.ids import item_id, short_hash
 from hubtool.store.kinds import ITEM_KINDS, ItemKind

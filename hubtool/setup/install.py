@@ -26,9 +26,8 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.git import ask_git, git_path, require_trusted, run_git
 from hubtool.hub.location import Hub, unopened_hub
 from hubtool.hub.place import POINTER, pointed_place
-from hubtool.hub.project_lookup import stored_facts
 from hubtool.hub.project_notes import made_name, notes_of
-from hubtool.hub.projects import NO_PROJECT, project_at, stored_projects
+from hubtool.hub.projects import NO_PROJECT, project_at, stored_facts, stored_projects
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.model.offer import offer_model

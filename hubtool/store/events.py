@@ -1,21 +1,18 @@
-"""What the ledger records. These records are the file format: see docs/formats.md before changing one."""
+"""What the ledger records. These structs are the file format: see docs/architecture.md before changing one."""
 
 from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
 
-from hubtool.store.kinds import ItemKind
 from hubtool.store.stored import Activity, Evidence
-
-VERSION = 1
 
 Status = Literal["open", "done", "superseded", "materialized", "archived", "discarded"]
 ProposalState = Literal["staged", "resolved", "needs_review", "failed"]
 Confidence = Literal["high", "medium", "low"]
 
 
-class _Event(Struct, frozen=True, omit_defaults=True, tag=str.lower):
+class _Event(Struct, frozen=True, omit_defaults=True, gc=False):
     """Its `type` in the file is the class's name in lower case."""
 
 
@@ -66,17 +63,15 @@ class Placed(_Event, frozen=True):
     ids: tuple[str, ...]
 
 
-class Wrote(_Event, frozen=True):
-    """Digests of lines that hubtool wrote, by which it knows an unedited one."""
+class Shown(_Event, frozen=True):
+    """What hubtool wrote, as the digests of lines with spaces between them."""
 
-    digests: tuple[str, ...]
+    blocks: dict[str, str] = {}  # by the block's id: its lines now, and those that the person took out of it
+    loose: str = ""  # lines that belong to no block
 
-
-class Flagged(_Event, frozen=True):
-    """A pattern's threshold line was written."""
-
-    id: str
-    digest: str
+    @property
+    def digests(self) -> list[str]:
+        return " ".join([self.loose, *self.blocks.values()]).split()
 
 
 class Worked(_Event, frozen=True):
@@ -147,22 +142,19 @@ class Rekinded(_Event, frozen=True):
     """An item is of another kind than it was taken for. Its id stays."""
 
     id: str
-    kind: ItemKind
+    kind: str
 
 
-Later = Pinned | Moved | Rekinded  # format 1 lacks these
 Event = (
-    (Remembered | Observed | Marked | Reworded | Purged)
-    | (Placed | Wrote | Flagged | Worked)
-    | (Proposed | Settled | Verified | Briefed | Undone)
-    | Later
+    (Remembered | Observed | Marked | Reworded | Pinned | Moved | Rekinded | Verified | Purged)
+    | (Placed | Shown | Worked)
+    | (Proposed | Settled | Briefed | Undone)
 )
 
 
-class Entry(Struct, frozen=True):
-    """One line of a ledger file."""
+class Entry(Struct, frozen=True, gc=False):
+    """An event, as part of a run."""
 
-    v: int
     run: int  # one more than the highest in any file at the time, so order does not depend on clocks
     at: datetime
     event: Event

@@ -1,55 +1,61 @@
-"""Small records that are not part of a memory's history. The latest of each type and id is the one that holds."""
+"""What is stored beside the memories' histories. The latest of each type and id is the one that holds."""
 
-from typing import ClassVar, TypeVar
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
+
+from hubtool.store.ledger import ERASED, UNDECODABLE, Line
+from hubtool.store.purge import Erasure
 
 
 class Fact(Struct, frozen=True, omit_defaults=True):
-    """A subclass is part of the file format, under its name in lower case: see docs/formats.md.
+    """A subclass is part of the file format, under its name in lower case: see docs/architecture.md.
 
     One that holds words from a log must say where they came from, in fields named `turns` and `session`, so that a
     purge finds it.
     """
 
-    version: ClassVar[int] = 1
-
     id: str
-
-    @classmethod
-    def type_name(cls) -> str:
-        return cls.__name__.lower()
 
 
 F = TypeVar("F", bound=Fact)
 
 
 class Facts:
-    """Facts as stored. A type is decoded when it is first asked for, so one that nobody knows costs nothing."""
+    """A type is decoded when it is first asked for, so one that nobody knows costs nothing."""
 
-    def __init__(self) -> None:
-        self._bodies: dict[tuple[str, int], dict[str, Raw]] = {}
-        self._decoded: dict[type[Fact], dict[str, Fact]] = {}
+    def __init__(self, stored: Mapping[str, list[tuple[str, Line]]] | None = None, erasure: Erasure | None = None):
+        self._stored, self._erasure = stored or {}, erasure or Erasure()
+        self._added: list[tuple[str, int, datetime, Fact]] = []
+        self._latest: dict[type[Fact], dict[str, Any]] = {}
 
-    def load(self, type_name: str, version: int, fact_id: str, body: Raw | None) -> None:
-        """A body of None was purged, and takes the earlier ones with it."""
-        bodies = self._bodies.setdefault((type_name, version), {})
-        bodies.pop(fact_id, None)
-        if body is not None:
-            bodies[fact_id] = body
-
-    def add(self, fact: Fact) -> None:
+    def add(self, fact: Fact, writer: str, run: int, at: datetime) -> None:
         self.of(type(fact))[fact.id] = fact
+        self._added.append((writer, run, at, fact))
 
     def of(self, kind: type[F]) -> dict[str, F]:
-        """By id."""
-        if kind not in self._decoded:
-            decode, found = msgspec.json.Decoder(kind).decode, {}
-            for fact_id, body in self._bodies.get((kind.type_name(), kind.version), {}).items():
-                try:
-                    found[fact_id] = decode(body)
-                except (msgspec.DecodeError, UnicodeDecodeError):
-                    continue
-            self._decoded[kind] = dict(found)
-        return self._decoded[kind]  # type: ignore[return-value]
+        """By id. One that was purged takes the earlier ones with it."""
+        if kind not in self._latest:
+            latest = self._latest[kind] = {}
+            for _, line, fact in self._decoded(kind):
+                latest.pop(line.id, None)
+                if fact:
+                    latest[line.id] = fact
+        return self._latest[kind]
+
+    def history(self, kind: type[F]) -> list[tuple[str, int, datetime, F]]:
+        """Every one, in order, with its writer, run and time."""
+        stored = [(writer, line.run, line.at, fact) for writer, line, fact in self._decoded(kind) if fact]
+        return stored + [(writer, run, at, fact) for writer, run, at, fact in self._added if isinstance(fact, kind)]
+
+    def _decoded(self, kind: type[F]) -> Iterator[tuple[str, Line, F | None]]:
+        decode = msgspec.json.Decoder(kind).decode
+        for writer, line in self._stored.get(kind.__name__.lower(), ()):
+            is_purged = line.body == ERASED or (self._erasure.ids and line.erased(self._erasure) is not line)
+            try:
+                yield writer, line, None if is_purged else decode(line.body)
+            except UNDECODABLE:
+                continue

@@ -4,9 +4,9 @@ import base64
 import hashlib
 import re
 
-from hubtool.store.kinds import BY_PREFIX, KINDS
+from hubtool.store.kinds import PREFIXES
 
-ID_PATTERN = rf"[{''.join(BY_PREFIX)}]-[0-9a-z]{{6}}"
+ID_PATTERN = r"[a-z]-[0-9a-z]{6}"
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _NUMBERING = re.compile(r"^\d+[.)] +")
@@ -14,7 +14,7 @@ _NUMBERING = re.compile(r"^\d+[.)] +")
 
 def new_id(kind: str, *source: object) -> str:
     """The same on every machine for the same source."""
-    return f"{KINDS[kind].prefix}-{short_hash(*source)}"
+    return f"{PREFIXES[kind]}-{short_hash(*source)}"
 
 
 def item_id(kind: str, turn: str, place: int) -> str:
@@ -27,7 +27,7 @@ def pattern_id(kind: str, key: str) -> str:
 
 
 def is_record(memory_id: str) -> bool:
-    return memory_id.startswith(f"{KINDS['record'].prefix}-")
+    return memory_id.startswith(f"{PREFIXES['record']}-")
 
 
 def name_id(file: str) -> str:
@@ -37,7 +37,7 @@ def name_id(file: str) -> str:
 
 def line_digest(line: str) -> str:
     """The same for a line whatever its ending, and whatever number a list gives it."""
-    return short_hash(_NUMBERING.sub("", line.rstrip()), length=8)
+    return short_hash(_NUMBERING.sub("", line.removeprefix("\ufeff").rstrip()), length=8)
 
 
 def opaque_key(name: str) -> str:

@@ -1,31 +1,66 @@
-"""The two stores as bytes: JSON Lines, one file in each for each writer, read as one history."""
+"""The store as bytes: JSON Lines, in a file for each writer, read as one history."""
 
 import codecs
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from typing import NamedTuple, get_args
 
 import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from hubtool.errors import HubtoolError
-from hubtool.store.events import VERSION, Entry, Undone
+from hubtool.store.events import Entry, Event, Undone
 from hubtool.store.purge import Erasure
-from hubtool.store.records_store import RECORDS_DIR, Stored
 
+VERSION = 3
 LEDGER_DIR = ".hubtool/ledger"
-STORE_DIRS = (LEDGER_DIR, RECORDS_DIR)
+ERASED = Raw(b"null")
+UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
-Line = TypeVar("Line", Entry, Stored)
+_DECODERS = {event.__name__.lower(): msgspec.json.Decoder(event) for event in get_args(Event)}
 
 
-class _Versioned(msgspec.Struct):
+class Line(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
+    """The envelope of an event or a fact. It says where the words came from, so that any type can be purged."""
+
     v: int
+    type: str
+    run: int
+    at: datetime
+    id: str = ""
+    turns: tuple[str, ...] = ()
+    session: str = ""
+    body: Raw
+
+    @classmethod
+    def of(cls, body: Struct, run: int, at: datetime) -> "Line":
+        sources = {name: getattr(body, name) for name in ("id", "turns", "session") if name in body.__struct_fields__}
+        return cls(v=VERSION, type=type(body).__name__.lower(), run=run, at=at, body=_raw(body), **sources)
+
+    def event(self) -> Event | None:
+        """None for a fact, or a later release's type. Raises one of UNDECODABLE for a damaged body."""
+        decoder = _DECODERS.get(self.type)
+        return decoder.decode(self.body) if decoder and self.body != ERASED else None
+
+    def erased(self, erasure: Erasure) -> "Line":
+        """An event keeps its ids and times. Anything else that a tombstone covers loses its whole body."""
+        if event := self.event():
+            return self if (left := erasure.erase_event(event)) == event else replace(self, body=_raw(left))
+        return replace(self, body=ERASED) if erasure.covers(self.id, self.turns, self.session) else self
 
 
 class Ledger(NamedTuple):
-    entries: list[tuple[str, Entry]]  # with their writers, in order, less those of undone runs
-    facts: list[tuple[str, Stored]]  # the same for the lines that are not events
+    """Each line comes with its writer, in order, less those of undone runs."""
+
+    entries: list[tuple[str, Entry]]
+    facts: dict[str, list[tuple[str, Line]]]  # by type
     runs: dict[str, int]  # each writer's last run
     damaged: list[tuple[str, int]]  # file and line
+
+
+class _Versioned(Struct):
+    v: int
 
 
 def ledger_file(writer: str) -> str:
@@ -37,88 +72,76 @@ def writer_of(name: str) -> str:
 
 
 def parse_ledger(files: Mapping[str, bytes]) -> Ledger:
-    """Merge the stores' files, given by their names in the hub. Damaged lines are skipped."""
-    ledger = Ledger([], [], {}, [])
+    """Merge the writers' files, given by their names in the hub. Damaged lines are skipped."""
+    entries: list[tuple[str, Entry]] = []
+    facts: list[tuple[str, Line]] = []
+    ledger = Ledger([], {}, {}, [])
     for name, content in files.items():
-        (_read_records if name.startswith(RECORDS_DIR) else _read_ledger)(name, content, ledger)
-    for lines in (ledger.entries, ledger.facts):
-        for writer, line in lines:
-            ledger.runs[writer] = max(line.run, ledger.runs.get(writer, 0))
-    undone = {(writer, entry.event.run) for writer, entry in ledger.entries if isinstance(entry.event, Undone)}
-    return ledger._replace(entries=_in_order(ledger.entries, undone), facts=_in_order(ledger.facts, undone))
+        writer, last = writer_of(name), 0
+        for number, text, line, event in _lines(content):
+            if line and event:
+                entries.append((writer, Entry(line.run, line.at, event)))
+            elif line:
+                facts.append((writer, line))
+            elif (version := _version(text)) > VERSION:
+                raise HubtoolError(
+                    f"{name}:{number} was written by a newer hubtool (ledger version {version}; "
+                    f"this one reads up to {VERSION}). Upgrade hubtool on this machine."
+                )
+            else:
+                ledger.damaged.append((name, number))
+            last = max(last, line.run) if line else last
+        if last:
+            ledger.runs[writer] = last
+    undone = {(writer, entry.event.run) for writer, entry in entries if isinstance(entry.event, Undone)}
+    ledger.entries.extend(pair for pair in sorted(entries, key=_order) if (pair[0], pair[1].run) not in undone)
+    for writer, fact in sorted(facts, key=_order):
+        if (writer, fact.run) not in undone:
+            ledger.facts.setdefault(fact.type, []).append((writer, fact))
+    return ledger
 
 
-def damaged_lines(name: str, content: bytes) -> list[int]:
-    """The lines of one file, counted from 1, that are not whole entries of this release or a newer one."""
-    if name.startswith(RECORDS_DIR):
-        return [number for number, _, stored in _lines(content, Stored) if not stored]
-    return [number for number, line, entry in _lines(content, Entry) if not entry and _version(line) <= VERSION]
+def is_damaged(text: bytes) -> bool:
+    """Whether a line is no whole entry of this release or a newer one."""
+    return any(not line for _, _, line, _ in _lines(text)) and _version(text) <= VERSION
 
 
-def appended(content: bytes, lines: Iterable[Entry | Stored]) -> bytes:
+def appended(content: bytes, lines: Iterable[Line]) -> bytes:
     added = msgspec.json.Encoder().encode_lines(lines)
     torn = added and content and not content.endswith(b"\n")
     return content + b"\n" + added if torn else content + added
 
 
-def erased(name: str, content: bytes, erasure: Erasure) -> bytes:
+def erased(content: bytes, erasure: Erasure) -> bytes:
     """`content` without the words that the tombstones cover. Every other line keeps its bytes."""
-    if name.startswith(RECORDS_DIR):
-        return _rewritten(content, Stored, lambda stored: stored.erased(erasure))
-    return _rewritten(content, Entry, erasure.erase)
+    texts = content.split(b"\n")
+    for number, _, line, _ in _lines(content):
+        if line and (left := line.erased(erasure)) is not line:
+            texts[number - 1] = msgspec.json.encode(left)
+    return b"\n".join(texts)
 
 
-def _read_ledger(name: str, content: bytes, ledger: Ledger) -> None:
-    writer = writer_of(name)
-    for number, line, entry in _lines(content, Entry):
-        if entry and entry.v <= VERSION:
-            ledger.entries.append((writer, entry))
-        elif (version := _version(line)) > VERSION:
-            raise HubtoolError(
-                f"{name}:{number} was written by a newer hubtool (ledger version {version}; "
-                f"this one reads up to {VERSION}). Upgrade hubtool on this machine."
-            )
-        else:
-            ledger.damaged.append((name, number))
-
-
-def _read_records(name: str, content: bytes, ledger: Ledger) -> None:
-    writer = writer_of(name)
-    for number, _, stored in _lines(content, Stored):
-        if stored is None:
-            ledger.damaged.append((name, number))
-        elif entry := stored.entry:
-            ledger.entries.append((writer, entry))
-        else:
-            ledger.facts.append((writer, stored))
-
-
-def _in_order(lines: list[tuple[str, Line]], undone: set[tuple[str, int]]) -> list[tuple[str, Line]]:
-    standing = (pair for pair in lines if (pair[0], pair[1].run) not in undone)
-    return sorted(standing, key=lambda pair: (pair[1].run, pair[0]))
-
-
-def _rewritten(content: bytes, kind: type[Line], change: Callable[[Line], Line]) -> bytes:
-    lines = content.split(b"\n")
-    for number, _, line in _lines(content, kind):
-        if line and (changed := change(line)) != line:
-            lines[number - 1] = msgspec.json.encode(changed)
-    return b"\n".join(lines)
-
-
-def _lines(content: bytes, kind: type[Line]) -> Iterator[tuple[int, bytes, Line | None]]:
-    decode = msgspec.json.Decoder(kind).decode
-    for number, line in enumerate(content.removeprefix(codecs.BOM_UTF8).split(b"\n"), 1):
-        if line and not line.isspace():
+def _lines(content: bytes) -> Iterator[tuple[int, bytes, Line | None, Event | None]]:
+    decode = msgspec.json.Decoder(Line).decode
+    for number, text in enumerate(content.removeprefix(codecs.BOM_UTF8).split(b"\n"), 1):
+        if text and not text.isspace():
             try:
-                decoded = decode(line)
-            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-                decoded = None
-            yield number, line, decoded
+                line = decode(text)
+                yield (number, text, line, line.event()) if line.v == VERSION else (number, text, None, None)
+            except UNDECODABLE:
+                yield number, text, None, None
 
 
-def _version(line: bytes) -> int:
+def _order(pair: tuple[str, Entry | Line]) -> tuple[int, str]:
+    return pair[1].run, pair[0]
+
+
+def _version(text: bytes) -> int:
     try:
-        return msgspec.json.decode(line, type=_Versioned).v
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return msgspec.json.decode(text, type=_Versioned).v
+    except UNDECODABLE:
         return 0
+
+
+def _raw(body: Struct) -> Raw:
+    return Raw(msgspec.json.encode(body))

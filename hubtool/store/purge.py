@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from hubtool.store import events
 from hubtool.store.events import Entry, Event
 from hubtool.store.ids import is_record, name_id
-from hubtool.store.stored import Evidence
+from hubtool.store.stored import Activity, Evidence
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Erasure:
 
     def covers(self, subject: str, turns: Iterable[str], session: str) -> bool:
         """Whether something about this id, drawn from these turns or this session, may hold purged words."""
-        in_session = bool(session) and any(day.rpartition(" ")[0] == session for day in self.sessions)
+        in_session = bool(session) and any(day.startswith(f"{session} ") for day in self.sessions)
         return subject in self.ids or not self.turns.isdisjoint(turns) or in_session
 
     def erase(self, entry: Entry) -> Entry:
@@ -54,11 +54,16 @@ class Erasure:
                 return replace(event, reason="")
             case events.Settled() if event.id in self.proposals:
                 return replace(event, note="")
-            case events.Worked(activity) if f"{activity.session} {activity.day}" in self.sessions:
-                quotes = tuple(quote for quote in activity.quotes if quote.turn not in self.turns)
-                # The day's topics, status and tasks may have been drawn from the same words.
-                return events.Worked(replace(activity, quotes=quotes, topics=(), status="", unfinished=()))
+            case events.Worked(activity):
+                return replace(event, activity=self.erase_activity(activity))
         return event
+
+    def erase_activity(self, activity: Activity) -> Activity:
+        """The day's topics, status and tasks may have been drawn from the same words as its quotes."""
+        if f"{activity.session} {activity.day}" not in self.sessions:
+            return activity
+        quotes = tuple(quote for quote in activity.quotes if quote.turn not in self.turns)
+        return replace(activity, quotes=quotes, topics=(), status="", unfinished=())
 
     def unquoted(self, evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
         return tuple(replace(source, quote="") if source.turn in self.turns else source for source in evidence)

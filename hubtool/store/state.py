@@ -1,9 +1,10 @@
 """The memories as they now stand: the ledger's events, folded."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,19 +13,23 @@ from hubtool.errors import HubtoolError
 from hubtool.store import events
 from hubtool.store.events import Confidence, Entry, ProposalState, Status
 from hubtool.store.facts import Facts
-from hubtool.store.kinds import KINDS, Family, Kind, kind_of
+from hubtool.store.kinds import family_of
 from hubtool.store.ledger import Ledger
 from hubtool.store.purge import Erasure
-from hubtool.store.records_store import ERASED
 from hubtool.store.stored import Activity, Evidence
 from hubtool.text.words import terms
 
+MOST_DELETED = 5  # more lines than this vanishing together looks like an accident
 THRESHOLD = 3  # occurrences that make a pattern observed
 
 # Reasons for `discarded` that hubtool acts on.
 DELETED = "deleted by hand"
 DISMISSED = "dismissed"
+FORGOTTEN = "forgotten"
 PURGED = "purged"
+
+# What a writer meant by a project's name: another project, in the runs before a given one.
+Meant = Mapping[tuple[str, str], tuple[str, int]]
 
 
 class Memory(Struct, gc=False):
@@ -32,7 +37,7 @@ class Memory(Struct, gc=False):
 
     id: str
     kind: str
-    traits: Kind
+    family: str
     text: str
     evidence: list[Evidence]  # for an item, the first is where it was said
     remembered: events.Remembered
@@ -51,18 +56,15 @@ class Memory(Struct, gc=False):
     pinned: bool = False
     everywhere: bool = False
     moved_to: str | None = None
-
-    @property
-    def family(self) -> Family:
-        return self.traits.family
+    stored_project: str = ""  # what its writer called the project, if another machine had that name first
 
     @property
     def is_item(self) -> bool:
-        return self.traits.family == "item"
+        return self.family == "item"
 
     @property
     def is_pattern(self) -> bool:
-        return self.traits.family == "pattern"
+        return self.family == "pattern"
 
     @property
     def at(self) -> datetime:
@@ -110,8 +112,7 @@ class Memory(Struct, gc=False):
 
     def is_echoed_by(self, text: str) -> bool:
         """Whether `text`, such as a topic, says little beyond this memory's words."""
-        said = terms(" ".join([self.remembered.text, *(source.quote for source in self.evidence[:1])]))
-        return len(terms(text) - said) * 3 <= len(terms(text))
+        return echoes(text, " ".join([self.remembered.text, *(source.quote for source in self.evidence[:1])]))
 
 
 class Proposal(Struct):
@@ -132,42 +133,49 @@ class Memories:
     facts: Facts = field(default_factory=Facts)
     activities: dict[tuple[str, date], Activity] = field(default_factory=dict)  # by session and day
     proposals: dict[str, Proposal] = field(default_factory=dict)
-    written: set[str] = field(default_factory=set)  # digests
-    flags: dict[str, set[str]] = field(default_factory=dict)  # a pattern's id to its threshold lines' digests
+    shown: dict[str, str] = field(default_factory=dict)  # by block, as in `events.Shown`
+    writings: list[tuple[int, events.Shown]] = field(default_factory=list)  # each with its run
     briefed: dict[tuple[str, str], dict[str, int]] = field(default_factory=dict)  # by reader and project
     runs: dict[str, int] = field(default_factory=dict)  # each writer's last run
     erasure: Erasure = field(default_factory=Erasure)
     renamed: Mapping[str, str] = field(default_factory=dict)  # projects' earlier names, to their present ones
 
     @classmethod
-    def from_ledger(cls, ledger: Ledger) -> "Memories":
-        memories = cls(runs=dict(ledger.runs))
+    def from_ledger(cls, ledger: Ledger, meanings: Callable[[Facts], Meant] = lambda _: {}) -> "Memories":
+        erasure = Erasure()
         for _, entry in ledger.entries:
             if isinstance(entry.event, events.Purged):
-                memories.erasure.add(entry.event)
-        erased = memories.erasure.erase if memories.erasure.ids else None
+                erasure.add(entry.event)
+        memories = cls(facts=Facts(ledger.facts, erasure), runs=dict(ledger.runs), erasure=erasure)
+        meant = meanings(memories.facts)
         for writer, entry in ledger.entries:
-            memories.apply(writer, erased(entry) if erased else entry)
-        for _, stored in ledger.facts:
-            body = stored.erased(memories.erasure).body if erased else stored.body
-            memories.facts.load(stored.type, stored.v, stored.id, None if body == ERASED else body)
+            entry = erasure.erase(entry) if erasure.ids else entry
+            memories.apply(writer, _as_meant(writer, entry, meant) if meant else entry)
+            if meant and isinstance(new := entry.event, events.Remembered) and (memory := memories.get(new.id)):
+                stored = {source.project for source in new.evidence[:1]} - {memory.project}
+                memory.stored_project = "".join(stored)
         return memories
+
+    @cached_property
+    def written(self) -> set[str]:
+        """The digest of every line that hubtool has written."""
+        return {digest for _, shown in self.writings for digest in shown.digests}
 
     @property
     def items(self) -> list[Memory]:
-        return [memory for memory in self.by_id.values() if memory.traits.family == "item"]
+        return [memory for memory in self.by_id.values() if memory.family == "item"]
 
     @property
     def patterns(self) -> list[Memory]:
-        return [memory for memory in self.by_id.values() if memory.traits.family == "pattern"]
+        return [memory for memory in self.by_id.values() if memory.family == "pattern"]
 
     @property
     def learnings(self) -> list[Memory]:
-        return [memory for memory in self.by_id.values() if memory.traits.family == "learning"]
+        return [memory for memory in self.by_id.values() if memory.family == "learning"]
 
     @property
     def vanished(self) -> list[Memory]:
-        return [memory for memory in self.by_id.values() if memory.is_vanished]
+        return [memory for memory in (*self.by_id.values(), *self.records.values()) if memory.is_vanished]
 
     @cached_property
     def project_names(self) -> list[str]:
@@ -178,6 +186,15 @@ class Memories:
     def get(self, memory_id: str) -> Memory | None:
         """The memory or record with this id."""
         return self.by_id.get(memory_id) or self.records.get(memory_id)
+
+    def purge(self, tombstone: events.Purged) -> None:
+        """Erase from the state what a new tombstone covers, as the next reading of the ledger will."""
+        erasure = self.erasure
+        erasure.add(tombstone)
+        for memory in self.by_id.values():
+            memory.evidence = list(erasure.unquoted(memory.evidence))
+        self.activities = {key: erasure.erase_activity(activity) for key, activity in self.activities.items()}
+        erasure.proposals.update(each.id for each in self.proposals.values() if {each.memory, each.other} & erasure.ids)
 
     def rename_projects(self, names: Mapping[str, str]) -> None:
         """Make all that was stored under one name belong to the project of another."""
@@ -212,21 +229,19 @@ class Memories:
     def apply(self, writer: str, entry: Entry) -> None:
         match event := entry.event:
             case events.Remembered() if self.get(event.id) is None:
-                if traits := kind_of(event.kind, event.id):
-                    added, evidence = (writer, entry.run), list(event.evidence)
-                    new = Memory(event.id, event.kind, traits, event.text, evidence, event, added, [entry])
-                    (self.records if traits.family == "record" else self.by_id)[event.id] = new
+                family, added = family_of(event.id, event.kind), (writer, entry.run)
+                new = Memory(event.id, event.kind, family, event.text, list(event.evidence), event, added, [entry])
+                (self.records if family == "record" else self.by_id)[event.id] = new
             case events.Worked(activity):
                 earlier = self.activities.get((activity.session, activity.day))
                 if not earlier or activity.last >= earlier.last:  # another machine may have a shorter copy of the log
                     self.activities[activity.session, activity.day] = activity
-            case events.Wrote():
-                self.written.update(event.digests)
+            case events.Shown():
+                self.shown |= event.blocks
+                self.writings.append((entry.run, event))
             case events.Placed():
                 for memory in filter(None, map(self.get, event.ids)):
                     memory.file = event.file
-            case events.Flagged():
-                self.flags.setdefault(event.id, set()).add(event.digest)
             case events.Proposed():
                 proposal = Proposal(event.id, event.memory, event.action, event.reason, event.policy, event.other)
                 known = self.proposals.setdefault(event.id, proposal)  # a later one revises it, and its state stays
@@ -242,11 +257,27 @@ class Memories:
             case _ if changed := self.get(event.id):
                 _change(changed, entry)
 
-    def subject_of(self, event: events.Event) -> str:
-        """The id of the memory that an event is about, if it is about one."""
-        if isinstance(event, events.Proposed | events.Settled):
-            return proposal.memory if (proposal := self.proposals.get(event.id)) else ""
-        return getattr(event, "id", "")
+
+def echoes(text: str, source: str) -> bool:
+    """Whether `text` says little that `source` does not."""
+    return len(terms(text) - terms(source)) * 3 <= len(terms(text)) > 0
+
+
+def _as_meant(writer: str, entry: Entry, meant: Meant) -> Entry:
+    """The entry with each project under the name that it has since two machines met."""
+
+    def named(part: Any) -> Any:
+        name, before = meant.get((writer, part.project), ("", 0))
+        return replace(part, project=name) if entry.run < before else part
+
+    match event := entry.event:
+        case events.Remembered() | events.Observed():
+            event = replace(event, evidence=tuple(map(named, event.evidence)))
+        case events.Worked():
+            event = events.Worked(named(event.activity))
+        case events.Moved():
+            event = named(event)
+    return replace(entry, event=event)
 
 
 def _without(activity: Activity, discarded: list[Memory]) -> Activity:
@@ -274,10 +305,7 @@ def _change(memory: Memory, entry: Entry) -> None:
             memory.status, memory.reason, memory.link = event.status, event.reason, event.link
             memory.marked_at, memory.marked_by_hand = event.when or entry.at, event.by_hand
         case events.Reworded():
-            # The first release takes the name of the project that a line was moved to for part of its wording.
-            lead, colon, rest = event.text.partition(": ")
-            is_label = colon and lead.casefold() == (memory.moved_to or "").casefold()
-            memory.text, memory.worded_by_hand = rest if is_label else event.text, event.by_hand
+            memory.text, memory.worded_by_hand = event.text, event.by_hand
         case events.Verified():
             memory.confidence, memory.last_verified, memory.stale_refs = event.confidence, entry.at, event.stale_refs
         case events.Pinned():
@@ -285,7 +313,7 @@ def _change(memory: Memory, entry: Entry) -> None:
         case events.Moved():
             memory.moved_to = event.project
         case events.Rekinded():
-            memory.kind, memory.traits = event.kind, KINDS[event.kind]
+            memory.kind = event.kind
         case events.Purged():
             memory.status, memory.reason = "discarded", PURGED
             memory.marked_at, memory.marked_by_hand = entry.at, True

@@ -13,7 +13,7 @@ from hubtool.hub.location import Hub
 from hubtool.storage import read_optional, write_atomically
 
 MERGED_BY_HUBTOOL = ("**/*.md",)  # any note may hold a project's block; one without is merged as git merges it
-MERGED_BY_UNION = ("audit/*.md", "clips/*.md", "agents/*.md", "sessions/*/*.md")
+MERGED_BY_UNION = ("audit/*.md", "clips/*.md", "agents/*.md")
 SETTINGS = ("hubtool.hub", "hubtool.python", "merge.hubtool.name", "merge.hubtool.driver")
 
 _START, _END = b"# >>> hubtool >>>\n", b"# <<< hubtool <<<\n"

@@ -4,10 +4,9 @@ import re
 
 from hubtool.hub import files
 from hubtool.hub.context_file import ISO_DAY, PROJECT_LINE
-from hubtool.hub.conversation_log import is_written, united_topics
-from hubtool.hub.item_line import ItemLine
+from hubtool.hub.day_log import is_written, united_topics
+from hubtool.hub.line import MemoryLine, reads_alike, unpinned
 from hubtool.markdown.fields import label
-from hubtool.markdown.headings import words
 from hubtool.markdown.page import bare
 from hubtool.sync.authorship import Authorship
 from hubtool.sync.tree import Node
@@ -24,7 +23,9 @@ def settle(base: Node | None, ours: Node, theirs: Node, authorship: Authorship) 
     kind, _, name = ours.key.partition(" ")
     if kind == "id" and not name.startswith("p-"):
         return _item(name[:8], base, ours, theirs, authorship)
-    if kind == "section":  # one of two spellings of a new heading, and the longer has the suffix
+    if kind == "section" and not authorship.wrote(
+        ours.text
+    ):  # one of two spellings of a new heading, and the longer has the suffix
         return None if base else max(ours.head, _bare(theirs), key=lambda head: len("".join(map(bare, head))))
     ours_is_written, theirs_is_written = (is_written(node.text, authorship.wrote) for node in (ours, theirs))
     are_topics = ours.text.startswith(_TOPICS) and theirs.text.startswith(_TOPICS)
@@ -52,13 +53,12 @@ def _item(memory_id: str, base: Node | None, ours: Node, theirs: Node, authorshi
     if base:
         original = _parts(base)
     else:  # both machines read the same log
-        remembered = words(authorship.wordings.get(memory_id, ""))
-        pristine = (line for line in (mine, other) if words(line.wording("")).endswith(remembered))
+        pristine = (line for line in (mine, other) if authorship.wrote(unpinned(line.body)))
         original = next(pristine, mine)._replace(box=mine.box and " ", struck=False, note="")
-    if original.body not in (mine.body, other.body) and words(mine.body) != words(other.body):
+    if original.body not in (mine.body, other.body) and not reads_alike(mine.body, other.body):
         return None
     parts = [theirs if own == old else own for old, own, theirs in zip(original, mine, other, strict=True)]
-    return [ItemLine._make(parts).render(memory_id)]
+    return [MemoryLine._make(parts).render(memory_id)]
 
 
 def _freshness(node: Node, authorship: Authorship) -> tuple[list[str], list[int], float]:
@@ -67,8 +67,8 @@ def _freshness(node: Node, authorship: Authorship) -> tuple[list[str], list[int]
     return day, numbers, authorship.as_of(node.head)
 
 
-def _parts(node: Node) -> ItemLine:
-    return ItemLine.parse(" ".join([node.head[0].rstrip(), *(line.strip() for line in node.head[1:])]))
+def _parts(node: Node) -> MemoryLine:
+    return MemoryLine.parse(" ".join([node.head[0].rstrip(), *(line.strip() for line in node.head[1:])]))
 
 
 def _bare(node: Node) -> list[str]:

@@ -4,23 +4,31 @@ import re
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from hubtool.hub.conversation_log import QUIET
-from hubtool.hub.thresholds import MARK
+from hubtool.hub.day_log import QUIET
+from hubtool.kinds.pattern.thresholds import MARK
 from hubtool.markdown.page import Page, Section, bare, is_placeholder
 from hubtool.sync.authorship import Authorship
 from hubtool.sync.lines import only_status_changed, settle
-from hubtool.sync.prepare import follow_moves, take_newer_session
+from hubtool.sync.prepare import follow_moves, take_newer_account, take_newer_session
 from hubtool.sync.tree import Node, by_key, tree_of
 
 _NUMBER = re.compile(r"(\d{1,8})\. ")
 
 
-def merge(base: bytes, ours: bytes, theirs: bytes, authorship: Authorship, *, is_archive: bool) -> tuple[bytes, int]:
-    """The merged file, and how many conflicts are marked in it."""
+def merge(
+    base: bytes,
+    ours: bytes,
+    theirs: bytes,
+    authorship: Authorship,
+    *,
+    is_archive: bool = False,
+    is_account: bool = False,
+) -> tuple[bytes, int]:
+    """The merged file, and how many conflicts are marked in it. An account is written whole, from one state."""
     page = Page(ours)
     old, mine, other = (tree_of(side, newest_first=not is_archive) for side in (Page(base), page, Page(theirs)))
     follow_moves(old, mine, other)
-    take_newer_session(old, mine, other, authorship)
+    (take_newer_account if is_account else take_newer_session)(old, mine, other, authorship)
     merger = _Merger(authorship)
     merged = merger.node(old, mine, other)
     for section in merged.children:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from hubtool.hub import files
+from hubtool.hub.blocks import reconcile
 from hubtool.hub.context_file import ISO_DAY
 from hubtool.markdown.headings import heading_starts
 from hubtool.sync.authorship import Authorship
@@ -44,6 +45,19 @@ def take_newer_session(base: Node, ours: Node, theirs: Node, authorship: Authors
 
     notes = [node for node in older.children if not is_account(node)]
     older.children = [node for node in old.children if is_account(node) and node.key not in by_key(notes)] + notes
+
+
+def take_newer_account(base: Node, ours: Node, theirs: Node, authorship: Authorship) -> None:
+    """Where both machines wrote the same record or page, what only the older one says of it has been replaced."""
+    shared = set(ours.content()) & set(theirs.content())
+    older, newer = sorted((theirs, ours), key=lambda side: authorship.as_of(set(side.content()) - shared))
+    wanted = [*base.content(), *newer.content()]
+    for section in older.children:
+        stale = reconcile([node.text for node in section.children], wanted, authorship.wrote).stale
+        for node in [section.children[index] for index in stale if not section.children[index].children]:
+            _drop(section, node)
+    known = {node.key for node in (*base.children, *newer.children)}
+    older.children = [node for node in older.children if node.children or node.key in known]
 
 
 def _pattern_homes(tree: Node) -> dict[str, Node]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from hubtool.hub import files
 from hubtool.hub.context_file import PROJECT_LINE, session_field
-from hubtool.hub.item_line import BLOCK_ID
+from hubtool.hub.line import BLOCK_ID
 from hubtool.markdown.escape import plain
 from hubtool.markdown.fields import label_of
 from hubtool.markdown.headings import words
@@ -55,9 +55,9 @@ def by_key(nodes: list[Node]) -> dict[str, Node]:
 
 
 def tree_of(page: Page, *, newest_first: bool) -> Node:
-    root = Node("file", [])
+    root, heading = Node("file", []), next((section for section in page.sections if section.level == 1), None)
     for section in page.sections:
-        title = str(section.day or words(section.title))
+        title = "title" if section is heading else str(section.day or words(section.title))
         rank = section.day.toordinal() * (-1 if newest_first else 1) if section.day else None
         node = Node(f"section {title}", section.heading, root.tail, rank=rank)
         root.tail = _fill(node, section)

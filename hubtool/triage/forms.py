@@ -13,8 +13,8 @@ from typing import NamedTuple
 from hubtool.extract.patterns.described import has_command, recommendation
 from hubtool.extract.patterns.steps import EDIT, Followed, usual_steps
 from hubtool.hub.draft import Draft
-from hubtool.hub.session_notes import read_record, record_id
-from hubtool.hub.thresholds import Invoked
+from hubtool.kinds.pattern.thresholds import Invoked
+from hubtool.kinds.record.notes import read_record, record_id
 from hubtool.machine_config import Form
 from hubtool.markdown.escape import CODE_SPAN, escape
 from hubtool.markdown.headings import words

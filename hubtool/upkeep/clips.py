@@ -119,9 +119,7 @@ def _write_clips(hub: Hub, findings: Sequence[Finding], last_start: float, dry_r
         if time.monotonic() > last_start:
             raise TimeoutError("too late to start a write that must not be cut short")
 
-    outcome = edit_hub(
-        hub, partial(_add, findings), dry_run=dry_run, wait=_LOCK_WAIT, last_step=mind_the_time, index=False
-    )
+    outcome = edit_hub(hub, partial(_add, findings), dry_run=dry_run, wait=_LOCK_WAIT, last_step=mind_the_time)
     yield outcome.diff if dry_run else ""
 
 

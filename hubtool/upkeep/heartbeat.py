@@ -17,7 +17,7 @@ from hubtool.consolidate.run import Request, consolidate
 from hubtool.consolidate.unread import find_unread
 from hubtool.consolidate.update import learn
 from hubtool.errors import HubtoolError
-from hubtool.hub.draft import Draft, read_ledger
+from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub, read_hub
@@ -25,6 +25,7 @@ from hubtool.model import default_advisor
 from hubtool.model.usage import describe_usage
 from hubtool.recall.brief_facts import waiting_proposals
 from hubtool.recall.readers import brief_readers
+from hubtool.store.reading import read_ledger
 from hubtool.terminal import counted
 from hubtool.triage.policy import stage_proposals
 from hubtool.upkeep.provenance import check_provenance, record_checks
@@ -117,7 +118,7 @@ def _is_due(hub: Hub, mode: Mode, is_tick: bool) -> bool:
 
 
 def _progress(hub: Hub) -> Progress:
-    return Progress.of(read_ledger(hub), hub.context.now)
+    return Progress.of(read_ledger(hub.root), hub.context.now)
 
 
 def _has_unread(hub: Hub, logs: Sequence[Path]) -> bool:

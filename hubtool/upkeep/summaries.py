@@ -10,7 +10,7 @@ from hubtool.extract.days.topics import distinct_topics
 from hubtool.extract.records.record import Record
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.hub.session_notes import SessionNote, read_record, standing_notes
+from hubtool.kinds.record.notes import SessionNote, read_record, standing_notes
 from hubtool.storage import stamp
 from hubtool.store.kinds import ITEM_KINDS
 from hubtool.store.state import THRESHOLD, Memory

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from hubtool.consolidate.mention_pool import pool_file
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
+from hubtool.kinds.pattern.pool import pool_file
 
 WRITTEN = "# Patterns\n\n## Observed Patterns (3+ occurrences)\n\n## Tracking (<3 occurrences)\n\n{}\n\n"
 WRITTEN += "## Applied Suggestions\n\n## Dismissed\n\n{}\n"

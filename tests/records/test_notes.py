@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.extract.records.record import Record
-from hubtool.hub.session_page import joined, mark, parse, render, updated
+from hubtool.kinds.record.note import joined, mark, parse, render, updated
 from hubtool.markdown.outline import outline, split_lines
 from tests.records.conftest import ASKED, CAUSE, CHOICE, LATER
 from tests.support.cli import git, tree

@@ -2,8 +2,8 @@ import pytest
 
 from hubtool.check.audit import audit_projects
 from hubtool.context import read_context
-from hubtool.hub.checkouts import note_checkouts
 from hubtool.hub.location import find_hub
+from hubtool.hub.projects import note_checkouts
 from hubtool.hub.transaction import edit_hub
 from tests.support.cli import git
 

@@ -11,7 +11,7 @@ from hubtool import __version__
 from hubtool.agents.dialect import HEARTBEAT
 from hubtool.agents.registry import agent_named
 from tests.support.logs import Logs
-from tests.support.real_client import RealClient, filling, text, tool_use
+from tests.support.real_client import RealClient, text, tool_use
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 PLUGIN = REPOSITORY / "plugin"

@@ -10,9 +10,11 @@ from pathlib import Path
 from hubtool.agents.session import Session
 from hubtool.extract.recipe_forms import ON_FILES, REMOTE, vocabulary
 from hubtool.extract.recipes import Key, Run, find_runs, intricacy
-from hubtool.hub.checkouts import known_checkouts
+from hubtool.hub import files
 from hubtool.hub.draft import Draft
+from hubtool.hub.projects import known_checkouts
 from hubtool.hub.scripts import is_gone_from
+from hubtool.kinds.base import Kind
 from hubtool.store import events
 from hubtool.store.ids import new_id
 from hubtool.store.state import Memories, Memory
@@ -27,6 +29,17 @@ _FADED = 0.15  # the weight under which a recipe is out of use
 _LATEST = 12  # passes that decide a recipe's form
 _PREPARES = re.compile(r"PATH=|source |activate|nvm use|(?:conda|uv|poetry|pipenv|pdm) run |bundle exec |venv/")
 _PICK_PACKAGE = ("-p", "--filter", "-F", "--workspace")
+
+
+class Recipe(Kind):
+    name = "recipe"
+    file = files.PROJECT_PAGE
+
+    def page_heading(self, memory: Memory) -> str:
+        return "Deploys and remote logins (told only if pinned)" if is_remote(memory) else "How to run it"
+
+
+KIND = Recipe()
 
 
 def learn_recipes(draft: Draft, sessions: Sequence[Session]) -> None:

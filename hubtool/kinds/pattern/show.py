@@ -1,26 +1,26 @@
 """Brings the entries of patterns.md in step with the ledger."""
 
+import re
 from datetime import date
 
 from hubtool.hub import files
-from hubtool.hub.dated import (
-    add_to_field,
-    archived_section,
-    is_old,
-    live_days,
-    live_section,
-    move_to_archive,
-    set_entries,
-    tidy,
-)
+from hubtool.hub.blocks import Block, Place, add_lines, remove_own, section_at, splice, tidy
+from hubtool.hub.days import is_old, live_days, move_to_archive
 from hubtool.hub.draft import Draft
-from hubtool.hub.holdback import Holdback
-from hubtool.hub.item_line import BLOCK_ID
+from hubtool.hub.line import BLOCK_ID, Pins
 from hubtool.hub.locate import Spot
-from hubtool.hub.pattern_entry import MOST_QUOTES, PatternEntry, head_line, pattern_entries, quote_lines, standard_title
 from hubtool.hub.phrasing import quoted
-from hubtool.hub.pins import Pins
+from hubtool.kinds.base import Spots
+from hubtool.kinds.pattern.entries import (
+    MOST_QUOTES,
+    PatternEntry,
+    head_line,
+    pattern_entries,
+    quote_lines,
+    standard_title,
+)
 from hubtool.markdown.escape import escape
+from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET, Section, bare
 from hubtool.store import events
 from hubtool.store.state import PURGED, THRESHOLD, Memory
@@ -29,22 +29,14 @@ from hubtool.text.words import shorten
 TRACKED_DAYS = 30  # a pattern below the threshold goes to the archive when it has not recurred for this long
 
 _ARCHIVED = "archive"
-_CHANGES = (
-    events.Remembered,
-    events.Observed,
-    events.Marked,
-    events.Reworded,
-    events.Purged,
-    events.Pinned,
-    events.Moved,
-)
+_QUOTE = re.compile(r'\s*- (?:(?P<day>\d{4}-\d\d-\d\d): |[^"].*?: )"(?P<said>.*)"')
 
 
-def show_patterns(draft: Draft, spots: dict[str, Spot], holdback: Holdback) -> None:
+def show_patterns(draft: Draft, spots: Spots) -> None:
     changes: dict[str, list[events.Event]] = {}
     for event in draft.unshown:
-        if isinstance(event, _CHANGES):
-            changes.setdefault(event.id, []).append(event)
+        if not isinstance(event, events.Proposed | events.Settled | events.Verified):
+            changes.setdefault(getattr(event, "id", ""), []).append(event)
     entries = pattern_entries(draft)
     additions: dict[str, list[list[str]]] = {}
     for memory in sorted(draft.memories.patterns, key=lambda memory: (-memory.count, memory.id)):
@@ -54,8 +46,8 @@ def show_patterns(draft: Draft, spots: dict[str, Spot], holdback: Holdback) -> N
         if not files.is_own(name) or not (changed or _is_behind(draft, memory, entry, spot)):
             continue
         entry = pattern_entries(draft, name).get(memory.id) if spot or entry else None
-        place = _place(draft, memory, holdback)
-        most = 1 if memory.id in holdback.terse else MOST_QUOTES if memory.count >= THRESHOLD else 2
+        place = _place(draft, memory)
+        most = 1 if memory.id in draft.holdback.terse else MOST_QUOTES if memory.count >= THRESHOLD else 2
         rewrite = any(isinstance(event, events.Reworded) and event.by_hand for event in changed) or place in (
             files.APPLIED,
             files.DISMISSED,
@@ -67,12 +59,14 @@ def show_patterns(draft: Draft, spots: dict[str, Spot], holdback: Holdback) -> N
             if stays:
                 continue
         if place == _ARCHIVED:
-            add_to_field(archived_section(draft, files.PATTERNS, memory.day), files.RESTING, lines)
+            resting = Place(files.archive_of(files.PATTERNS, memory.day), memory.day)
+            add_lines(section_at(draft, resting), files.RESTING, lines)
         elif place:
             additions.setdefault(place, []).append(lines)
     for place, added in additions.items():
         _append(standard_section(draft, place), added)
-    _show_new_evidence(draft, holdback)
+    _show_new_evidence(draft)
+    _drop_unsourced_quotes(draft)
 
 
 def standard_section(draft: Draft, title: str) -> Section:
@@ -104,14 +98,14 @@ def _has_lapsed(draft: Draft, memory: Memory) -> bool:
     return memory.count < THRESHOLD and not memory.pinned and (draft.hub.context.today - memory.day).days > TRACKED_DAYS
 
 
-def _place(draft: Draft, memory: Memory, holdback: Holdback) -> str:
+def _place(draft: Draft, memory: Memory) -> str:
     if memory.is_gone:
         return ""
     if memory.status in ("done", "materialized"):
         return files.APPLIED
     if memory.status == "discarded":
         return files.DISMISSED
-    if memory.status == "archived" or memory.id in holdback.memories or _has_lapsed(draft, memory):
+    if memory.status == "archived" or memory.id in draft.holdback.memories or _has_lapsed(draft, memory):
         return _ARCHIVED
     return files.OBSERVED if memory.count >= THRESHOLD else files.TRACKING
 
@@ -163,7 +157,7 @@ def _append(section: Section, entries: list[list[str]]) -> None:
             section.insert_block(section.end, lines)
 
 
-def _show_new_evidence(draft: Draft, holdback: Holdback) -> None:
+def _show_new_evidence(draft: Draft) -> None:
     """Under each recent date, one quote for each pattern seen that day. An established habit has only its last."""
     seen: dict[date, list[str]] = {}
     listed = pattern_entries(draft)
@@ -177,9 +171,24 @@ def _show_new_evidence(draft: Draft, holdback: Holdback) -> None:
                     seen.setdefault(day, []).append(f"- {escape(memory.text)}: {quoted(shorten(quote, 100))}")
     added = (event for event in draft.unshown if isinstance(event, events.Remembered | events.Observed))
     fresh = {source.at.date() for event in added if event.id.startswith("p-") for source in event.evidence}
-    for day in sorted({*live_days(draft, files.PATTERNS), *(fresh & seen.keys())} - holdback.days):
-        section = live_section(draft, files.PATTERNS, day)
-        was_empty = section.is_empty and not section.is_new
-        set_entries(draft, section, files.EVIDENCE, seen.get(day, []))
-        if section.is_empty and not was_empty:
-            tidy(draft, files.PATTERNS, section)
+    for day in sorted({*live_days(draft, files.PATTERNS), *(fresh & seen.keys())} - draft.holdback.days):
+        splice(draft, Block(f"evidence {day}", Place(files.PATTERNS, day, files.EVIDENCE), seen.get(day, [])))
+
+
+def _drop_unsourced_quotes(draft: Draft) -> None:
+    """What was forgotten or purged leaves the days that it was said on, in the archives too."""
+    dates = {day.isoformat() for day in draft.due_days}
+    standing = (memory for memory in draft.memories.patterns if dates and not memory.is_gone)
+    said = {
+        words(source.quote) for memory in standing for source in memory.evidence if source.at.date() in draft.due_days
+    }
+
+    def has_no_source(line: str, section: Section) -> bool:
+        found = _QUOTE.fullmatch(line)
+        if not found or (found["day"] or str(section.day)) not in dates:
+            return False
+        return not any(quote.startswith(words(found["said"])) for quote in said)  # a long quote is cut short
+
+    for name in draft.own_files() if dates else ():
+        if "patterns" in name and any(day.encode() in (draft.read(name) or b"") for day in dates):
+            remove_own(draft, name, has_no_source)

@@ -1,14 +1,13 @@
-"""Dated sections: finding a day's, merging doubles, and moving old ones to the archive."""
+"""Dated sections: where a day's lines go, and moving old days to the archive."""
 
 from collections.abc import Sequence
 from datetime import date
 
 from hubtool.hub import files
+from hubtool.hub.blocks import Place
 from hubtool.hub.draft import Draft
-from hubtool.hub.item_line import BLOCK_ID
-from hubtool.markdown.fields import add_entries, drop_empty_fields, find_field
 from hubtool.markdown.headings import heading_date
-from hubtool.markdown.page import BULLET, Section, bare, is_blank
+from hubtool.markdown.page import Section, bare, is_blank
 
 
 def is_old(draft: Draft, name: str, day: date) -> bool:
@@ -22,28 +21,10 @@ def live_days(draft: Draft, name: str) -> list[date]:
     return [section.day for section in draft.sections(name) if section.day]
 
 
-def live_section(draft: Draft, name: str, day: date) -> Section:
-    """The day's section in one of the three files, added in its place, newest first, if it is missing."""
-    dated = [section for section in draft.sections(name) if section.day]
-    page = draft.page(name)
-    if found := page.dated(day):
-        return found
-    following = next((section for section in dated if section.day and section.day < day), None)
-    if following is None and dated:
-        following = next(iter(page.sections[page.sections.index(dated[-1]) + 1 :]), None)
-    return page.add(day.isoformat(), following)
-
-
-def archived_section(draft: Draft, name: str, day: date) -> Section:
-    archive = files.archive_of(name, day)
-    return draft.parsed(archive).dated(day) or draft.page(archive).add(day.isoformat())
-
-
-def day_section(draft: Draft, name: str, day: date, *, archived: bool = False) -> Section:
+def day_place(draft: Draft, name: str, day: date, field: str = "", *, archived: bool = False) -> Place:
     """Where new lines for this day go."""
-    if archived or (is_old(draft, name, day) and day not in live_days(draft, name)):
-        return archived_section(draft, name, day)
-    return live_section(draft, name, day)
+    is_archived = archived or (is_old(draft, name, day) and day not in live_days(draft, name))
+    return Place(files.archive_of(name, day) if is_archived else name, day, field)
 
 
 def move_to_archive(draft: Draft, name: str, title: str, lines: Sequence[str]) -> None:
@@ -53,36 +34,6 @@ def move_to_archive(draft: Draft, name: str, title: str, lines: Sequence[str]) -
         titled = (section for section in draft.sections(archive) if section.title == title)
         section = next(titled, None) or draft.page(archive).add(title)
         section.insert_block(section.end, [bare(line) for line in lines])
-
-
-def add_to_field(section: Section, field: str, lines: Sequence[str]) -> None:
-    if lines:
-        add_entries(section, field, lines, files.DAY_FIELDS)
-
-
-def set_entries(draft: Draft, section: Section, field: str, wanted: Sequence[str]) -> None:
-    """Make hubtool's own entries in a field these. The person's stay, and one that they removed stays out."""
-    found = find_field(section, field)
-    standing: set[str] = set()
-    for index in reversed(range(found.start + 1, found.end) if found else ()):
-        line = bare(section.body[index]) if index < len(section.body) else ""
-        if line in wanted and line not in standing:
-            standing.add(line)
-        elif BULLET.match(line) and draft.wrote(line) and not BLOCK_ID.search(line):
-            section.remove(index, index + 1)
-    new = [line for line in wanted if (draft.first_time(section.day, line) or section.is_new) and line not in standing]
-    add_to_field(section, field, [draft.claim(line) for line in new])
-    if found:
-        drop_empty_fields(section, [field])
-
-
-def tidy(draft: Draft, name: str, section: Section) -> None:
-    """After lines have left a dated section, drop the labels and the bare heading that head nothing."""
-    if section.day:
-        drop_empty_fields(section, files.DAY_FIELDS)
-        if section.is_empty and section.title == section.day.isoformat():
-            draft.release(section.heading)
-            draft.page(name).sections.remove(section)
 
 
 def rotate(draft: Draft) -> None:

@@ -40,7 +40,9 @@ def drop_waiting(draft: Draft, wordings: Collection[str]) -> None:
 
     def is_purged(mention: Mention) -> bool:
         quote, name = _run(mention.evidence.quote), _run(mention.name)
-        return any(wording in quote or wording in name or name in wording for wording in purged)
+        return mention.evidence.turn in draft.memories.erasure.turns or any(
+            wording in quote or wording in name or name in wording for wording in purged
+        )
 
     if (kept := [mention for mention in waiting if not is_purged(mention)]) != waiting:
         draft.state_files[pool_file(draft.hub)] = msgspec.json.encode(kept)

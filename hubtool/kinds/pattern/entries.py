@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from hubtool.agents.redact import admit
+from hubtool.extract.found import Known
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
-from hubtool.hub.item_line import BLOCK_ID
+from hubtool.hub.line import BLOCK_ID, Pins, unpinned
 from hubtool.hub.location import Hub
 from hubtool.hub.phrasing import project_label, prose, quoted
-from hubtool.hub.pins import Pins, unpinned
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import heading_starts, words
 from hubtool.markdown.page import BULLET, Section, bare, is_placeholder
 from hubtool.store.ids import pattern_id
-from hubtool.store.state import THRESHOLD, Memory
+from hubtool.store.state import PURGED, THRESHOLD, Memory
 from hubtool.store.stored import Evidence
 from hubtool.text.words import shorten
 
@@ -98,6 +100,43 @@ def pattern_entries(draft: Draft, name: str = files.PATTERNS) -> dict[str, Patte
             elif place and (key := words(entry.name)):
                 unmarked.setdefault(named.get(key) or pattern_id("written", key), entry)
     return marked | {key: entry for key, entry in unmarked.items() if key not in marked}
+
+
+class KnownPattern(NamedTuple):
+    known: Known
+    occurrences: int
+    is_live: bool
+    entry: PatternEntry | None  # in patterns.md
+
+
+def known_patterns(draft: Draft) -> dict[str, KnownPattern]:
+    """By id, the live ones first."""
+    entries = pattern_entries(draft)
+    found = []
+    for memory in draft.memories.patterns:
+        entry = entries.get(memory.id)
+        if memory.reason != PURGED and memory.status != "superseded":
+            detail = _their_text(draft, entry) if entry else ""
+            known = Known(
+                memory.id,
+                memory.kind,
+                memory.text,
+                memory.remembered.key,
+                detail,
+                memory.project,
+                tuple(memory.evidence),
+            )
+            found.append(KnownPattern(known, memory.count, memory.status == "open" and memory.file != "", entry))
+    for entry_id, entry in entries.items():
+        if entry_id not in draft.memories.by_id and entry.place:
+            known = Known(entry_id, "", admit(entry.name), detail=_their_text(draft, entry))
+            count = entry.count or (THRESHOLD if entry.place == files.OBSERVED else 1)
+            found.append(KnownPattern(known, count, entry.place in (files.OBSERVED, files.TRACKING), entry))
+    return {pattern.known.id: pattern for pattern in sorted(found, key=lambda pattern: not pattern.is_live)}
+
+
+def _their_text(draft: Draft, entry: PatternEntry) -> str:
+    return admit(plain(" ".join(line.strip() for line in entry.lines if not draft.wrote(line))))[:2000]
 
 
 def standard_title(section: Section) -> str:

@@ -1,1 +1,0 @@
-PURGED_TURNS = "purged-turns.json"
