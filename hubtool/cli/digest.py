@@ -8,8 +8,8 @@ import click
 
 from hubtool.cli import options
 from hubtool.consolidate.unread import find_unread
-from hubtool.consolidate.window import Window
 from hubtool.context import read_context
+from hubtool.extract.window import Window
 from hubtool.hub.location import Hub, find_hub
 from hubtool.hub.sources import hub_logs
 from hubtool.model import BY_HAND

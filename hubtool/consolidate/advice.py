@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from hubtool.agents.session import Session
-from hubtool.consolidate.window import Window
+from hubtool.extract.window import Window
 from hubtool.hub.location import Hub
 from hubtool.kinds.trust import Vetted as Vetted
 from hubtool.store.facts import Fact

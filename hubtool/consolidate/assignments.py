@@ -5,8 +5,8 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from hubtool.agents.session import Session, Turn
-from hubtool.consolidate.window import Window
 from hubtool.extract.study import Assignment, Day, Study, study
+from hubtool.extract.window import Window
 from hubtool.parallel import spread
 from hubtool.store.state import Memories
 

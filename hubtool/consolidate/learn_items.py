@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from hubtool.agents.session import Session
-from hubtool.consolidate.window import Window
 from hubtool.extract.found import Candidate, Change, Known
 from hubtool.extract.items.changes import find_changes
 from hubtool.extract.study import Study
+from hubtool.extract.window import Window
 from hubtool.hub.draft import Draft
 from hubtool.store import events
 from hubtool.store.ids import item_id

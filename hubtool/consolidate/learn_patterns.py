@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from hubtool.agents.session import Session
-from hubtool.consolidate.window import Window
 from hubtool.extract.found import Known, Mention, Recurrence, Verdict
 from hubtool.extract.patterns.find import equivalent, find_recurrences
 from hubtool.extract.patterns.rhythms import find_rhythms
 from hubtool.extract.patterns.steps import Followed, steps_after
 from hubtool.extract.patterns.verdicts import find_verdicts
+from hubtool.extract.window import Window
 from hubtool.hub.context_file import ISO_DAY
 from hubtool.hub.draft import Draft
 from hubtool.kinds.pattern.entries import KnownPattern, known_patterns

@@ -13,8 +13,8 @@ from hubtool.agents.discover import LogFile
 from hubtool.agents.reading import Reading
 from hubtool.agents.session import Session, Turn
 from hubtool.consolidate.progress import LogRead, Progress, Read, joined_keys
-from hubtool.consolidate.window import Floor, Window, measure_floor
 from hubtool.context import start_of
+from hubtool.extract.window import Floor, Window, measure_floor
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import read_sessions

@@ -27,7 +27,7 @@ from hubtool.consolidate.report import (
     ReportedRecord,
 )
 from hubtool.consolidate.unread import Unread
-from hubtool.consolidate.window import Floor, Window
+from hubtool.extract.window import Floor, Window
 from hubtool.hub import files
 from hubtool.hub.day_log import drop_old_quiet_days, note_quiet
 from hubtool.hub.days import rotate

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hubtool.agents.session import Session
 from hubtool.consolidate.advice import Advice, Advisor
-from hubtool.consolidate.window import Window
+from hubtool.extract.window import Window
 from hubtool.hub.location import Hub
 from hubtool.machine_config import Model, load_machine_config
 

@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from hubtool.agents.session import Session
 from hubtool.consolidate.advice import Advice
 from hubtool.consolidate.run import Request
-from hubtool.consolidate.window import Window
 from hubtool.context import CALL_GUARD
 from hubtool.extract.grounding import tidy
+from hubtool.extract.window import Window
 from hubtool.hub.location import Hub
 from hubtool.machine_config import FEWEST_TOKENS, Model
 from hubtool.model import BY_HAND, CLAUDE

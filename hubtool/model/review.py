@@ -11,7 +11,7 @@ from hubtool.consolidate.advice import Advice, AdvisedItem, Backlog, Judgement, 
 from hubtool.consolidate.learn_advice import WITHDRAWN, is_untouched, items_by_turn, learn_judgement
 from hubtool.consolidate.unread import find_unread
 from hubtool.consolidate.update import learn
-from hubtool.consolidate.window import Window
+from hubtool.extract.window import Window
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.safety import require_merged
