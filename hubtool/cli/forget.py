@@ -8,9 +8,11 @@ import click
 from hubtool.cli import options
 from hubtool.cli.output import say_vanished
 from hubtool.context import read_context
+from hubtool.hub.files import ARCHIVE
 from hubtool.hub.forget import Forgotten, forget, forget_vanished, purge_secrets
 from hubtool.hub.location import Hub, find_hub
 from hubtool.hub.transaction import edit_hub
+from hubtool.store.ids import is_record
 from hubtool.store.ledger import writer_of
 from hubtool.store.migrate import STORE_DIRS
 from hubtool.terminal import say, say_json
@@ -40,7 +42,7 @@ def command(
 ) -> None:
     """Remove a memory from the markdown and from search.
 
-    No later run brings it back, but `hubtool restore` does.
+    No later run brings it back. `hubtool restore` does, unless it is a session's record or was purged.
     """
     if vanished + secrets + (memory_id is not None) != 1:
         raise click.UsageError("Give an ID, or --vanished, or --purge --secrets.")
@@ -87,8 +89,12 @@ def _report(done: Forgotten, writer: str) -> Iterator[str]:
     elif done.purged:
         yield f"Purged {_names(done)}. The words are erased from this machine's ledger file, cache and state."
         yield "Other machines erase theirs on their first run after they merge this change."
+    elif is_record(done.id):
+        yield f"Forgot {done.id}. Its text was in its note alone, which only git or the log can bring back."
     else:
         yield f"Forgot {_names(done)}. `hubtool restore {done.id}` brings it back."
+    if is_record(done.id) and (kept := [name for name in done.changed if name.startswith(ARCHIVE)]):
+        yield f"Any lines of your own in the note are now in {kept[-1]}."
     if done.changed:
         yield f"Changed: {', '.join(done.changed)}"
     if done.purged:

@@ -10,6 +10,7 @@ import click
 from hubtool.context import read_context
 from hubtool.findings import Finding
 from hubtool.hub.location import Hub, find_hub
+from hubtool.store.ids import is_record
 from hubtool.terminal import counted, printable, say, say_json, warn
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ def say_vanished(outcome: "Outcome[list[str]]", verb: str, past: str, dry_run: b
     else:
         done = f"{outcome.diff}Would {verb}" if dry_run else past
         say(f"{done} {counted(len(outcome.value), 'memory', 'memories')}: {', '.join(outcome.value)}")
+        if verb == "restore" and any(map(is_record, outcome.value)):
+            say("A record is written again from its log: run `hubtool consolidate --since DATE`.")
 
 
 def warn_of(findings: Iterable[Finding]) -> None:

@@ -27,7 +27,7 @@ from hubtool.hub.git import ask_git, git_path, require_trusted, run_git
 from hubtool.hub.location import Hub, unopened_hub
 from hubtool.hub.place import POINTER, pointed_place
 from hubtool.hub.project_notes import made_name, notes_of
-from hubtool.hub.projects import NO_PROJECT, project_at, stored_facts, stored_projects
+from hubtool.hub.projects import NO_PROJECT, project_at, stored_projects
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.model.offer import offer_model
@@ -47,6 +47,7 @@ from hubtool.setup.schedulers import (
     usual_scheduler,
 )
 from hubtool.storage import read_optional, write_atomically
+from hubtool.store.reading import stored_facts
 from hubtool.store.state import Memories
 from hubtool.sync import hooks
 from hubtool.terminal import counted, say, warn
@@ -146,7 +147,7 @@ def _fill(hub: Hub, logs: Sequence[Path], dry_run: bool) -> Report | None:
         why_none = ""
     except NoLogs as error:
         why_none = str(error)
-    is_first = not stored_facts(hub, Adopted).of(Adopted)
+    is_first = not stored_facts(hub.root, Adopted).of(Adopted)
     faults = adopted(hub, check_hub(hub).findings if hub.root.is_dir() else []) if is_first else None
     laid = edit_hub(hub, lambda draft: _lay_out(draft, faults, is_empty=bool(why_none)), dry_run=dry_run, logs=logs)
     report, diff = (

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from hubtool.agents.claude import ClaudeReader
+from hubtool.agents.parser import Parser
 from hubtool.hub import journal
 from tests.support import interrupt
 from tests.support.cli import tree
@@ -183,13 +183,13 @@ def test_a_log_grows_in_mid_read(cli, logs, hub, monkeypatch):
     whole = log.say(decision(1), decision(2)).path.read_bytes()
     pieces = [whole[-400:-150], whole[-150:]]
     log.path.write_bytes(whole[:-400])
-    feed = ClaudeReader.feed
+    feed = Parser.feed
 
     def grow():
         with log.path.open("ab") as file:
             file.write(pieces.pop(0))
 
-    monkeypatch.setattr(ClaudeReader, "feed", lambda self, line: (len(pieces) == 2 and grow(), feed(self, line)))
+    monkeypatch.setattr(Parser, "feed", lambda self, line: (len(pieces) == 2 and grow(), feed(self, line)))
     assert cli.consolidate()["new_items"] == 2
     grow()
     cli.set_clock("2026-03-10T18:30")

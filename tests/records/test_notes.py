@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.extract.records.record import Record
-from hubtool.kinds.record.note import joined, mark, parse, render, updated
+from hubtool.kinds.record.note import parse, render
 from hubtool.markdown.outline import outline, split_lines
 from tests.records.conftest import ASKED, CAUSE, CHOICE, LATER
 from tests.support.cli import git, tree
@@ -167,27 +167,10 @@ def test_two_machines_with_sessions_of_one_title(cli, hub, session, tmp_path):
     assert len({found["id"] for found in cli.on_hub("search", "--json", "lost orders").json["results"]}) >= 2
 
 
-LINES = st.lists(st.sampled_from(["one", "two", "three", "four", "five"]), unique=True).map(sorted)
-
-
-@st.composite
-def records(draw):
-    found, chosen = ([f"{name} {line}" for line in draw(LINES)] for name in ("found", "chosen"))
-    title, branch = draw(st.sampled_from(["A", "B"])), draw(st.sampled_from(["", "x", "y"]))
-    day = parse([]).day
-    return Record("s", "shop", day, title, branch, draw(LINES), found=found, chosen=chosen, commits=draw(LINES))
-
-
-@given(records(), records())
-def test_updating_an_unedited_note_is_writing_it_anew(before, after):
-    old, new = render(before, "s-000000"), render(after, "s-000000")
-    assert joined(updated(split_lines(joined(old)), new, {mark(line) for line in old if line})) == joined(new)
-
-
 @given(st.text(st.sampled_from("#`[]()<>!-:\"'^*%~ \n\\ax\x1b"), max_size=30))
 def test_said_text_stays_text(text):
     said = Record(text, text, parse([]).day, f"t{text}", text, [text], wanted=text, found=[f"f{text}"])
-    lines = split_lines(joined(render(said, "s-000000")))
+    lines = split_lines(render(said, "s-000000"))
     assert [block.kind for block in outline(lines).blocks if block.kind in ("heading", "code", "html")] == [
         "heading"
     ] * (2 + bool(text))
@@ -201,11 +184,40 @@ def test_a_forgotten_item_leaves_its_sessions_record(cli, hub, logs):
     assert "Zanzibar" not in cli.read(*notes(hub)) and CAUSE in cli.read(*notes(hub))
 
 
-def test_a_folder_that_goes_missing_is_reported_and_written_again(cli, hub, logs):
-    for number in range(6):
+@pytest.mark.parametrize("count", [1, 6])
+def test_a_folder_that_goes_missing_is_reported_and_not_refilled_unasked(cli, hub, logs, count):
+    for number in range(count):
         logs.session(at=f"2026-03-10T0{number}:00").say(f"Why did batch {number} go missing?").reply(CAUSE)
     cli.consolidate()
     before = notes(hub)
     shutil.rmtree(hub / "sessions")
-    assert "with 6 records" in str(cli.consolidate("--since", "2026-01-01")["findings"])
+
+    assert f"with {count} record" in str(cli.consolidate("--since", "2026-01-01")["findings"])
+    assert "restore --vanished" in str(cli.consolidate("--since", "2026-01-01")["findings"])
+    assert not notes(hub)
+
+    cli.on_hub("restore", "--vanished")
+    assert cli.consolidate("--since", "2026-01-01")["findings"] == []
     assert notes(hub) == before
+
+
+def test_a_missing_folder_that_is_put_back_is_taken_in_again(cli, hub, logs, tmp_path):
+    logs.session().say("Why did the batch go missing?").reply(CAUSE)
+    [record] = cli.consolidate()["records"]
+    (hub / "sessions").rename(tmp_path / "aside")
+    cli.consolidate()
+    (tmp_path / "aside").rename(hub / "sessions")
+    assert cli.consolidate()["findings"] == []
+    assert cli.on_hub("why", record["id"], "--json").json["file"] == record["file"]
+
+
+def test_forgetting_a_record_keeps_what_the_person_added(cli, hub, logs):
+    logs.session().say("Why did the batch go missing?").reply(CAUSE)
+    [record] = cli.consolidate()["records"]
+    cli.write(record["file"], cli.read(record["file"]) + "\n## Mine\n\nThe replay script is in my downloads.\n")
+
+    said = cli.on_hub("forget", record["id"]).out
+
+    assert not notes(hub) and "brings it back" not in said and "archive/2026-03.md" in said
+    assert "### Mine\n\nThe replay script is in my downloads.\n" in cli.read("archive/2026-03.md")
+    assert CAUSE not in cli.read("archive/2026-03.md")
