@@ -29,6 +29,17 @@ def say_json(value: object) -> None:
     _echo(_UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(value).decode()))
 
 
+def fitted(line: str, indent: int = 0) -> str:
+    """On a terminal, broken between words, with its later rows indented."""
+    import shutil
+    import textwrap
+
+    if not sys.stdout.isatty():
+        return line
+    width = max(shutil.get_terminal_size().columns, indent + 20)
+    return textwrap.fill(line, width, subsequent_indent=" " * indent, break_on_hyphens=False, break_long_words=False)
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     """`1 file`, `2 files`."""
     return f"{count} {noun if count == 1 else plural or noun + 's'}"

@@ -56,7 +56,7 @@ def main() -> None:
     show("An error not repeated: the next session starts with", section(brief, "Learnt"))
     show(f"A question answered: hubtool search '{QUESTION}'", demo.run("search", "--limit", "1", QUESTION))
     show(f"A command held up: the agent is about to run `{AMEND}`, and is told", demo.held_up(AMEND))
-    show("How the project is run: the next session starts with", section(brief, "How"))
+    show("How the project is run: the next session starts with", section(brief, "How to run"))
     show("All this is from made-up logs. Read the hub that they gave, or run `hubtool init` on yours:", str(demo.hub))
 
 

@@ -7,7 +7,7 @@ import click
 from hubtool.cli import options
 from hubtool.context import read_context
 from hubtool.setup.diagnosis import Check
-from hubtool.terminal import printable, say, say_json
+from hubtool.terminal import fitted, printable, say, say_json
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
@@ -36,7 +36,9 @@ def command(hub_path: Path | None, logs: tuple[Path, ...], as_json: bool) -> int
 
 
 def _print(check: Check, *, coloured: bool) -> None:
-    status = click.style(f"{check.status:8}", fg=_COLOURS[check.status]) if coloured else f"{check.status:8}"
-    click.echo(f"{status} {check.name:13} {printable(check.detail)}")
+    line = fitted(f"{check.status:8} {check.name:13} {printable(check.detail)}", indent=23)
+    click.echo(
+        line.replace(check.status, click.style(check.status, fg=_COLOURS[check.status]), 1) if coloured else line
+    )
     if check.fix:
         say(f"{'':22} Fix: {check.fix}")

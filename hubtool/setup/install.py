@@ -3,7 +3,6 @@
 import os
 import shlex
 import shutil
-import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -50,7 +49,7 @@ from hubtool.storage import read_optional, write_atomically
 from hubtool.store.reading import stored_facts
 from hubtool.store.state import Memories
 from hubtool.sync import hooks
-from hubtool.terminal import counted, say, warn
+from hubtool.terminal import counted, fitted, say, warn
 from hubtool.triage.guesses import likeliest_guesses
 
 _EVER = date(1971, 1, 2)
@@ -238,17 +237,15 @@ def _is_pointed_to(hub: Hub) -> bool:
 
 def _welcome(hub: Hub, offers: Offers, may_ask: bool) -> None:
     """The review, then one screen: what was found, and what the next session will be told."""
-    if may_ask:
-        from hubtool.triage.checklist import review_guesses
-
-        say()
-        review_guesses(hub)
+    confirmed = _review(hub) if may_ask else 0
     memories = read_hub(hub).memories
-    above, below = [f"\nThe hub is ready: {summary(memories)}."], [""]
+    above, below = ["", fitted(f"The hub is ready: {summary(memories)}.")], [""]
     if projects := _by_recent_work(memories):
         above.append(f"Projects: {', '.join(projects[:_MOST_NAMED])}{', …' * (len(projects) > _MOST_NAMED)}")
-    if guesses := len(likeliest_guesses(memories)):
-        below.append(f"Review {counted(guesses, 'likely rule')}, not told until you do: {command_for(hub, 'triage')}")
+    if confirmed:
+        above.append(f"In the review you confirmed {counted(confirmed, 'rule')}.")
+    if likeliest_guesses(memories):
+        below.append(f"Review the guessed rules, which are not told until you do: {command_for(hub, 'triage')}")
     below.append(f"Ask about earlier work: {command_for(hub, 'search QUESTION')}")
     below.append(f"Check the setup: {command_for(hub, 'doctor')}")
     if ask_git(hub.root, "status", "--porcelain", "."):
@@ -264,6 +261,13 @@ def _welcome(hub: Hub, offers: Offers, may_ask: bool) -> None:
     say("\n".join(above + below))
 
 
+def _review(hub: Hub) -> int:
+    from hubtool.triage.checklist import review_guesses  # its library is slow to import
+
+    say()
+    return sum(result.action == "confirm" for result in review_guesses(hub))
+
+
 def _by_recent_work(memories: Memories) -> list[str]:
     recent = sorted(memories.activities.values(), key=lambda activity: activity.last)[-_RECENT_DAYS:]
     worked = Counter(activity.project for activity in recent)
@@ -272,14 +276,17 @@ def _by_recent_work(memories: Memories) -> list[str]:
 
 def _brief_lines(hub: Hub, project: str, beside: Sequence[str] | None) -> list[str]:
     """As much as fits on the screen beside those lines, or with None all of it."""
-    lines = [f"  {line}" for line in brief(hub, str(Path.cwd()), project, None).text.splitlines()]
+    lines = [fitted(f"  {line}", 4) for line in brief(hub, str(Path.cwd()), project, None).text.splitlines()]
     if beside is None:
         return lines
     width, height = shutil.get_terminal_size()
-    room = max(height - 1 - sum(len(line) // width + 1 for line in "\n".join(beside).split("\n")), _SHORTEST_BRIEF)
-    wrapped = [textwrap.fill(line, width, subsequent_indent="    ") for line in lines]
-    if sum(line.count("\n") + 1 for line in wrapped) <= room:
-        return wrapped
-    while sum(line.count("\n") + 1 for line in wrapped) >= room or "".join(wrapped[-1:]).endswith(":"):
-        wrapped.pop()
-    return [*wrapped, f"  … all of it: {command_for(hub, f'brief --project {shlex.quote(project)}')}"]
+
+    def rows(texts: Sequence[str]) -> int:
+        return sum(max(len(row) - 1, 0) // width + 1 for text in texts for row in text.split("\n"))
+
+    room = max(height - 1 - rows(beside), _SHORTEST_BRIEF)
+    if rows(lines) <= room:
+        return lines
+    while rows(lines) >= room or "".join(lines[-1:]).endswith(":"):
+        lines.pop()
+    return [*lines, f"  … all of it: {command_for(hub, f'brief --project {shlex.quote(project)}')}"]

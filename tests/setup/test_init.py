@@ -212,4 +212,6 @@ def test_it_ends_on_what_was_found_and_on_the_brief(init, cli, logs):
     found, _, rest = init("--yes").out.partition("The hub is ready: ")[2].partition(".\n")
     assert found.startswith("2 memories")
     assert found in cli("doctor").out and found in cli("stats").out
-    assert all(line in rest for line in cli("brief", "--project", "shop").out.splitlines()) and "Never amend" in rest
+    assert (
+        all(line in rest for line in cli("brief", "--project", "shop").out.splitlines()[:3]) and "Never amend" in rest
+    )

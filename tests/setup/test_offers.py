@@ -57,6 +57,17 @@ def test_on_a_terminal_each_change_is_asked_and_shown_on_request(init, cli, home
     assert len(commands(settings, "SessionStart")) == 1
 
 
+def test_the_review_comes_before_a_last_screen_that_has_its_result(init, cli, logs):
+    logs.session("2026-03-09T11:00").reply("I pushed it.").say("Please don't push until I have read the diff.")
+    child = start_init(cli)
+    for shown in (".jarvis-hub-path", "hubtool tick", "settings.json"):
+        answer(child, shown, "n")
+    child.expect_exact("space tick")
+    child.send(" \r")
+    last = child.read().partition("The hub is ready")[2]
+    assert "confirmed 1 rule" in last and "read the diff" in last and len(last.splitlines()) < 24
+
+
 def test_settings_saved_during_the_question_are_not_overwritten(init, cli, settings):
     child = start_init(cli)
     answer(child, ".jarvis-hub-path", "n")
