@@ -15,7 +15,6 @@ from hubtool.consolidate.learn_items import learn_items
 from hubtool.consolidate.learn_learnings import learn_learnings
 from hubtool.consolidate.learn_noted import learn_noted
 from hubtool.consolidate.learn_occasions import learn_occasions
-from hubtool.consolidate.learn_patterns import learn_patterns, learn_verdicts
 from hubtool.consolidate.learn_projects import learn_projects
 from hubtool.consolidate.learn_records import learn_records
 from hubtool.consolidate.report import (
@@ -33,6 +32,7 @@ from hubtool.hub.day_log import drop_old_quiet_days, note_quiet
 from hubtool.hub.days import rotate
 from hubtool.hub.draft import Draft
 from hubtool.hub.show import show
+from hubtool.kinds.pattern import learn as patterns
 from hubtool.kinds.pattern.entries import known_patterns
 from hubtool.kinds.pattern.thresholds import flag_patterns
 from hubtool.kinds.recipe import command_of, learn_recipes
@@ -45,9 +45,8 @@ def learn(draft: Draft, sessions: Sequence[Session], window: Window, unspoken: S
     found = study_window(draft.memories, sessions, window)
     learn_items(draft, sessions, window, found)
     learn_noted(draft, sessions, window)
-    learn_patterns(draft, found.mentions, {turn for session in sessions for turn in session.abandoned})
+    patterns.learn(draft, [patterns.find(session, window.takes) for session in sessions])
     learn_occasions(draft, sessions)
-    learn_verdicts(draft, sessions, window)
     _learn_from_work(draft, [*sessions, *unspoken])
 
 
@@ -93,7 +92,7 @@ def update_quietly(draft: Draft, unread: Unread, floor: Floor) -> Report:
     _learn_from_work(draft, [*unread.sessions, *unread.unspoken])
     learn_projects(draft, unread.reading.namer, [*unread.sessions, *unread.unspoken])
     if is_shared := bool(draft.memories.runs.keys() - {draft.hub.writer}):
-        learn_patterns(draft)
+        patterns.learn(draft)
         report.thresholds = flag_patterns(draft)
     if is_shared or draft.unshown:
         show(draft)

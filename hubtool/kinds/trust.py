@@ -38,7 +38,7 @@ class Noted(Fact, frozen=True):
     """The agent worded the memory with this id in the session itself. It is vetted too."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Standing:
     """One thing that can be told, however often and in whatever wordings it was said."""
 

@@ -8,6 +8,7 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.projects import UnknownProject, project_at, resolve_project, stored_projects
 from hubtool.hub.transaction import read_hub
+from hubtool.kinds.recipe import told_recipes
 from hubtool.kinds.trust import Standing, standing
 from hubtool.recall.brief_branch import checked_out
 from hubtool.recall.brief_handoff import handoffs
@@ -61,7 +62,10 @@ def facts_of(draft: Draft, project: str) -> list[Fact]:
 
 def memory_facts(memories: Memories, project: str, writer: str) -> list[Fact]:
     """Within each kind, the first has the best claim to a place."""
-    return [_fact(one) for one in standing(memories, project, writer) if _is_worth_telling(one)]
+    found = {one.memory.id: one for one in standing(memories, project, writer)}
+    recipes = [found[recipe.id] for recipe in told_recipes(memories, project) if recipe.id in found]
+    others = [one for one in found.values() if _is_worth_telling(one) and one not in recipes]
+    return [_fact(one) for one in (*others, *recipes)]
 
 
 def waiting_proposals(memories: Memories) -> int:
@@ -74,6 +78,8 @@ def waiting_proposals(memories: Memories) -> int:
 def _is_worth_telling(one: Standing) -> bool:
     """To hear that the person often asks for a commit or a merge is only a temptation."""
     memory = one.memory
+    if memory.kind == "recipe":  # which of the project's own are told, its kind decides
+        return memory.everywhere
     return one.ground == "confirmed" or memory.kind != "habit" or not is_errand(memory.text, memory.remembered.key)
 
 

@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from hubtool.errors import HubtoolError
 from hubtool.extract.days.topics import distinct_topics
+from hubtool.hub.blocks import remove_own
 from hubtool.hub.draft import Draft
 from hubtool.hub.files import READERS
 from hubtool.hub.phrasing import project_label, prose
 from hubtool.hub.projects import stored_projects
+from hubtool.hub.purge import erase_copies
 from hubtool.kinds.trust import Confirmed, Vetted, holds_in, is_trusted
 from hubtool.markdown.page import Section, bare
 from hubtool.recall.brief_branch import feature_branch
@@ -140,7 +142,7 @@ def _add_to_file(draft: Draft, reader: str, news: Brief) -> None:
         lines.append(f"{_lead(draft, news.project)}{left_out_line(news.left_out)}")
     # A session that goes on, or a rule that is said again, takes the place of its line from earlier today.
     replaced = {_subject(line) for line in lines} - {""}
-    _remove_own(draft, section, lambda line: _subject(line) in replaced)
+    _take_own(draft, section, lambda line: _subject(line) in replaced)
     section.append_entries([draft.claim(line) for line in lines])
 
 
@@ -148,7 +150,7 @@ def _tidy_file(draft: Draft, reader: str) -> None:
     """Drop the copies of what has been forgotten, and fold old days into their months."""
     name = _open(draft, reader)
     gone = {memory.id for memory in draft.memories.by_id.values() if memory.is_gone}
-    _remove_everywhere(draft, name, lambda line: _memory_id(line) in gone)
+    remove_own(draft, name, lambda line, _: _memory_id(line) in gone)
     oldest = draft.hub.context.today - timedelta(days=FULL_DAYS)
     months: dict[str, list[Section]] = {}
     for section in draft.sections(name):
@@ -159,23 +161,7 @@ def _tidy_file(draft: Draft, reader: str) -> None:
 
 
 def forget_in_readers(draft: Draft, memory: Memory) -> None:
-    """Remove hubtool's copies of the memory. A line that someone has edited is theirs, and stays."""
-    is_purged = memory.id in draft.memories.erasure.ids
-    summaries = tuple(
-        _lead(draft, source.project) + start
-        for source in memory.evidence
-        for start in (f"session {source.at:%Y-%m-%d}", f"work in {source.at:%Y-%m}")
-    )
-
-    def is_copy(line: str) -> bool:
-        # A purge erases every summary of its sessions, which may have been drawn from the same words.
-        is_echo = line.startswith(summaries) and (is_purged or memory.is_echoed_by(line.partition(": ")[2]))
-        return is_echo or _memory_id(line) == memory.id
-
-    for path in sorted((draft.hub.root / READERS).glob("[!.]*.md")):
-        name = f"{READERS}/{path.name}"
-        if path.is_file() and " · ".encode() in (draft.read(name) or b""):
-            _remove_everywhere(draft, name, is_copy)
+    erase_copies(draft, [memory])
 
 
 def _open(draft: Draft, reader: str) -> str:
@@ -193,7 +179,7 @@ def _fold(draft: Draft, name: str, month: str, days: list[Section], oldest: date
     """The digest keeps what still stands and a line on the work. Other people's lines move into it as they are."""
     title, sections = f"{month} digest", draft.sections(name)
     digest = draft.page(name).section(title) or _add_section(draft, name, title, days[0])
-    ours = [line for section in (digest, *days) for line in _remove_own(draft, section, lambda _: True)]
+    ours = [line for section in (digest, *days) for line in _take_own(draft, section, lambda _: True)]
     ids = {_memory_id(line) for line in ours}
     labels = {found[0] for line in ours if (found := _LABEL.match(line))}
     projects = {activity.project for activity in draft.memories.activities.values()}
@@ -266,15 +252,7 @@ def _add_section(draft: Draft, name: str, title: str, before: Section | None) ->
     return section
 
 
-def _remove_everywhere(draft: Draft, name: str, unwanted: Callable[[str], bool]) -> None:
-    sections = draft.sections(name)
-    for section in sections[:]:
-        is_emptied = _remove_own(draft, section, unwanted) and section.is_empty
-        if is_emptied and section.heading and all(map(draft.wrote, section.heading)):
-            sections.remove(section)
-
-
-def _remove_own(draft: Draft, section: Section, unwanted: Callable[[str], bool]) -> list[str]:
+def _take_own(draft: Draft, section: Section, unwanted: Callable[[str], bool]) -> list[str]:
     """Take out the unwanted entries that are exactly as hubtool wrote them. Returns them."""
     removed: list[str] = []
     for index, line in reversed(list(enumerate(section.body))):

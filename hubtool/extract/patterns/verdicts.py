@@ -11,7 +11,8 @@ from hubtool.extract.language.lexicon import Word, read_words
 from hubtool.extract.patterns.clauses import find_clauses, tags_of
 from hubtool.extract.patterns.described import Part, parts_of, prose_of
 from hubtool.extract.patterns.keys import ROUTINE, routines, terms_of, text_terms
-from hubtool.text.words import sentences, shorten
+from hubtool.store.stored import Evidence
+from hubtool.text.words import sentences, shorten, terms
 
 _LONGEST_REPLY = 300
 _SUGGESTION = 700  # characters at the end of the assistant's message
@@ -22,32 +23,37 @@ _REPLIES = frozenset({"accept", "refuse", "dismiss", "only", "make"})
 _MARKUP = re.compile(r"[*`]|^\s*(?:[-•]|\d+[.)]) ")
 
 
-class _Suggestion(NamedTuple):
+class Response(NamedTuple):
+    """The person's yes or no to an offer to make something last."""
+
     offer: str  # the sentence that asks
     grounds: str  # with those that lead up to it
+    reply: str
+    accepted: bool
+    evidence: Evidence
 
 
-def find_verdicts(session: Session, wanted: Callable[[Turn], bool], known: Sequence[Known]) -> list[Verdict]:
-    verdicts: list[Verdict] = []
-    for turn in session.turns if known else ():
-        exchanges = [(answer.question, answer.answer) for answer in turn.answers] or [(turn.before, turn.text)]
-        for asked, reply in exchanges if wanted(turn) and turn.channel != "rejection" else ():
+def find_responses(session: Session, wanted: Callable[[Turn], bool]) -> list[Response]:
+    responses = []
+    for turn in (turn for turn in session.turns if wanted(turn) and turn.channel != "rejection"):
+        for asked, reply in [(each.question, each.answer) for each in turn.answers] or [(turn.before, turn.text)]:
             accepted = _accepts(reply) if asked and len(reply) <= _LONGEST_REPLY else None
-            suggestion = _suggestion(asked) if accepted is not None else None
-            pattern = _subject(suggestion, _seen_by(turn, known)) if suggestion else None
-            if accepted is None or suggestion is None or pattern is None:
-                continue
-            name, remainder = _confirmed(pattern, suggestion, reply)
-            if accepted or not remainder:
-                change = _change(suggestion.offer) if accepted else ""
+            if accepted is not None and (suggestion := _suggestion(asked)):
                 said = evidence(session, turn, reply.strip().partition("\n")[0] if reply in turn.text else "")
-                verdicts.append(Verdict(pattern.id, accepted, said, name, change, remainder))
-    return verdicts
+                responses.append(Response(*suggestion, reply, accepted, said))
+    return responses
 
 
-def _seen_by(turn: Turn, known: Sequence[Known]) -> list[Known]:
+def verdict_of(response: Response, known: Sequence[Known]) -> Verdict | None:
     """No one can have suggested anything about a pattern before it had recurred."""
-    return [p for p in known if p.detail or not p.key or sum(source.at < turn.at for source in p.evidence) > 1]
+    then = response.evidence.at
+    recurred = [p for p in known if p.detail or not p.key or sum(source.at < then for source in p.evidence) > 1]
+    if not (pattern := _subject(response, recurred)):
+        return None
+    name, remainder = _confirmed(pattern, response)
+    if response.accepted:
+        return Verdict(pattern.id, True, response.evidence, name, _change(response.offer), remainder)
+    return None if remainder else Verdict(pattern.id, False, response.evidence, name)
 
 
 def _words(text: str) -> list[Word]:
@@ -80,8 +86,8 @@ def _accepts(reply: str) -> bool | None:
     return True if "only" in words[0].tags or ("make" in words[0].tags and "lasting" in tags) else None
 
 
-def _suggestion(message: str) -> _Suggestion | None:
-    """The message's last offer, if it is to make something last, and not just to do it this once."""
+def _suggestion(message: str) -> tuple[str, str] | None:
+    """The message's last offer with its grounds, if it is to make something last, and not just to do it this once."""
     lines = message[-_SUGGESTION:].splitlines()
     parts = [sentence for line in lines for sentence in sentences(_MARKUP.sub("", line).strip())]
     offers = [at for at in range(len(parts))[-2:] if _is_offer(parts[at])]
@@ -94,7 +100,7 @@ def _suggestion(message: str) -> _Suggestion | None:
         place = last - 1  # "I could make that a hook. Want me to?"
     tags, grounds = tags_of(_words(parts[place])), " ".join(parts[max(place - 3, 0) : last + 1])
     if "lasting" in tags or ("means" in tags and "noticed" in tags_of(_words(grounds))):
-        return _Suggestion(parts[place], grounds)
+        return parts[place], grounds
     return None
 
 
@@ -104,9 +110,9 @@ def _is_offer(sentence: str) -> bool:
     return "offer" in tags_of(words) or (sentence.endswith(("?", "？")) and len(words) <= _SHORT_QUESTION)
 
 
-def _subject(suggestion: _Suggestion, known: Sequence[Known]) -> Known | None:
+def _subject(response: Response, known: Sequence[Known]) -> Known | None:
     """The pattern that the offer names, or else the sentences before it."""
-    for text in (suggestion.offer, suggestion.grounds) if known else ():
+    for text in (response.offer, response.grounds) if known else ():
         named = [
             (max(_share(part, text) for part in _parts(pattern)), _weight(pattern, text), pattern) for pattern in known
         ]
@@ -146,22 +152,21 @@ def _share(part: Part, text: str) -> float:
 
 def _telling(name: str) -> frozenset[str]:
     """A name's terms, less a verb such as "run"."""
-    terms = text_terms(name)
-    return terms - {"run", "add", "updat", "mak", "ask", "user", "keep"} or terms
+    return text_terms(name) - terms("run add update make ask user keep") or text_terms(name)
 
 
 def _weight(pattern: Known, text: str) -> int:
     return len(text_terms(pattern.text) & text_terms(text))
 
 
-def _confirmed(pattern: Known, suggestion: _Suggestion, reply: str) -> tuple[str, str]:
+def _confirmed(pattern: Known, response: Response) -> tuple[str, str]:
     """The name of what was confirmed, and of the rest of a compound entry."""
     parts = _parts(pattern) if not pattern.key else list(parts_of(pattern.text))
     if len(parts) < 2:
         return pattern.text, ""
-    wanted, unwanted = _split_reply(reply)
-    chosen = [part for part in parts if _share(part, suggestion.offer) >= _NAMED]
-    chosen = chosen or [part for part in parts if _share(part, suggestion.grounds) >= _NAMED]
+    wanted, unwanted = _split_reply(response.reply)
+    chosen = [part for part in parts if _share(part, response.offer) >= _NAMED]
+    chosen = chosen or [part for part in parts if _share(part, response.grounds) >= _NAMED]
     picked = [part for part in parts if _telling(part.name) & text_terms(wanted)]
     chosen = [part for part in picked or chosen if not _telling(part.name) & text_terms(unwanted)]
     rest = [part.name for part in parts if part not in chosen]
