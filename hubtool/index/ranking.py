@@ -10,12 +10,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from heapq import nlargest
 from itertools import pairwise
-from math import log
+from math import exp, log
 from typing import NamedTuple
 
 from hubtool.index.words import Term, query_terms
 from hubtool.text.letters import folded
-from hubtool.text.words import tokens
+from hubtool.text.words import same, terms, tokens
 
 PLACES = 2**20  # passages in one source
 
@@ -24,19 +24,28 @@ _COMMON = 600  # passages. A term that has more is sought only where the rarer o
 _RARE = 20  # passages. A word that has fewer is also taken as the beginning of others.
 _MANY = 3_000  # passages. A word that only one in this many has is as telling as a word gets.
 _MOST_CANDIDATES = 150
-_IN_CONTEXT, _IN_SOURCE, _ADJACENT = 0.7, 0.4, 0.4
+_IN_CONTEXT, _IN_SOURCE, _ADJACENT = 0.7, 0.5, 0.4
 _MISSING = 0.6  # of its worth, a word that the hub lacks counts against the coverage
-_SAME = 0.75  # the share of its words that makes a passage a near-duplicate
+_ALIKE = 0.75  # the share of its terms that makes a passage add little to another
 _CROWDING = 0.93  # each further passage of one source counts this much less
 _LENGTH = 0.15
 _PARTS = {"wanted": 0.75, "files": 0.6, "stopped": 0.8, "commits": 0.9}
-_INTENT = 1.4
-# What a question asks for, and the parts and kinds that give it. These words say little of its subject.
+_SUBJECT = 0.6  # for what a record is about, if that has all the words
+# What a question asks for, and how much better some parts and kinds give it. These words say little of its subject.
 _ASKS = (
-    (r"decided?|decision|choose|chose|picked|pick|settled?|决定|決定", ("chosen", "picked", "decision")),
-    (r"fix|fixed|solved?|resolved?|修的|解决|解決", ("found", "changed", "learning")),
-    (r"why|caused?|made|reason|为什么|為什麼|原因", ("found",)),
+    (r"decided?|decision|choose|chose|picked|pick|settled?|决定|決定", 1.4, ("chosen", "picked", "decision")),
+    (r"fix|fixed|solved?|resolved?|修的|解决|解決", 1.4, ("found", "changed", "learning")),
+    (r"why|caused?|made|reason|为什么|為什麼|原因", 1.8, ("found", "learning")),
+    (r"how (?:do|to|can|should)|commands?|怎[么麼][跑运運]", 1.8, ("recipe",)),
 )
+# A passage that has one of these may put right what the session said before.
+_RETRACTS = r"\bcorrection\b|\bi was wrong|\bmy mistake|\bscratch that|更正"
+_TURNS = rf"\b(?:now|no longer|any ?more|actually|after all|turn(?:s|ed) out)\b|[现現]在|已[经經]|不再|{_RETRACTS}"
+_DENIED = r"(?:\b(?:not|no longer|no|never|cannot)|n't) (?:(?:yet|be|been|an?|the|any) )?(\w+)"
+_NOW = r"(?:(?<=\bnow )|(?<=\bno longer )|\b(?=\w+ (?:now|any ?more|after all)\b))\w+"
+_RELATED = 0.15  # the share of their terms below which two passages are about different things
+_NO_CLAIMS = frozenset({"wanted", "commits", "files"})
+_MEASURES = ("score", "coverage", "evidence", "words", "is_whole")
 _SLIGHT = 0.3
 
 _ALWAYS = float("-inf")
@@ -67,11 +76,17 @@ class Hit(NamedTuple):
     session: str
     ground: str
     part: str
+    number: int
     score: float
     coverage: float  # the share of the question that the passage, its title and its note account for
     evidence: float  # the worth of the words that the passage and its title have; 1 for a word found nowhere else
     words: float  # how many of those tell the subject
     is_whole: bool  # it has every word as typed
+    is_corrected: bool  # by a later passage of its session
+
+    @property
+    def source(self) -> int:
+        return self.number // PLACES
 
 
 class _Found(NamedTuple):
@@ -88,9 +103,10 @@ def project_key(name: str) -> str:
 def rank(
     index: sqlite3.Connection, question: str, scope: Scope, limit: int = 0, slight: Collection[str] = ()
 ) -> Iterator[Hit]:
-    """The best first. Near-duplicates take one place. `slight` words say as little as those that only ask."""
+    """The best first. `slight` words say as little as those that only ask."""
     asked = folded(question)
-    wanted = {name for words, names in _ASKS if re.search(rf"(?<![a-z])(?:{words})(?![a-z])", asked) for name in names}
+    asks = (ask for ask in _ASKS if re.search(rf"(?<![a-z])(?:{ask[0]})(?![a-z])", asked))
+    wanted = {name: factor for _, factor, names in asks for name in names}
     filters = scope._asdict() | {"project": scope.project and project_key(scope.project)}
     most = _MOST_CANDIDATES + 2 * limit
     found = _look_up(index, query_terms(question), filters, slight, most)
@@ -102,20 +118,17 @@ def rank(
     hits = []
     for number, weight, at, *row in index.execute(_ROWS.format(numbers), filters):
         kind, text, part = row[1], row[2], row[-1]
-        score = (
-            (covered[number] + side_by_side[number])
-            * weight
-            * _PARTS.get(part, 1)
-            * (_INTENT if {kind, part} & wanted else 1)
-        )
+        own = [each for each in found if number in each.rows]
+        subject = sum(each.worth for each in found if number - number % PLACES in each.rows) / total
+        score = (covered[number] + side_by_side[number]) * weight * _PARTS.get(part, 1)
+        score *= max(wanted.get(kind, 1), wanted.get(part, 1)) * exp(_SUBJECT * subject)
         score *= 1 - _LENGTH * abs(log(min(max(len(text), 100), 5000) / 500)) / 2
         score *= 1 + 0.05 / (1 + max(scope.now - at, 0) / (90 * 86400))
-        own = [each for each in found if number in each.rows]
         is_whole = all(number in each.rows for each in found if each.term.is_typed)
         evidence = sum(each.worth * min(each.rows[number], 1) for each in own)
         words = sum(each.term.share for each in own if not each.is_slight)
-        hits.append((number // PLACES, Hit._make([*row, score, covered[number] / total, evidence, words, is_whole])))
-    return _distinct(hits)
+        hits.append(Hit._make([*row, number, score, covered[number] / total, evidence, words, is_whole, False]))
+    return _in_order(hits)
 
 
 def _look_up(
@@ -140,7 +153,7 @@ def _look_up(
         having |= dict.fromkeys(rows(f"text: {term.match}") if counts[term] else (), 1.0)
         rarity = log(1 + (passages + 20) / (counts[term] + 1.5)) / log(1 + min(passages + 20, _MANY) / 2.5)
         word = "".join(term.phrase)
-        is_slight = word in slight or (len(terms) > 2 and any(re.fullmatch(words, word) for words, _ in _ASKS))
+        is_slight = word in slight or (len(terms) > 2 and any(re.fullmatch(words, word) for words, *_ in _ASKS))
         return _Found(term, rarity * term.share * (_SLIGHT if is_slight else 1), is_slight, having)
 
     found = {term: look_up(term, in_scope) for term in rarest if counts[term] <= _COMMON}
@@ -183,17 +196,51 @@ def _adjacent(index: sqlite3.Connection, found: list[_Found], numbers: str) -> d
     return bonus
 
 
-def _distinct(hits: list[tuple[int, Hit]]) -> Iterator[Hit]:
-    shown: list[set[str]] = []
+def _in_order(hits: list[Hit]) -> Iterator[Hit]:
+    """A passage that corrects another comes just before it. One that is much like a better one goes to the end."""
+    shown: list[Hit] = []
+    alike: list[Hit] = []
     taken: Counter[int] = Counter()
-    hits.sort(key=lambda pair: (pair[1].day, pair[1].id), reverse=True)
+    hits.sort(key=lambda hit: (hit.day, hit.id), reverse=True)
     while hits:
-        source, hit = best = max(hits, key=lambda pair: pair[1].score * _CROWDING ** taken[pair[0]])
-        hits.remove(best)
-        own = set(tokens(hit.text))
-        if hit.kind not in ("record", "note") or not any(
-            len(own & other) >= _SAME * len(own) > 4 or own == other for other in shown
-        ):
-            shown.append(own)
-            taken[source] += 1
-            yield hit
+        hits.remove(best := max(hits, key=lambda hit: hit.score * _CROWDING ** taken[hit.source]))
+        if later := max((hit for hit in hits if _corrects(hit, best)), key=lambda hit: hit.number, default=None):
+            hits.remove(later)
+            shown.append(later)
+            yield later._replace(**{name: max(getattr(later, name), getattr(best, name)) for name in _MEASURES})
+        if any(_corrects(hit, best) for hit in shown):
+            best = best._replace(is_corrected=True)
+        elif not best.status and any(_overlap(best, hit) >= _ALIKE or same(best.text, hit.text) for hit in shown):
+            alike += [] if any(same(best.text, hit.text) for hit in (*shown, *alike)) else [best]
+            continue
+        shown.append(best)
+        taken[best.source] += 1
+        yield best
+    yield from alike
+
+
+def _overlap(hit: Hit, other: Hit) -> float:
+    """The share of its terms that the other has."""
+    return len(terms(hit.text) & terms(other.text)) / max(len(terms(hit.text)), 1)
+
+
+def _corrects(later: Hit, earlier: Hit) -> bool:
+    """Whether two passages of one record speak of one thing, and the first says that it is otherwise.
+
+    A record is in order of time only within each part, so a word such as "now" counts for more than the place.
+    """
+    if later.source != earlier.source or later.kind != "record" or {later.part, earlier.part} & _NO_CLAIMS:
+        return False
+    shared = terms(later.text) & terms(earlier.text)
+    overlap = len(shared) / max(len(terms(later.text)), len(terms(earlier.text)), 1)
+    if len(shared) < 2 or overlap < _RELATED:
+        return False
+    new, old = (folded(hit.text, apostrophes=True) for hit in (later, earlier))
+    turns, turned = (bool(re.search(_TURNS, text)) for text in (new, old))
+    if not (turns and not turned) and (later.number < earlier.number or (turned and not turns)):
+        return False
+    denies, denied, is_now = (
+        terms(" ".join(re.findall(cue, text))) & shared for cue, text in ((_DENIED, new), (_DENIED, old), (_NOW, new))
+    )
+    is_outright = bool(is_now & (denies ^ denied) or re.search(_RETRACTS, new))
+    return is_outright or overlap >= (_ALIKE if denies == denied and not turns else _ALIKE / 2)
