@@ -17,15 +17,15 @@ from hubtool.cli.options import Moment
 from hubtool.context import read_context
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub, find_hub
-from hubtool.model.spending import model_use
-from hubtool.recall.brief import SMALLEST_BUDGET, brief
+from hubtool.model.usage import model_use
+from hubtool.recall.brief_facts import brief
+from hubtool.recall.briefing import SMALLEST_BUDGET
 from hubtool.recall.details import details
 from hubtool.recall.remember import remember
 from hubtool.recall.search import LIMIT, Kind, Query, search
 from hubtool.recall.stats import stats
 from hubtool.store.kinds import ItemKind
-from hubtool.triage.scope import parse_scope
-from hubtool.triage.sitting import listing
+from hubtool.triage.queue import listing, parse_scope
 
 _INSTRUCTIONS = (
     "The user's memory of earlier coding sessions: what each one found and chose, commands that failed and what "

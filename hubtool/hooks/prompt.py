@@ -1,4 +1,4 @@
-"""`hook prompt`: a few passages from earlier sessions, when they clearly bear on the prompt. Mostly it says nothing."""
+"""`hook prompt`: the one passage from earlier sessions that clearly bears on the prompt. Mostly it says nothing."""
 
 import re
 import sqlite3
@@ -7,15 +7,18 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from hubtool.agents.words import typed_in
+from hubtool.environment import now
 from hubtool.hooks.call import Answer, Call
 from hubtool.index.ranking import Hit, Scope, rank
 from hubtool.index.words import excerpt, query_terms
+from hubtool.text.words import terms, tokens
 
-_MOST_PASSAGES = 3
-_ROOM = 1_400  # characters; the runner's marking takes the rest of 1,500
+_LONGEST = 650  # characters of a passage, and of what follows it
 _OPENING, _SCANNED = 300, 20_000  # characters of the prompt: for its subject, and for pasted errors
-_COMPANION = 0.7  # of the best passage's score
-_UNTELLING = ("wanted", "stopped", "commits", "files", "agent")  # the agent has its own memory files already
+_CONSIDERED = 12
+_ECHO = 0.7  # the share of a passage's terms at which the prompt has said it
+_UNTELLING = ("wanted", "stopped", "commits", "files", "day")
 
 # The words of routine requests and of replies. They are in every session, and name no subject.
 _ROUTINE = frozenset(
@@ -32,6 +35,13 @@ _TROUBLE = re.compile(
     r"(?i)error|exception|\bfail|\bcrash|\bbroke|\bbug\b|\bpanic|\bfatal|\bhang(?:s|ing)\b|\bagain\b|\bkeeps?\b"
     r"|time[ds]? ?out|\b(?:can|does|is|wo)(?:n['’]?t|not| not)\b|denied|refused|not found|错误|錯誤|失[败敗]"
 )
+_LOOKS_BACK = re.compile(
+    r"(?i)\b(?:why|how|what|which|where|when)\b[^.?!,]{0,30}\b(?:did|was|were|made|caused)\b"
+    r"|^\W*(?:why\b(?! (?:not|you)\b)|(?:how|where|wh(?:ich|at) \w+) (?:do|to|should|is|are)\b|(?:did|have) we\b)"
+    r"|\blast time\b|\bremind me (?:wh|how)|^\W*(?:warum|pourquoi|por ?qu[eéê])\b"
+    r"|^.{0,40}(?:[为為]什[么麼]|原因|怎[么麼]|[当當]初|之前|上次|[决決]定|なぜ|왜)"
+)
+_NEGATION = re.compile(r"(?i)\b(?:not|never|no|stop|avoid)\b|n['’]t\b|不|[别別]")
 
 
 class _Bar(NamedTuple):
@@ -43,39 +53,66 @@ class _Bar(NamedTuple):
         return hit.coverage >= self.coverage and hit.evidence >= self.evidence and hit.words >= self.words
 
 
-_CLEAR = (_Bar(0.7, 1.6, 2.5), _Bar(0.55, 3.0, 4))  # for any prompt
-_WONDERED = (*_CLEAR, _Bar(0.46, 1.1, 2.5), _Bar(0.68, 1.0, 1.7))  # for a question, or a report of trouble
+_CLEAR = (_Bar(0.7, 1.6, 2.5), _Bar(0.6, 3.0, 4))  # for any prompt
+_WONDERED = (*_CLEAR, _Bar(0.5, 1.1, 2.5), _Bar(0.68, 1.0, 1.7))  # for a question, or a report of trouble
+# A question about the past has no idle word. So few that match will do, but one that the project lacks tells much.
+_RECALLED, _UNHEARD_OF = (_Bar(0.45, 0.8, 1.5),), 1.5
 
 
 def answer(call: Call) -> Answer | None:
-    probes = list(_probes(call.payload.prompt))
-    if not probes or not call.project:
+    prompt = typed_in(call.payload.prompt[:_SCANNED])
+    if not (probes := list(_probes(prompt))) or not call.project:
         return None
-    scope = Scope(call.hub.context.now.timestamp(), project=call.project)
-    hits = call.index.passages(lambda index: recalled(index, probes, scope, call.payload.session_id))
-    said = call.said() if hits else set()
-    hits = [hit for hit in hits if _key(hit) not in said]
-    return Answer("\n".join(_lines(hits, probes[0])), list(map(_key, hits))) if hits else None
+    scope, session = Scope(now().timestamp(), project=call.project), call.payload.session_id
+    hits = call.index.passages(lambda index: recalled(index, prompt, probes, scope, session))
+    if not hits or _key(hits[0]) in call.said() or _is_loaded(call, hits[0]):
+        return None
+    said = " […] ".join(excerpt(hit.text, probes[0], _LONGEST) for hit in hits)
+    return Answer(f"- {hits[0].day}, {_speaker(hits[0])}: {said} ({_source(hits[0])})", list(map(_key, hits)))
 
 
-def recalled(index: sqlite3.Connection, probes: Collection[str], scope: Scope, session: str) -> list[Hit]:
+def recalled(index: sqlite3.Connection, prompt: str, probes: Collection[str], scope: Scope, session: str) -> list[Hit]:
+    """The best passage. For a question about the past, it runs on into the next best of the same record."""
     for probe in probes:
-        ranked = rank(index, probe, scope, slight=_ROUTINE)
-        earlier = (hit for hit in ranked if not session or hit.session.partition("+")[0] != session)
-        hits = list(islice((hit for hit in earlier if hit.status in ("", "open", "materialized")), 2 * _MOST_PASSAGES))
-        bars = _WONDERED if _ASKS.search(probe) or _TROUBLE.search(probe) else _CLEAR
-        if clear := next((hit for hit in hits[:_MOST_PASSAGES] if any(bar.is_met(hit) for bar in bars)), None):
-            close = (hit for hit in hits if hit.score >= _COMPANION * clear.score or (hit.id == clear.id and hit.words))
-            if telling := [hit for hit in close if hit.part not in _UNTELLING][:_MOST_PASSAGES]:
-                return telling
+        looks_back = bool(_LOOKS_BACK.search(probe))
+        bars = _RECALLED if looks_back else _WONDERED if _ASKS.search(probe) or _TROUBLE.search(probe) else _CLEAR
+        ranked = (
+            rank(index, probe, scope, missing=_UNHEARD_OF) if looks_back else rank(index, probe, scope, 0, _ROUTINE)
+        )
+        earlier = [
+            hit for hit in islice(ranked, _CONSIDERED) if not session or hit.session.partition("+")[0] != session
+        ]
+        hits = [hit for hit in earlier if _may_be_told(hit) and (looks_back or hit.explains) and _adds_to(prompt, hit)]
+        # What a session was asked may have the question's words, where what it found has the answer's.
+        clear = {hit.source for hit in earlier[:3] if any(bar.is_met(hit) for bar in bars)}
+        if hits and (any(bar.is_met(hits[0]) for bar in bars) or (looks_back and hits[0].source in clear)):
+            more = (hit for hit in hits[1:] if hit.source == hits[0].source and hit.part != "picked")
+            return [hits[0], *islice(more, looks_back and hits[0].kind == "record" and hits[0].part != "picked")]
     return []
+
+
+def _may_be_told(hit: Hit) -> bool:
+    is_in_force = hit.status in ("", "open") and hit.ground != "guessed" and not hit.is_corrected
+    return is_in_force and hit.part not in _UNTELLING
+
+
+def _adds_to(prompt: str, hit: Hit) -> bool:
+    """A rule against the very thing that is asked for has the prompt's words, and is no echo."""
+    own = terms(hit.text)
+    is_opposed = bool(_NEGATION.search(hit.text)) and not _NEGATION.search(prompt)
+    return is_opposed or len(own & terms(prompt)) < _ECHO * len(own)
+
+
+def _is_loaded(call: Call, hit: Hit) -> bool:
+    """The session has it from an instruction file or its memory's index, or has opened the note."""
+    loaded = re.sub(r"\]\([^)\s]*\)", "", call.agent.loaded(call.folder, is_subagent=bool(call.payload.agent_id)))
+    is_opened = hit.part == "agent" and call.agent.has_in_context(call.payload.transcript, hit.file)
+    return is_opened or f" {' '.join(tokens(hit.text))} " in f" {' '.join(tokens(loaded))} "
 
 
 def _probes(prompt: str) -> Iterator[str]:
     """The prompt's opening and its pasted errors, as far as they have a subject."""
-    if prompt.lstrip().startswith(("<task-notification", "<teammate-message", "<local-command", "<bash-")):
-        return
-    lines = prompt[:_SCANNED].splitlines() if len(prompt) > _OPENING or "\n" in prompt else []
+    lines = prompt.splitlines() if len(prompt) > _OPENING or "\n" in prompt else []
     errors = [line[:_OPENING] for line in lines if _TROUBLE.search(line[:_OPENING])]
     for probe in dict.fromkeys([prompt.strip()[:_OPENING], *errors[:1], *errors[-1:]]):
         words = ("".join(term.phrase) for term in query_terms(probe.replace('"', " ")) if term.share)
@@ -84,20 +121,15 @@ def _probes(prompt: str) -> Iterator[str]:
 
 
 def _key(hit: Hit) -> str:
-    if hit.kind not in ("record", "note"):
+    if hit.status:  # a memory
         return hit.id
     return f"{hit.id if hit.kind == 'record' else 'note'}#{zlib.crc32(hit.text.encode()):08x}"
 
 
-def _lines(hits: list[Hit], probe: str) -> Iterator[str]:
-    """The best has the most room, and what one leaves goes to the next."""
-    room = _ROOM
-    for place, hit in enumerate(hits):
-        by = {
-            "record": "the person picked" if hit.part == "picked" else "the assistant wrote" if hit.part else "record"
-        }
-        lead, source = f"- {hit.day}, {by.get(hit.kind, hit.kind)}: ", f" ({hit.id[-80:]})"
-        kept = sum(min(len(later.text), 330) + 50 for later in hits[place + 1 :])
-        line = lead + excerpt(hit.text, probe, min(room - kept - len(lead + source), 600)) + source
-        room -= len(line) + 1
-        yield line
+def _speaker(hit: Hit) -> str:
+    by_part = {"picked": "the person picked", "agent": "the agent's own note", "": hit.kind}
+    return by_part.get(hit.part, "the assistant wrote")
+
+
+def _source(hit: Hit) -> str:
+    return hit.id if hit.part == "agent" else hit.id[-80:]

@@ -1,12 +1,12 @@
 """What the agent is told when a session starts. With nothing new it comes from the index, before any heavy import."""
 
+import os
 import time
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from hubtool.agents.claude.notes import has_in_context, loaded_text
-from hubtool.agents.discover import LogFile, NoLogs
+from hubtool.agents.discover import LogFile, NoLogs, find_logs, log_places
 from hubtool.environment import now
 from hubtool.hooks.call import Answer, Call
 from hubtool.hub.stamps import Watch
@@ -15,7 +15,7 @@ from hubtool.recall.brief_branch import checked_out
 from hubtool.recall.briefing import SMALLEST_BUDGET, Brief, Fact, dump_facts, load_facts, session_brief
 
 _FOR_UNREAD = 3.0  # seconds, after which the brief goes without them
-_WRAPPING = 21  # tokens that the runner adds
+_WRAPPING = 30  # tokens that the runner adds
 _BRIEFED = "brief"  # among the keys of what a session was told
 _FIRST_LINE = ": remembered from earlier sessions."
 
@@ -33,9 +33,10 @@ def answer(call: Call) -> Answer:
         branch=checked_out(call.folder),
         session=payload.session_id,
         compacted=payload.source == "compact",
-        loaded=loaded_text(call.folder),
+        loaded=call.agent.loaded(call.folder),
+        noting=index.switch("noting"),
     )
-    return Answer(brief.text, keys_of(brief), notice=notice)
+    return Answer(brief.text, keys_of(brief), notice=notice, request=brief.request)
 
 
 def budget(index: Index) -> int:
@@ -61,13 +62,13 @@ def stored_facts(index: Index, project: str) -> list[Fact]:
 
 def _still_has_it(call: Call) -> bool:
     is_resumed = call.payload.source in ("resume", "fork")
-    return is_resumed and (_BRIEFED in call.said() or has_in_context("", _FIRST_LINE))
+    return is_resumed and (_BRIEFED in call.said() or call.agent.has_in_context(call.payload.transcript, _FIRST_LINE))
 
 
 def _current_facts(call: Call, index: Index) -> list[Fact]:
     """With what the logs hold that is not yet consolidated. No word of that is kept, only that there was none."""
     files, name = _log_files(call), f"nothing unread {call.project}"
-    sizes = zlib.crc32(ascii([(file.path, file.size) for file in files]).encode())
+    sizes = zlib.crc32(ascii([(file.path, file.name, file.size) for file in files]).encode())
     if not files or index.get(name) == sizes:
         return stored_facts(index, call.project)
     from hubtool.recall.deadline import Worker
@@ -87,12 +88,8 @@ def _catch_up(root: str, folder: str, files: Sequence[LogFile]) -> Iterator[list
 
 
 def _log_files(call: Call) -> list[LogFile]:
-    from pathlib import Path
-
-    from hubtool.hub.sources import hub_logs
-
     try:
-        return hub_logs(call.hub, list(map(Path, call.logs)))
+        return find_logs(log_places(os.environ, call.logs, call.index.summary["logs"]))
     except (NoLogs, OSError):
         return []
 

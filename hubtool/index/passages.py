@@ -12,6 +12,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from hubtool.agents.redact import admit
+from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.exchange import Exchange
 from hubtool.hub import files
 from hubtool.hub.line import BLOCK_ID, MemoryLine
@@ -32,6 +33,8 @@ _SHELVED = 0.6  # any other status
 _RECORD = 1.0
 _NOTE = 0.8
 _TOPIC = 0.35
+_EXPLAINING = frozenset({"diagnosis", "retraction", "reason", "choice", "remedy"})
+_COMMENT = re.compile(rb"(?s)(?<![`\\])<!--.*?-->")
 _NAMES = ("id:", "branch:", "tickets:", "pull_requests:", "session:")
 _LABELS = frozenset(map(label, files.DAY_FIELDS))
 _BOLD_NAME = re.compile(r"\*\*(.{1,500}?)\*\*")
@@ -51,9 +54,10 @@ class Passage(NamedTuple):
     status: str = ""
     title: str = ""
     session: str = ""
-    part: str = ""  # of a record; "agent" in the agent's own memory files
+    part: str = ""  # of a record; "agent" in the agent's own notes, and "day" in hubtool's own files
     marks: tuple[str, ...] = ()
     ground: str = ""  # a memory's or a record's
+    explains: bool = True
 
 
 def memory_passage(memory: Memory, ground: str, exchange: Exchange | None) -> Passage:
@@ -87,6 +91,7 @@ def note_passages(hub: Hub, memories: Memories, name: str, record: Memory | None
     path = hub.root / name
     try:
         content = path.read_bytes().removeprefix(BOM.encode()) if path.is_file() else b""
+        content = _COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), content)
         lines = [line.decode("utf-8", "replace") for line in content.splitlines()]
         front = read_frontmatter(lines) if record is None else Frontmatter({})
         if record := record or memories.records.get(front.text("id")):
@@ -99,6 +104,7 @@ def note_passages(hub: Hub, memories: Memories, name: str, record: Memory | None
     stem, folder = PurePath(name).stem, name.partition("/")[0]
     projects = (folder,) if folder in hub.projects else ()
     note = Passage("", "note", "", "" if is_own else stem, projects, _dated(stem) or modified, _NOTE, name, title=stem)
+    note = note._replace(part="day") if is_own else note
 
     found = []
     if not is_own and (about := " — ".join(filter(None, map(front.text, ("name", "title", "description"))))):
@@ -133,7 +139,8 @@ def _record_passages(memories: Memories, record: Memory, name: str, lines: list[
     yield whole._replace(text=text, context=clean(" ".join(names)), part="wanted")
     for part, text in entries:
         if part != "wanted" and words(text):
-            yield whole._replace(text=text, part=part, marks=(_gist(text),) if len(text) < 200 else ())
+            explains = part in ("", "picked", "summary") or not _EXPLAINING.isdisjoint(cues_in(text))
+            yield whole._replace(text=text, part=part, marks=(_gist(text),) * (len(text) < 200), explains=explains)
 
 
 def _is_derived(memories: Memories, lines: list[str], *, is_own: bool) -> bool:

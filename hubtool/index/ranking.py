@@ -24,13 +24,13 @@ _COMMON = 600  # passages. A term that has more is sought only where the rarer o
 _RARE = 20  # passages. A word that has fewer is also taken as the beginning of others.
 _MANY = 3_000  # passages. A word that only one in this many has is as telling as a word gets.
 _MOST_CANDIDATES = 150
-_IN_CONTEXT, _IN_SOURCE, _ADJACENT = 0.7, 0.5, 0.4
-_MISSING = 0.6  # of its worth, a word that the hub lacks counts against the coverage
+_IN_CONTEXT, _IN_SOURCE, _ADJACENT = 0.7, 0.4, 0.4
+_MISSING = 0.6
 _ALIKE = 0.75  # the share of its terms that makes a passage add little to another
 _CROWDING = 0.93  # each further passage of one source counts this much less
-_LENGTH = 0.15
+_LENGTH = 0.2
 _PARTS = {"wanted": 0.75, "files": 0.6, "stopped": 0.8, "commits": 0.9}
-_SUBJECT = 0.6  # for what a record is about, if that has all the words
+_SUBJECT = 0.9  # for what a record is about, if that has all the words
 # What a question asks for, and how much better some parts and kinds give it. These words say little of its subject.
 _ASKS = (
     (r"decided?|decision|choose|chose|picked|pick|settled?|决定|決定", 1.4, ("chosen", "picked", "decision")),
@@ -39,8 +39,8 @@ _ASKS = (
     (r"how (?:do|to|can|should)|commands?|怎[么麼][跑运運]", 1.8, ("recipe",)),
 )
 # A passage that has one of these may put right what the session said before.
-_RETRACTS = r"\bcorrection\b|\bi was wrong|\bmy mistake|\bscratch that|更正"
-_TURNS = rf"\b(?:now|no longer|any ?more|actually|after all|turn(?:s|ed) out)\b|[现現]在|已[经經]|不再|{_RETRACTS}"
+_RETRACTS = r"\bcorrection:|\bi was wrong|\bmy mistake|\bscratch that|更正"
+_TURNS = rf"\b(?:now|no longer|any ?more|actually|after all|turn(?:s|ed) out)\b|[现現]在|不再|{_RETRACTS}"
 _DENIED = r"(?:\b(?:not|no longer|no|never|cannot)|n't) (?:(?:yet|be|been|an?|the|any) )?(\w+)"
 _NOW = r"(?:(?<=\bnow )|(?<=\bno longer )|\b(?=\w+ (?:now|any ?more|after all)\b))\w+"
 _RELATED = 0.15  # the share of their terms below which two passages are about different things
@@ -51,7 +51,7 @@ _SLIGHT = 0.3
 _ALWAYS = float("-inf")
 _IN_SCOPE = """at >= :since AND (:project = '' OR instr(projects, :project))
     AND (:kind IN ('', kind) OR (:kind = 'pattern' AND kind != 'note' AND id LIKE 'p-%'))"""
-_ROWS = f"""SELECT number, weight, at, id, kind, text, project, day, status, file, title, session, ground, part
+_ROWS = f"""SELECT number, weight, at, id, kind, text, project, day, status, file, title, session, ground, explains, part
     FROM passages
     WHERE number IN ({{}}) AND {_IN_SCOPE}
     AND (marks = '' OR NOT EXISTS (SELECT 1 FROM json_each(marks) JOIN repeats ON mark = value))"""
@@ -75,6 +75,7 @@ class Hit(NamedTuple):
     title: str
     session: str
     ground: str
+    explains: bool  # it gives a cause, a reversal or a reason, or is a memory or a note
     part: str
     number: int
     score: float
@@ -101,16 +102,24 @@ def project_key(name: str) -> str:
 
 
 def rank(
-    index: sqlite3.Connection, question: str, scope: Scope, limit: int = 0, slight: Collection[str] = ()
+    index: sqlite3.Connection,
+    question: str,
+    scope: Scope,
+    limit: int = 0,
+    slight: Collection[str] = (),
+    missing: float = _MISSING,
 ) -> Iterator[Hit]:
-    """The best first. `slight` words say as little as those that only ask."""
+    """The best first. `slight` words say as little as those that only ask.
+
+    A word that no passage in scope has counts `missing` times its worth against the coverage.
+    """
     asked = folded(question)
     asks = (ask for ask in _ASKS if re.search(rf"(?<![a-z])(?:{ask[0]})(?![a-z])", asked))
     wanted = {name: factor for _, factor, names in asks for name in names}
     filters = scope._asdict() | {"project": scope.project and project_key(scope.project)}
     most = _MOST_CANDIDATES + 2 * limit
     found = _look_up(index, query_terms(question), filters, slight, most)
-    total = sum(each.worth * (1 if each.rows else _MISSING) for each in found) or 1
+    total = sum(each.worth * (1 if each.rows else missing if each.term.is_typed else _MISSING) for each in found) or 1
     covered = _covered(found)
     numbers = ",".join(map(str, nlargest(most, covered, key=lambda number: (covered[number], number))))
     side_by_side = _adjacent(index, found, numbers)
@@ -243,4 +252,4 @@ def _corrects(later: Hit, earlier: Hit) -> bool:
         terms(" ".join(re.findall(cue, text))) & shared for cue, text in ((_DENIED, new), (_DENIED, old), (_NOW, new))
     )
     is_outright = bool(is_now & (denies ^ denied) or re.search(_RETRACTS, new))
-    return is_outright or overlap >= (_ALIKE if denies == denied and not turns else _ALIKE / 2)
+    return is_outright or overlap >= (_ALIKE if denies == denied and not turns else _ALIKE * 2 / 3)

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from hubtool.agents.claude.notes import read_text, user_instructions
 from hubtool.agents.redact import admit
-from hubtool.extract.learnings import bans as parser
-from hubtool.extract.learnings.bans import bans_of
+from hubtool.extract.learnings.bans import bans_in, bans_of
 from hubtool.hub.draft import Draft
 from hubtool.hub.stamps import Watch
 from hubtool.index.agent_memory import agent_notes, shown_name
@@ -52,5 +51,5 @@ def _agents_bans(draft: Draft, project: str, watch: Watch) -> Iterator[Standing]
     for file, projects in notes.items():
         if projects == () or project in projects:
             name, day = shown_name(draft.hub, file), date.fromtimestamp(stamp(Path(file))[1] / 1e9)
-            for sentence, key in getattr(parser, "bans_in", lambda _: [])(read_text(file)):
+            for sentence, key in bans_in(read_text(file)):
                 yield Standing(name, project, admit(sentence), str(day), key, pinned=False, everywhere=not projects)

@@ -31,7 +31,7 @@ _SCHEMA = (
     # A passage's number holds its source's in the high bits, so that the passages of a source are a range.
     """CREATE TABLE IF NOT EXISTS passages (
         number INTEGER PRIMARY KEY, kind TEXT, projects TEXT, at REAL, session TEXT, weight REAL, part TEXT, marks TEXT,
-        id TEXT, project TEXT, day TEXT, status TEXT, file TEXT, title TEXT, text TEXT, ground TEXT)""",
+        id TEXT, project TEXT, day TEXT, status TEXT, file TEXT, title TEXT, text TEXT, ground TEXT, explains INT)""",
     "CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, context, tokenize = 'porter ascii')",
     # A note's passage that bears one of these marks repeats a memory, and is never a result.
     "CREATE TABLE IF NOT EXISTS repeats (mark TEXT, source INT, PRIMARY KEY (mark, source)) WITHOUT ROWID",
@@ -166,7 +166,7 @@ def _add(index: sqlite3.Connection, name: str, stamp: str, content: _Content) ->
         }
         index.execute(
             """INSERT INTO passages VALUES (:number, :kind, :projects, :at, :session, :weight, :part, :marks,
-            :id, :project, :day, :status, :file, :title, :text, :ground)""",
+            :id, :project, :day, :status, :file, :title, :text, :ground, :explains)""",
             row,
         )
         words = (number, searchable(passage.text), searchable(passage.context))
