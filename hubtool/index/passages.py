@@ -33,7 +33,7 @@ _SHELVED = 0.6  # any other status
 _RECORD = 1.0
 _NOTE = 0.8
 _TOPIC = 0.35
-_EXPLAINING = frozenset({"diagnosis", "retraction", "reason", "choice", "remedy"})
+_LIST = 3  # semicolons, which join the entries of a list in a passage
 _COMMENT = re.compile(rb"(?s)(?<![`\\])<!--.*?-->")
 _NAMES = ("id:", "branch:", "tickets:", "pull_requests:", "session:")
 _LABELS = frozenset(map(label, files.DAY_FIELDS))
@@ -139,8 +139,15 @@ def _record_passages(memories: Memories, record: Memory, name: str, lines: list[
     yield whole._replace(text=text, context=clean(" ".join(names)), part="wanted")
     for part, text in entries:
         if part != "wanted" and words(text):
-            explains = part in ("", "picked", "summary") or not _EXPLAINING.isdisjoint(cues_in(text))
+            explains = part in ("", "picked", "summary") or _explains(text)
             yield whole._replace(text=text, part=part, marks=(_gist(text),) * (len(text) < 200), explains=explains)
+
+
+def _explains(text: str) -> bool:
+    """In a long list of changes, some word of reason is bound to turn up."""
+    cues = cues_in(text)
+    is_list = text.count("; ") >= _LIST
+    return bool(cues & {"diagnosis", "retraction"} or (cues & {"reason", "choice", "remedy"} and not is_list))
 
 
 def _is_derived(memories: Memories, lines: list[str], *, is_own: bool) -> bool:

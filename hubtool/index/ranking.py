@@ -51,8 +51,8 @@ _SLIGHT = 0.3
 _ALWAYS = float("-inf")
 _IN_SCOPE = """at >= :since AND (:project = '' OR instr(projects, :project))
     AND (:kind IN ('', kind) OR (:kind = 'pattern' AND kind != 'note' AND id LIKE 'p-%'))"""
-_ROWS = f"""SELECT number, weight, at, id, kind, text, project, day, status, file, title, session, ground, explains, part
-    FROM passages
+_ROWS = f"""SELECT number, weight, at, id, kind, text, project, day, status, file, title, session,
+    ground, explains, part FROM passages
     WHERE number IN ({{}}) AND {_IN_SCOPE}
     AND (marks = '' OR NOT EXISTS (SELECT 1 FROM json_each(marks) JOIN repeats ON mark = value))"""
 
