@@ -5,7 +5,7 @@ import pytest
 from tests.support.cli import tree
 from tests.support.sayings import DECISION
 
-OTHER = "Let's use Redis instead of Memcached because we need sorted sets."
+OTHER = "We decided to use Redis instead of Memcached because we need sorted sets."
 
 
 @pytest.fixture
