@@ -14,7 +14,7 @@ class Payload(NamedTuple):
     source: str = ""  # of a session's start: startup, resume, clear, compact or fork
     prompt: str = ""
     transcript: str = ""  # the path of the session's log
-    tool_name: str = ""
+    tool_name: str = ""  # a shell's is "Bash" or "PowerShell", whatever the client calls it
     shell: str = ""  # "bash" or "powershell"; nothing if the tool runs no command
     command: str = ""
     error: str = ""  # what the tool printed, whether or not it failed

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -16,13 +16,14 @@ from hubtool.agents.discover import LogFile
 from hubtool.agents.parser import UnknownVersion, Unreadable
 from hubtool.agents.projects import ProjectNamer
 from hubtool.agents.registry import agent_named
-from hubtool.agents.session import Command, Reply, Session, Turn
+from hubtool.agents.session import Command, Reply, Session, Signal, Turn
 from hubtool.agents.templates import drop_templates
 from hubtool.errors import HubtoolError
 from hubtool.parallel import spread
 from hubtool.terminal import counted, progress
 
-Part = TypeVar("Part", Turn, Reply, Command)
+Copied = TypeVar("Copied", Turn, Reply, Command)
+Part = TypeVar("Part", Turn, Reply, Command, Signal)
 
 _WORTH_PROCESSES = 48 * 2**20  # bytes
 _FOREIGN = "its rows are of no known form"
@@ -140,13 +141,18 @@ def settle(files: Sequence[LogFile], scans: Iterable[Scan], namer: ProjectNamer,
 
 
 def _put_in_order(session: Session) -> None:
-    parts: list[Any]
-    for parts in (session.turns, session.replies, session.commands, session.signals):
-        parts.sort(key=attrgetter("at"))
-        for part in parts:
-            part.at = part.at.astimezone()
+    _sort(session.turns)
+    _sort(session.replies)
+    _sort(session.commands)
+    _sort(session.signals)
     for place in session.places:
         place.at = place.at and place.at.astimezone()
+
+
+def _sort(parts: list[Part]) -> None:
+    parts.sort(key=attrgetter("at"))
+    for part in parts:
+        part.at = part.at.astimezone()
 
 
 def _take_back_copies(sessions: list[Session]) -> None:
@@ -174,9 +180,9 @@ def _end(session: Session) -> tuple[float, float]:
     return max((part.at.timestamp() for part in said), default=0), max((p.at.timestamp() for p in done), default=0)
 
 
-def _keep_first(lists: list[list[Part]], key: Callable[[Part], Hashable]) -> None:
+def _keep_first(lists: list[list[Copied]], key: Callable[[Copied], Hashable]) -> None:
     """Leaves each part in one list alone. An original goes before a copy."""
-    owners: dict[Hashable, Part] = {}
+    owners: dict[Hashable, Copied] = {}
     for copied in (False, True):
         for parts in lists:
             for part in parts:

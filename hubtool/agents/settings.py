@@ -18,6 +18,7 @@ Commands = Mapping[Wire, Sequence[str]]
 TIMEOUT_SECONDS = 10
 _MODULE = ["-P", "-m", "hubtool"]
 _NEVER_FAILS = "; exit 0"  # clients take a hook's failure for an order to block, even if only Python is gone
+_WAS_EMPTY = re.compile(r" # in your empty (list|table|file)$")  # which stays when the hook is removed
 _RUNS_HUBTOOL = re.compile(r"hubtool\S* (?:hook \w|heartbeat\b.*--hook)")
 
 
@@ -81,9 +82,12 @@ class Settings:
         for path in dict.fromkeys(hook.path for hook in self.hooks()) or [self.path]:
             table = _read(path)
             table |= {key: value for key, value in self.frame.items() if key not in table}
+            empty = "table" if table.get("hooks") == {} else "file" if table == self.frame and path.exists() else ""
             events = table["hooks"] = table.get("hooks") or {}
             for wire, command in commands.items():
-                _put(events.setdefault(wire.event, []), self.entry(wire, shell_line(command)))
+                found = "list" if events.get(wire.event) == [] else empty or _was_empty(events.get(wire.event, []))
+                line = shell_line(command) + (found and f" # in your empty {found}")
+                _put(events.setdefault(wire.event, []), self.entry(wire, line))
             edits[path] = content_with(path, table)
         return edits
 
@@ -92,11 +96,13 @@ class Settings:
         edits: Edits = {}
         for path in dict.fromkeys(hook.path for hook in self.hooks()):
             table = _read(path)
+            theirs = {event: _was_empty(entries) for event, entries in table["hooks"].items()}
             for event, entries in list(table["hooks"].items()):
-                for entry, handler in list(_handlers(entries)):
-                    if (command := _written(handler)) and is_meant(command):
-                        _drop(table, event, entry, handler)
-            is_idle = table == self.frame and not path.is_symlink()
+                if _drop(entries, is_meant) and not entries and theirs[event] != "list":
+                    del table["hooks"][event]
+            if not table["hooks"] and "table" not in theirs.values():
+                del table["hooks"]
+            is_idle = table == self.frame and "file" not in theirs.values() and not path.is_symlink()
             edits[path] = None if is_idle else content_with(path, table)
         return edits
 
@@ -114,7 +120,7 @@ def shell_line(command: Sequence[str]) -> str:
 def _read(path: Path) -> Table:
     table = read_table(path)
     try:
-        for entries in msgspec.convert(table.get("hooks") or {}, Table).values():
+        for entries in msgspec.convert({} if table.get("hooks") is None else table["hooks"], Table).values():
             for entry in msgspec.convert(entries, list[Table]):
                 msgspec.convert(entry.get("hooks", []), list[Table])
     except msgspec.ValidationError as error:
@@ -140,7 +146,7 @@ def _written(handler: Table) -> list[str]:
     """The handler's command, if this release or an earlier one wrote it."""
     words = _words(handler)
     if len(words) == 1:
-        line = words[0]
+        line = _WAS_EMPTY.sub("", words[0])
         try:
             words = shlex.split(line.removesuffix(_NEVER_FAILS))
         except ValueError:
@@ -164,13 +170,17 @@ def _put(entries: list[Table], wanted: Table) -> None:
                 entry["matcher"] = wanted["matcher"]
 
 
-def _drop(table: Table, event: str, entry: Table, handler: Table) -> None:
-    events = table["hooks"]
-    if entry is not handler:
-        entry["hooks"].remove(handler)
-    if not entry.get("hooks"):
-        events[event].remove(entry)
-    if not events[event]:
-        del events[event]
-    if not events:
-        del table["hooks"]
+def _was_empty(entries: list[Table]) -> str:
+    marks = (_WAS_EMPTY.search(_words(handler)[0]) for _, handler in _handlers(entries))
+    return next((mark[1] for mark in marks if mark), "")
+
+
+def _drop(entries: list[Table], is_meant: Callable[[list[str]], bool]) -> bool:
+    """Returns whether there was any to take out."""
+    meant = [(entry, handler) for entry, handler in _handlers(entries) if (own := _written(handler)) and is_meant(own)]
+    for entry, handler in meant:
+        if entry is not handler:
+            entry["hooks"].remove(handler)
+        if not entry.get("hooks"):
+            entries.remove(entry)
+    return bool(meant)

@@ -52,7 +52,7 @@ def content_with(path: Path, table: Table) -> bytes:
 def _rewritten(text: str, new: Any, indent: str, space: str) -> str:
     """`space` is what stands before the value's first line: a line end and a margin, unless it is inline."""
     old = _decode(text)[0] if text else None
-    if old == new:
+    if text and old == new:
         return text
     if not (old and new and isinstance(new, dict | list) and type(old) is type(new)):
         return json.dumps(new, indent=indent if "\n" in space else None, ensure_ascii=False).replace("\n", space)

@@ -34,7 +34,7 @@ _FEWEST_ARGUMENT_WORDS = 4
 def own_words(blocks: Iterable[str], channel: "Channel") -> tuple["Channel", str]:
     """What the person wrote in these text blocks, which may be nothing, and the channel it came by."""
     kept = [text for block in blocks if (text := without_injected(block)).strip()]
-    text = "\n".join(text for text in kept if not text.lstrip().startswith(_NOTICES)).strip()
+    text = "\n".join(text for text in kept if not _is_notice(text.lstrip())).strip()
     if text.startswith(_COMMAND):
         arguments = _inside("command-args", text)
         return "command", arguments if _word_count(arguments) >= _FEWEST_ARGUMENT_WORDS else ""
@@ -99,6 +99,11 @@ def without_injected(text: str) -> str:
         else:
             unclosed.add(tag[1])
     return "".join(kept) + text[position:]
+
+
+def _is_notice(text: str) -> bool:
+    """A person may start with "hubtool: ", but only a client puts a hook's name before that."""
+    return text.startswith(_NOTICES) or (is_own_denial(text) and not text.startswith("hubtool"))
 
 
 def _inside(tag: str, text: str) -> str:

@@ -25,7 +25,7 @@ from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub
 from hubtool.setup.changes import Change, config_of, diff_of, file_change
 from hubtool.setup.diagnosis import Check
-from hubtool.setup.invocation import command_for, invocation, is_default, paths_after, serves
+from hubtool.setup.invocation import command_for, fault_in, invocation, is_default, paths_after, serves
 from hubtool.terminal import counted
 
 _WARNING_DAYS = 7
@@ -70,18 +70,14 @@ def with_read_places(hub: Hub, logs: Sequence[Path]) -> Sequence[Path]:
 
 
 def install(agent: Agent, hub: Hub, logs: Sequence[Path]) -> Offer:
-    env, settings = hub.context.env, _settings(agent, hub)
-    if env.get(agent.home_variable) and not agent.is_installed(env):
-        raise HubtoolError(
-            f"{agent.home_variable} names {agent.home(env)}, which does not exist, so {agent.title} gets no hooks. "
-            "Correct or unset the variable, then run `hubtool init` again."
-        )
+    settings = _settings(agent, hub)
     if settings.plugin():
         purpose = "Remove the plugin's hooks from your settings, so that they run once"
         after = f"The hubtool plugin is on, and brings {agent.title}'s hooks with it."
         return Offer(purpose, _changes(settings.remove(lambda _: True)), after)
     changes = _changes(settings.install({wire: _command(agent, wire, hub, logs) for wire in agent.dialect.wires}))
-    return Offer(f"Tell {agent.title} {agent.tells}", changes, settings.next_step if changes else "")
+    after = settings.next_step if changes else ""
+    return Offer(f"Add hooks that tell {agent.title} what is remembered", changes, after)
 
 
 def remove(agent: Agent, hub: Hub, only_for: Path | None) -> Offer:
@@ -137,11 +133,8 @@ def _fault(settings: Settings, hub: Hub) -> Fault | None:
             return Fault("warning", "the plugin uses another hub.", f"Run {init}, and let it write the pointer.")
         return None
     for hook in (hook for hook in hooks if hook.command):
-        if not Path(hook.command[0]).exists():
-            return Fault("error", f"a hook in {hook.path} runs {hook.command[0]}, which is gone.", f"Run {init}.")
-        if not serves(hook.command, hub.root):
-            other = paths_after("--hub", hook.command)[0]
-            return Fault("error", f"a hook in {hook.path} serves another hub, {other}.", f"Run {init}.")
+        if fault := fault_in(hook.command, hub):
+            return Fault("error", f"a hook in {hook.path} {fault}.", f"Run {init}.")
     wired = {hook.event for hook in hooks}
     if missing := " or ".join(wire.event for wire in settings.agent.dialect.wires if wire.event not in wired):
         path, fix = hooks[0].path if hooks else settings.path, f"Run {init}. {settings.next_step}"

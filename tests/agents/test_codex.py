@@ -7,6 +7,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import zstandard
 
+from hubtool.agents.discover import find_logs
+from hubtool.agents.reading import read_log
+from tests.support.cli import tree
+
 DECISION = "Let's use SQLite instead of Postgres because we have one writer."
 RULE = "Never push without asking me."
 
@@ -290,3 +294,52 @@ def test_a_session_gets_its_title_a_record_and_a_learning(cli, codex):
     report = consolidate(cli, codex)
     assert "lost-orders" in report["records"][0]["file"] and "acknowledges" in cli.read(report["records"][0]["file"])
     assert "pnpm lint:all" in report["learnings"][0]["text"]
+
+
+def rewound(log, rollout, base, offset, at):
+    """The rollout in which the thread of `log` goes on after a rewind."""
+    base = base and {"history_base": {"thread_id": base, "end_byte_offset": offset}}
+    return Rollout(log.path.parents[4], f"one_{rollout}", at=at, id="one", **base or {})
+
+
+def test_a_rewind_into_a_new_rollout_takes_back_what_followed(cli, codex, turns):
+    first = Rollout(codex).say("kept").reply("Kept as it was, with nothing added.")
+    offset = first.path.stat().st_size
+    first.say(DECISION).call("update_plan", {"plan": [{"step": "Drop the old tables", "status": "pending"}]})
+    first.reply("Next step: drop the old tables in production.")
+    second = rewound(first, "b", "one", offset, "2026-03-10T10:00").say("instead")
+    offset = second.path.stat().st_size
+    second.say("abandoned too")
+    rewound(first, "c", "b", offset, "2026-03-10T11:00").say("last")
+    assert [(turn["text"], turn["session"]) for turn in turns()] == [(t, "one") for t in ("kept", "instead", "last")]
+    assert consolidate(cli, codex)["items"] == []
+    assert not [name for name, content in tree(cli.hub).items() if b"old tables" in content]
+    rewound(first, "d", None, 0, "2026-03-10T12:00").say("afresh")
+    assert texts(turns()) == ["afresh"]
+
+
+def test_a_rewind_takes_back_what_an_earlier_run_remembered(cli, codex):
+    log = Rollout(codex).say("Look at the checkout page.").reply("It has three steps and a summary.")
+    offset = log.path.stat().st_size
+    log.say(RULE).reply("I will ask first.\n\nNext step: drop the old tables in production.")
+    consolidate(cli, codex)
+    assert "Never push" in cli.on_hub("brief", "--project", "shop").out
+    rewound(log, "b", "one", offset, "2026-03-10T10:00").say("Fix the typo.").reply("The typo in the footer is fixed.")
+    consolidate(cli, codex)
+    brief = cli.on_hub("brief", "--project", "shop").out
+    assert "Never push" not in brief and "old tables" not in brief
+
+
+def test_a_fork_that_names_its_parents_history_takes_nothing_back(codex, turns):
+    parent = Rollout(codex).say("first")
+    base = {"thread_id": "one", "end_byte_offset": parent.path.stat().st_size}
+    parent.say("second")
+    Rollout(codex, "two", at="2026-03-10T10:00", forked_from_id="one", history_base=base).say("aside")
+    assert texts(turns()) == ["first", "second", "aside"]
+
+
+def test_a_command_has_its_folder_and_one_that_hubtool_held_up_never_ran(codex):
+    log = Rollout(codex).say("go").call("exec_command", {"cmd": "make", "workdir": "api"})
+    log.call("exec_command", {"cmd": "git push"}, "Command blocked by PreToolUse hook: hubtool: Never push.")
+    [command] = read_log(*find_logs([codex])).session.commands
+    assert (command.text, command.folder) == ("make", "/home/dev/shop/api")

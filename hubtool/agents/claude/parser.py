@@ -36,7 +36,6 @@ class _Call(NamedTuple):
 
     name: str
     input: Raw
-    folder: str
 
     @property
     def given(self) -> ToolInput:
@@ -68,6 +67,7 @@ class ClaudeParser(Parser):
         self.queue_only: dict[str, str] = {}  # the text of each turn known only from the queue, to its id
         self.headless = self.named_by_person = False
         self.where: tuple[str | None, str | None] = (None, None)  # the last row's folder and branch
+        self.folder_before = ""  # where a command started; its result's row says where it ended
         self.draft: Reply | None = None  # a plan not yet put to the person
         self.prompts: dict[str, _Prompt] = {}
         self.follows: dict[str, str] = {}  # as in `_Prompt`, for a child of each row
@@ -89,6 +89,7 @@ class ClaudeParser(Parser):
             return
         if row.is_sidechain:
             return
+        self.folder_before = self.folder
         if row.cwd and (row.cwd, row.git_branch) != self.where:
             self.where = (row.cwd, row.git_branch)
             self.set_place(row.cwd, row.git_branch, row.timestamp)
@@ -129,7 +130,7 @@ class ClaudeParser(Parser):
                 self.add_reply(row.timestamp, block.text)
             elif block.type == "tool_use" and block.id and block.name:
                 self.carry_on()
-                self.calls[block.id] = _Call(block.name, block.input, self.folder)
+                self.calls[block.id] = _Call(block.name, block.input)
 
     def _user(self, row: Row) -> None:
         content = row.message.content if row.message else None
@@ -172,7 +173,7 @@ class ClaudeParser(Parser):
         elif call and (is_shell or (result.is_error and _BARRED.search(output, 0, 300))):
             given = call.given
             text = given.command if is_shell else given.file_path or given.skill or given.subagent_type
-            shell = ShellCall(call_id, text or "", call.folder, "" if call.name == "Bash" else call.name)
+            shell = ShellCall(call_id, text or "", self.folder_before, "" if call.name == "Bash" else call.name)
             self.add_command(shell, row.timestamp, output, bool(result.is_error))
         elif result.is_error:
             pass

@@ -7,7 +7,7 @@ from typing import Any
 from hubtool.agents.dialect import Answer, Dialect, Payload, Wire, decision, json_of, text_at
 from hubtool.agents.registry import Agent, Stamp
 
-SHELLS = {"bash": "bash", "powershell": "powershell"}
+SHELLS = {"bash": "Bash", "powershell": "PowerShell"}
 
 
 class _Dialect(Dialect):
@@ -27,8 +27,8 @@ class _Dialect(Dialect):
             cwd=text_at(given, "cwd"),
             source=text_at(given, "source").replace("new", "startup"),
             prompt=text_at(given, "prompt"),
-            tool_name=tool,
-            shell=SHELLS.get(tool, ""),
+            tool_name=SHELLS.get(tool, tool),
+            shell=tool if tool in SHELLS else "",
             command=text_at(given, "toolArgs", "command"),
             error=output.rpartition(ending)[0] if has_exit else output,
             failed=has_exit and not ending.endswith(" 0>"),

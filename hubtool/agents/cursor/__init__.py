@@ -22,7 +22,7 @@ class _Dialect(Dialect):
             session_id=text_at(given, "conversation_id") or text_at(given, "session_id"),
             cwd=folder[1:] if folder[:1] == "/" and folder[2:3] == ":" else folder,  # "/c:/shop"
             transcript=text_at(given, "transcript_path"),
-            tool_name=command and "Shell",
+            tool_name=command and "Bash",
             shell=command and "bash",
             command=command,
             can_ask=event == "beforeShellExecution",

@@ -18,10 +18,10 @@ class _Dialect(Dialect):
         Wire("tool.execute.before", "tool"),
         Wire("tool.execute.after", "tool-failed"),
     )
-    shells = {"bash": "bash"}
 
     def read(self, given: Mapping[str, Any], env: Mapping[str, str]) -> Payload:
-        return super().read(given, env)._replace(failed=bool(value_at(given, "exit")))
+        payload = super().read(given, env)._replace(failed=bool(value_at(given, "exit")))
+        return payload._replace(tool_name="Bash", shell="bash") if payload.tool_name == "bash" else payload
 
     def write(self, hook: str, payload: Payload, answer: Answer) -> str:
         """A plugin cannot ask."""

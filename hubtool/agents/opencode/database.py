@@ -8,7 +8,7 @@ import zlib
 
 from hubtool.agents.registry import Stamp
 
-_READ = frozenset({"sqlite_master", "session", "message", "part", "session_v2", "session_message"})
+_READ = frozenset({"sqlite_master", "session", "message", "part", "event", "session_v2", "session_message"})
 _ROW_BYTES = 8191  # roughly; a stamp is also a measure of the work
 _CHANGING = 100  # rows change in place, but only a session's latest, and reading all would take seconds
 

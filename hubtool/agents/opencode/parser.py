@@ -23,6 +23,7 @@ _LONGEST_ARGUMENT = 1_000  # characters; a longer prompt to `opencode run` comes
 _UNATTENDED = re.compile(r'"question",[^{}]*"deny"')  # `opencode run` forbids questions
 _MESSAGES = "SELECT id, '', time_created, data FROM message WHERE session_id = ? ORDER BY time_created, id"
 _MESSAGES_2 = "SELECT id, type, time_created, data FROM session_message WHERE session_id = ? ORDER BY seq"
+_REMOVED = "SELECT data FROM event WHERE aggregate_id = ? AND type = 'message.removed.1'"  # by the prompt after an undo
 _PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
 
 
@@ -105,7 +106,7 @@ class _Message(_Fields):
     content: list[Raw] = []
 
 
-class _Revert(Struct, rename={"message_id": "messageID"}):
+class _Undone(Struct, rename={"message_id": "messageID"}):
     message_id: str = ""
 
 
@@ -135,7 +136,7 @@ class OpenCodeParser(Parser):
         if "message" in tables and not any(row[1] == "user" for row in rows):
             rows = database.execute(_MESSAGES, name).fetchall()
         forked = session.get("time_created") if session.get("fork_session_id") or "(fork #" in title else None
-        undone, undone_from = _decoded(session.get("revert"), _Revert).message_id, 0
+        undone, undone_from = _decoded(session.get("revert"), _Undone).message_id, 0
         for message_id, role, created, data in rows:
             self.lines += 1
             undone_from = self.lines if message_id == undone else undone_from
@@ -146,6 +147,10 @@ class OpenCodeParser(Parser):
                 self._message(str(message_id), _timestamp(created), message, [self._checked(p, _Part) for p in parts])
         if undone_from:
             self.rewind(undone_from)
+        with suppress(sqlite3.OperationalError):  # early releases keep no events
+            self.session.abandoned += [
+                _decoded(data, _Undone).message_id for (data,) in database.execute(_REMOVED, name)
+            ]
 
     def _checked(self, data: object, kind: type[T]) -> T:
         found = decode_or_none(Raw(data), kind) if isinstance(data, str | bytes | Raw) else None
