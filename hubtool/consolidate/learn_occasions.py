@@ -53,13 +53,13 @@ def _latest_turn(memory: Memory) -> str:
 
 
 def _just_done(session: Session, number: int) -> str:
-    """Its question, or else the last thing that it wrote, ran or edited since the person's previous turn."""
+    """Its question, its last message, or what it last ran or edited if it was stopped or had said nothing."""
     turn = session.turns[number]
     if turn.answers:
         return turn.answers[0].question
     done = [(each.at, _MARKUP.sub("", each.text[: 5 * _LONGEST])) for each in session.replies if each.kind == "reply"]
-    done += [(each.at, f"Ran `{shorten(each.text, _LONGEST - 10)}`") for each in session.commands]
-    done += [(each.at, f"Edited {each.text}") for each in session.signals if each.kind == "edit"]
+    if turn.interrupted or not turn.before:
+        done += [(each.at, f"Ran `{shorten(each.text, _LONGEST - 10)}`") for each in session.commands]
+        done += [(each.at, f"Edited {each.text}") for each in session.signals if each.kind == "edit"]
     since = [each for each in done if each[0] < turn.at and (not number or session.turns[number - 1].at <= each[0])]
-    last = max(since, key=lambda each: each[0])[1] if since else turn.before
-    return f"Asked to use {turn.tool}. Before that: {last}".removesuffix(" Before that: ") if turn.tool else last
+    return max(since, key=lambda each: each[0])[1] if since else turn.before or (turn.tool and f"Called {turn.tool}")

@@ -48,11 +48,22 @@ def test_a_withdrawn_line_does_not_come_back(cli, day, line, propose):
     assert line not in cli.read(FILES[0])
 
 
-@pytest.mark.parametrize("edit", ["reword", "delete", "pin"])
+def test_a_preference_is_withdrawn_by_its_own_id(cli, logs, propose):
+    logs.session(at="2026-03-10T08:00").say("From now on, never use tabs in this repository.")
+    (item,) = cli.consolidate()["items"]
+
+    report = propose("--since", "today", withdraw=[item["id"]])
+
+    assert (item["id"][:2], report["model"]["withdrawn"], report["items"]) == ("f-", 1, [])
+
+
+@pytest.mark.parametrize("edit", ["reword", "delete", "pin", "confirm"])
 def test_what_the_person_touched_stays_as_it_is(cli, day, line, item, propose, edit):
     (old,) = [text for text in cli.read(FILES[0]).splitlines(keepends=True) if line in text]
     if edit == "pin":
         cli.on_hub("pin", line)
+    elif edit == "confirm":
+        cli.on_hub("resolve", line, "--action", "confirm", "--yes")
     else:
         cli.edit(FILES[0], old, old.replace("SQLite", "good old SQLite") if edit == "reword" else "")
     before = standing(cli.consolidate("--since", "today"))

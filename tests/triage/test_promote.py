@@ -116,6 +116,59 @@ def test_no_match_offers_claude_md_last(desk, shop, rule):
     assert "one project" in desk.resolve(desk.add("habit", "Tag it"), "promote", "--to", "CLAUDE.md", code=3).err
 
 
+@pytest.mark.parametrize(
+    ("present", "used"),
+    [
+        ({}, "CLAUDE.md"),
+        ({"AGENTS.md": b"# Shop\n"}, "AGENTS.md"),
+        ({".claude/AGENTS.md": b"# Shop\n"}, ".claude/AGENTS.md"),
+        ({"AGENTS.md": b"# Shop\n", "CLAUDE.md": b"@AGENTS.md\n"}, "AGENTS.md"),
+        ({"AGENTS.md": b"# Shop\n", ".claude/CLAUDE.md": b"# Shop\n"}, ".claude/CLAUDE.md"),
+        ({"../AGENTS.md": b"# All\n"}, "AGENTS.md"),
+        ({"api/AGENTS.md": b"# API\n"}, "AGENTS.md"),
+    ],
+)
+def test_the_line_goes_to_the_instruction_file_in_use(desk, shop, rule, present, used):
+    for name, content in present.items():
+        put(shop / name, content)
+    desk.resolve(rule, "promote", "--to", "CLAUDE.md")
+    assert RULE in (shop / used).read_text()
+    assert (shop / "CLAUDE.md").exists() == ("CLAUDE.md" in (used, *present))
+
+
+@posix
+@pytest.mark.parametrize(
+    ("link", "target", "flags"),
+    [
+        ("CLAUDE.md", "../../.bashrc", ("--to", "CLAUDE.md")),
+        ("AGENTS.md", ".envrc", ("--to", "CLAUDE.md")),
+        ("CLAUDE.md", "../other/CLAUDE.md", ("--to", "CLAUDE.md")),
+        (f".claude/{FILE}", "../../.git/hooks/pre-commit", ()),
+        (".claude", "../../.claude", ()),
+        (".claude/hooks", "../../../bin", ("--form", "guardrail")),
+        (".claude/settings.local.json", "../../../.claude/settings.json", ("--form", "guardrail")),
+    ],
+)
+def test_a_clones_link_is_not_written_through(desk, home, shop, rule, link, target, flags):
+    put(home / ".bashrc", b"# mine\n")
+    (shop / link).parent.mkdir(parents=True, exist_ok=True)
+    (shop / link).symlink_to(target)
+    assert "leads through a link" in desk.resolve(rule, "promote", *flags, code=3).err
+    assert not any(b"Never push" in file.read_bytes() for file in home.rglob("*") if file.is_file() and "hubtool" not in file.parts)
+
+
+@posix
+def test_harmless_links_are_followed(desk, home, shop, rule):
+    put(shop / "AGENTS.md", b"# Shop\n")
+    (shop / "CLAUDE.md").symlink_to("AGENTS.md")
+    desk.resolve(rule, "promote", "--to", "CLAUDE.md")
+    assert RULE in (shop / "AGENTS.md").read_text()
+    (home / ".dotfiles/claude").mkdir(parents=True)
+    (home / ".claude").symlink_to(".dotfiles/claude")
+    desk.resolve(desk.add("rule", RULE, project=""), "promote")
+    assert RULE in (home / ".dotfiles/claude" / FILE).read_text()
+
+
 def test_a_read_only_file_is_forked(desk, home, rule):
     desk.catalog(vendor="writable = false", mine="")
     original = put(home / "vendor" / FILE, b"Their text.\n")

@@ -29,6 +29,10 @@ class Terminal:
         self.see(question, "Use arrow keys").child.send(DOWN * down + "\r")
         return self
 
+    def press(self, *keys):
+        self.child.send("".join(keys))
+        return self
+
     def type(self, question, text):
         self.see(question).child.send(f"\x15{text}\r")  # Ctrl-U clears the suggestion
         return self
@@ -67,14 +71,45 @@ def test_ctrl_c_keeps_the_batch_that_was_decided(desk, hub):
     assert [desk.memory(memory).status for memory in old] == ["archived"] * 4 + ["open"] * 2
 
 
-def test_rules_come_first_and_alone_then_one_by_one(desk, hub):
+def test_a_batch_can_be_answered_one_by_one(desk, hub):
     first, second = desk.add_all("decision", ["Use SQLite.", "Deploy on Mondays."], days=200)
-    liking = desk.add("preference", "Prefer tabs.", days=300)
-    terminal = Terminal(hub).see("Prefer tabs.").pick("happen to it?").pick("What should happen to these?", 4)
-    terminal.see("Use SQLite.").pick("happen to it?", 3).see("Deploy on Mondays.").pick("happen to it?", 2)
-    terminal.end()
+    terminal = Terminal(hub).pick("What should happen to these?", 4)
+    terminal.see("Use SQLite.").pick("happen to it?", 3).see("Deploy on Mondays.").pick("happen to it?", 2).end()
     assert (desk.memory(first).status, desk.proposals()[second]["state"]) == ("discarded", "needs_review")
-    assert desk.memory(liking).pinned
+
+
+@pytest.fixture
+def guesses(desk):
+    """In the checklist's order."""
+    texts = ["Use tabs here.", "Keep the commits small.", "Squash that branch.", "Sort the imports."]
+    return [desk.add("preference", text, days=days) for days, text in enumerate(texts)]
+
+
+def test_the_checklist_ticks_rewords_and_drops(desk, cli, hub, guesses):
+    terminal = Terminal(hub).see("[ ] Use tabs here.", "enter save").press(" ", DOWN, "r")
+    terminal.type("The rule", "One change to a commit.").see("enter save").press(DOWN, "d", "\r")
+    assert "2 rules confirmed, 1 dropped, 1 left" in terminal.end()
+    brief = cli.on_hub("brief", "--project", "shop").out
+    assert [words in brief for words in ("Use tabs", "One change", "Squash", "Sort")] == [True, True, False, False]
+    assert [memory for memory, action in desk.actions().items() if action == "confirm"] == guesses[3:]
+
+
+@pytest.mark.parametrize("keys", ["\r", "  \r", " d\x1b"])
+def test_nothing_is_preselected_and_escape_saves_nothing(hub, guesses, keys):
+    before = tree(hub)
+    Terminal(hub).see("enter save").press(keys).end()
+    assert tree(hub) == before
+
+
+def test_ctrl_c_keeps_the_ticks(cli, hub, guesses):
+    Terminal(hub).see("enter save").press(" \x03").end(130)
+    assert "Use tabs" in cli.on_hub("brief", "--project", "shop").out
+
+
+def test_a_second_enter_decides_nothing_else(desk, hub, guesses):
+    old = desk.add("decision", "Use SQLite.", days=200)
+    Terminal(hub).see("enter save").press("\r").see("Go on to 1 other proposal?").press("\r").end()
+    assert desk.memory(old).status == "open"
 
 
 def test_a_tie_asks_and_going_back_writes_nothing(desk, hub, home):
