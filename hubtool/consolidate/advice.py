@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -10,53 +10,9 @@ from msgspec import Struct
 
 from hubtool.agents.session import Session
 from hubtool.extract.window import Window
+from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.kinds.trust import Vetted as Vetted
-from hubtool.store.facts import Fact
-from hubtool.store.kinds import ItemKind
-from hubtool.store.stored import Evidence
-
-
-class Reviewed(Fact, frozen=True):
-    """One batch that a model has answered. It is not shown those turns again."""
-
-    model: str
-    seen: str  # the turns' short ids, with spaces between
-
-
-class AdvisedItem(Struct, frozen=True):
-    kind: ItemKind
-    text: str
-    evidence: Evidence
-    place: int
-    owner: str = ""
-    files: tuple[str, ...] = ()
-    is_quote: bool = False  # the model's wording failed, so `text` is the person's
-
-
-class AdvisedPattern(Struct, frozen=True):
-    id: str
-    kind: str
-    name: str
-    evidence: tuple[Evidence, ...]
-
-
-class AdvisedTopics(Struct, frozen=True):
-    session: str
-    day: date
-    topics: tuple[str, ...]
-
-
-class Judgement(Struct):
-    """The answer to one batch, already verified against its turns."""
-
-    reviewed: Reviewed
-    items: list[AdvisedItem]
-    patterns: list[AdvisedPattern]
-    topics: list[AdvisedTopics]
-    wordings: dict[str, str]  # of learnings and records, by id
-    passed_over: set[str]  # turns in which the model found nothing beyond `items`
-    withdrawn: set[str]  # turns and memories that it expressly turned down
+from hubtool.kinds.advice import Judgement, learn_judgement
 
 
 class Backlog(Struct):
@@ -78,6 +34,13 @@ class Advice:
 
 
 Advisor = Callable[[Sequence[Session], Window], Advice]
+
+
+def learn_advice(draft: Draft, advice: Advice) -> None:
+    """Call it after the offline steps."""
+    draft.state_files |= advice.state_files
+    for judgement in advice.judgements:
+        learn_judgement(draft, judgement)
 
 
 def backlog_file(hub: Hub, *, by_hand: bool = False) -> Path:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from hubtool.agents.session import Session
-from hubtool.consolidate.advice import AdvisedItem
-from hubtool.consolidate.learn_advice import items_by_turn, take_over, withdraw
 from hubtool.consolidate.learn_items import learn_items
 from hubtool.extract.items.find import find_items
 from hubtool.extract.noted import Note, find_notes
 from hubtool.extract.study import Study
 from hubtool.extract.window import Window
 from hubtool.hub.draft import Draft
+from hubtool.kinds.advice import AdvisedItem, items_by_turn, take_over, withdraw
 from hubtool.kinds.trust import Noted, ground
 from hubtool.store.state import Memory
 

@@ -6,11 +6,10 @@ from datetime import date
 
 from hubtool.agents.session import Session
 from hubtool.check.audit import audit_frontmatter
-from hubtool.consolidate.advice import Advice
+from hubtool.consolidate.advice import Advice, learn_advice
 from hubtool.consolidate.assignments import study_window
 from hubtool.consolidate.audit_file import write_audit
 from hubtool.consolidate.budget import show_within_budget
-from hubtool.consolidate.learn_advice import learn_advice
 from hubtool.consolidate.learn_items import learn_items
 from hubtool.consolidate.learn_learnings import learn_learnings
 from hubtool.consolidate.learn_noted import learn_noted

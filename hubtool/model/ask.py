@@ -49,7 +49,7 @@ class _Paid(Struct):
 
     model: str
     turns: list[str]
-    content: bytes
+    text: str
 
 
 def identity(model: Model) -> str:
@@ -67,7 +67,7 @@ def ask_model(hub: Hub, model: Model, review: Review, *, dry_run: bool, schedule
         for each in load_record(unsaved, list[_Paid]) or ()
         if each.model == review.model
         and waiting.issuperset(each.turns)
-        and not _judge(review, each.content, each.turns)
+        and not _judge(review, each.text.encode(), each.turns)
     ]
     if not waiting:
         return Advice(state_files=review.finish().state_files)
@@ -95,7 +95,7 @@ def ask_model(hub: Hub, model: Model, review: Review, *, dry_run: bool, schedule
                 return _failed(review, reply.error, batch if reply.content else None)
             else:
                 advance(len(batch.turns))
-                paid.append(_Paid(review.model, seen, reply.content))
+                paid.append(_Paid(review.model, seen, reply.content.decode()))
                 if not dry_run:
                     with suppress(OSError):
                         save_record(unsaved, paid)

@@ -7,8 +7,7 @@ from typing import get_args
 import msgspec
 
 from hubtool.agents.session import Session, Turn
-from hubtool.consolidate.advice import Advice, AdvisedItem, Backlog, Judgement, Reviewed, backlog_file
-from hubtool.consolidate.learn_advice import WITHDRAWN, is_untouched, items_by_turn, learn_judgement
+from hubtool.consolidate.advice import Advice, Backlog, backlog_file
 from hubtool.consolidate.unread import find_unread
 from hubtool.consolidate.update import learn
 from hubtool.extract.window import Window
@@ -17,6 +16,15 @@ from hubtool.hub.location import Hub
 from hubtool.hub.safety import require_merged
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
+from hubtool.kinds.advice import (
+    WITHDRAWN,
+    AdvisedItem,
+    Judgement,
+    Reviewed,
+    is_untouched,
+    items_by_turn,
+    learn_judgement,
+)
 from hubtool.kinds.pattern.entries import known_patterns
 from hubtool.kinds.record.notes import record_text
 from hubtool.kinds.trust import Vetted

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from functools import cache
 
-from hubtool.consolidate.advice import AdvisedItem, AdvisedPattern, AdvisedTopics
 from hubtool.extract.citations import Dropped, Quoted
 from hubtool.extract.grounding import (
     CODE,
@@ -17,6 +16,7 @@ from hubtool.extract.grounding import (
     tidy,
 )
 from hubtool.extract.items.wording import files_in, unbulleted
+from hubtool.kinds.advice import AdvisedItem, AdvisedPattern, AdvisedTopics
 from hubtool.model.answer import Item, Pattern, Topic, Wording
 from hubtool.model.batch import Citables, Note, Recurring, bare_id
 from hubtool.model.usage import Usage

@@ -126,9 +126,8 @@ def require_writable(hub: Hub, memory: Memory, path: Path, root: Path) -> None:
     innermost = max(holding, key=lambda place: len(place.root.resolve().parts), default=None)
     if innermost and not innermost.writable:
         raise HubtoolError(f"{path} is in {innermost.name}, which is read-only. Name a writable destination.")
-    if root != hub.context.claude_dir and not _is_harmless(
-        path, target, root.parent if root.name == ".claude" else root
-    ):
+    clone = root.parent if root.name == ".claude" else root
+    if root != hub.context.claude_dir and not _is_harmless(path, target, clone, hub.context.claude_dir):
         raise HubtoolError(
             f"{path} leads through a link to {target}, so nothing was written. Remove the link, or name another "
             "destination."
@@ -137,7 +136,7 @@ def require_writable(hub: Hub, memory: Memory, path: Path, root: Path) -> None:
         raise HubtoolError(f"{path} is read-only. Make it writable, or choose another name or destination.")
 
 
-def _is_harmless(path: Path, target: Path, folder: Path) -> bool:
+def _is_harmless(path: Path, target: Path, folder: Path, users_own: Path) -> bool:
     """A clone brings its links. They may lead to its own agents' files, and out of it to an ordinary note only."""
     real = folder.resolve()
     if target == real / path.relative_to(folder):
@@ -147,7 +146,8 @@ def _is_harmless(path: Path, target: Path, folder: Path) -> bool:
     hidden = {part for part in steps if part.startswith(".")}
     if shared == real:
         return target.suffix == path.suffix and hidden <= {".claude", ".agents", ".cursor", ".github"}
-    return target.suffix == path.suffix == ".md" and not hidden and steps.isdisjoint(_AGENTS_OWN)
+    is_agents = steps & _AGENTS_OWN or target.is_relative_to(users_own.resolve())
+    return target.suffix == path.suffix == ".md" and not hidden and not is_agents
 
 
 def _default_places(hub: Hub, memory: Memory) -> list[Place]:

@@ -11,10 +11,10 @@ from hubtool.consolidate.learn_occasions import without_folders
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
+from hubtool.hub.purge import erase_copies
 from hubtool.hub.transaction import edit_hub
 from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.recall.pin import set_pins
-from hubtool.recall.readers import forget_in_readers
 from hubtool.store import events
 from hubtool.store.events import ProposalState, Status
 from hubtool.store.state import DELETED, PURGED, Memories, Memory
@@ -163,7 +163,7 @@ def _apply(draft: Draft, decision: Decision) -> Result:
     elif action in ("delete", "discard"):
         word = "deleted" if action == "delete" else "discarded"
         mark, note = events.Marked(memory.id, "discarded", reason or f"{word} in triage"), f"{word}{because}"
-        forget_in_readers(draft, memory)
+        erase_copies(draft, [memory])
     else:
         word = "promoted" if action == "promote" else "scaffolded"
         mark, note = events.Marked(memory.id, "materialized", word, decision.link), f"{word} to {decision.link}"
@@ -176,7 +176,6 @@ def _confirm(draft: Draft, memory: Memory, text: str) -> Result:
     if text and text != memory.text:
         draft.record(events.Reworded(memory.id, text, by_hand=True))
     draft.keep(Confirmed(memory.id))
-    draft.shows_pages = True
     return Result(proposal_id(memory.id), memory.id, "confirm", "resolved", memory.status, f"confirmed: {memory.text}")
 
 

@@ -70,7 +70,8 @@ def test_a_run_stops_at_the_budget_and_the_next_goes_on(cli, reader, turns, wind
     assert crates(cli) == 40
 
 
-def test_answers_that_were_paid_for_outlive_an_interruption(cli, logs, reader, turns, configure_model, monkeypatch):
+@pytest.fixture
+def interrupted(cli, logs, reader, turns, configure_model, monkeypatch):
     configure_model(batch_tokens=4_000)
 
     def stop_at_the_second(hub, estimate, reply):
@@ -80,6 +81,16 @@ def test_answers_that_were_paid_for_outlive_an_interruption(cli, logs, reader, t
     with monkeypatch.context() as patch:
         patch.setattr("hubtool.model.ask.note_call", stop_at_the_second)
         assert cli.on_hub("consolidate", "--logs", logs.root, *reader.flags, code=None).code
+
+
+def test_a_purge_erases_the_answers_that_a_stopped_run_left(cli, home, interrupted):
+    assert any(b"crate" in content for content in tree(home).values())
+    cli.on_hub("forget", cli.on_hub("remember", "Keep the shed locked.", "--json").json["id"], "--purge")
+
+    assert not any(b"crate" in content for content in tree(home).values())
+
+
+def test_answers_that_were_paid_for_outlive_an_interruption(cli, reader, turns, interrupted):
     cli.consolidate(*reader.flags)
 
     assert sum(turns[0] in prompt for prompt in reader.prompts) == 1

@@ -7,6 +7,8 @@ from types import SimpleNamespace
 import filelock
 import pytest
 
+from tests.support.cli import tree
+
 STAND_IN = """
 import json, os, pathlib, subprocess, sys, time
 here = pathlib.Path(__file__).parent
@@ -116,6 +118,46 @@ def test_an_answer_given_as_text_in_a_verbose_result(cli, claude, day):
     claude.gives([{"type": "system"}, {"type": "result", "result": f"```json\n{json.dumps(day.answer)}\n```"}])
 
     assert cli.consolidate("--model", "claude")["model"]["items"] == 1
+
+
+def test_a_client_without_safe_mode_is_told_to_update(claude, falls_back):
+    claude.gives("error: unknown option '--safe-mode'", code=1)
+    falls_back("2.1.169", "--model", "claude")
+
+
+def test_a_client_in_the_current_folder_is_not_run(falls_back, tmp_path, monkeypatch):
+    (tmp_path / "claude").write_text("#!/bin/sh\n")
+    (tmp_path / "claude").chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", ".")
+    falls_back("was not found", "--model", "claude")
+
+
+@pytest.mark.parametrize(
+    ("shell", "is_called"),
+    [
+        ({}, True),
+        ({"ANTHROPIC_BASE_URL": "https://gateway.example/v1", "HTTPS_PROXY": "http://proxy.example:3128"}, True),
+        ({"CLAUDE_CODE_USE_BEDROCK": "1", "AWS_PROFILE": "work", "AWS_REGION": "eu-west-1"}, True),
+        ({"ANTHROPIC_BASE_URL": "https://gateway.example", "ANTHROPIC_AUTH_TOKEN": "hunter2"}, False),
+        ({"https_proxy": "http://me:hunter2@proxy.example"}, False),
+    ],
+)
+def test_a_scheduled_call_goes_where_their_own_would_or_not_at_all(
+    cli, logs, day, home, claude, monkeypatch, shell, is_called
+):
+    claude.configure(name="claude")
+    day.log.chat(10)
+    with monkeypatch.context() as patch:
+        for name, value in shell.items():
+            patch.setenv(name, value)
+        job = cli.on_hub("schedule", "--logs", logs.root).out
+
+    cli.on_hub("tick", "--logs", logs.root)
+
+    assert [shell.items() <= call["env"].items() for call in claude.calls()] == [True] * is_called
+    assert "SQLite" in cli.read("conversation-log.md")
+    assert "hunter2" not in job and not any(b"hunter2" in content for content in tree(home).values())
 
 
 def test_no_client(falls_back):

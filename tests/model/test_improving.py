@@ -90,7 +90,7 @@ def rules(logs):
 
 @pytest.mark.parametrize(("sure", "stays"), [(0.0, True), (1.1, False)])
 def test_silence_withdraws_only_what_scored_low(rules, propose, monkeypatch, sure, stays):
-    monkeypatch.setattr("hubtool.consolidate.learn_advice.SURE", sure)
+    monkeypatch.setattr("hubtool.kinds.advice.SURE", sure)
 
     report = propose(items=rules[1:])
 
@@ -98,7 +98,7 @@ def test_silence_withdraws_only_what_scored_low(rules, propose, monkeypatch, sur
 
 
 def test_a_model_that_finds_little_withdraws_nothing(rules, propose, monkeypatch):
-    monkeypatch.setattr("hubtool.consolidate.learn_advice.SURE", 1.1)
+    monkeypatch.setattr("hubtool.kinds.advice.SURE", 1.1)
 
     report = propose(items=rules[:1], withdraw=[rule["turn"] for rule in rules[1:]])
 

@@ -11,7 +11,7 @@ from hubtool.hub.location import find_hub
 from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.machine_config import machine_config_path
 from hubtool.store import events
-from hubtool.store.kinds import KINDS
+from hubtool.store.kinds import PREFIXES
 from hubtool.store.stored import Evidence
 from hubtool.triage.policy import stage_proposals
 from tests.support.cli import git
@@ -33,7 +33,7 @@ class Desk:
         for text in texts:
             self.made += 1
             said = [Evidence(f"turn-{self.made}-{n}", at, project, text, f"session-{n}") for n in range(times)]
-            added.append(events.Remembered(f"{KINDS[kind].prefix}-{self.made:06}", kind, text, tuple(said)))
+            added.append(events.Remembered(f"{PREFIXES.get(kind, 'p')}-{self.made:06}", kind, text, tuple(said)))
         edit_hub(self.hub, lambda draft: [draft.record(event) for event in added])
         return [event.id for event in added]
 

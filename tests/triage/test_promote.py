@@ -154,7 +154,9 @@ def test_a_clones_link_is_not_written_through(desk, home, shop, rule, link, targ
     (shop / link).parent.mkdir(parents=True, exist_ok=True)
     (shop / link).symlink_to(target)
     assert "leads through a link" in desk.resolve(rule, "promote", *flags, code=3).err
-    assert not any(b"Never push" in file.read_bytes() for file in home.rglob("*") if file.is_file() and "hubtool" not in file.parts)
+    assert not any(
+        b"Never push" in file.read_bytes() for file in home.rglob("*") if file.is_file() and "hubtool" not in file.parts
+    )
 
 
 @posix

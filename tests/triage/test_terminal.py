@@ -22,7 +22,7 @@ class Terminal:
 
     def see(self, *texts):
         for text in texts:
-            self.child.expect_exact(text, timeout=60)
+            self.child.expect_exact(text, timeout=30)
         return self
 
     def pick(self, question, down=0):
@@ -38,7 +38,7 @@ class Terminal:
         return self
 
     def end(self, code=0):
-        self.child.expect(pexpect.EOF, timeout=60)
+        self.child.expect(pexpect.EOF, timeout=30)
         self.child.close()
         assert self.child.exitstatus == code, self.screen.getvalue()
         return self.screen.getvalue()

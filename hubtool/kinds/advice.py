@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from hubtool.consolidate.advice import Advice, AdvisedItem, AdvisedPattern, Judgement
 from hubtool.hub.draft import Draft
 from hubtool.kinds.pattern.entries import known_patterns
 from hubtool.kinds.record.notes import set_summary
 from hubtool.kinds.trust import Confirmed, Vetted
 from hubtool.store import events
+from hubtool.store.facts import Fact
 from hubtool.store.ids import item_id
-from hubtool.store.kinds import ITEM_KINDS
+from hubtool.store.kinds import ITEM_KINDS, ItemKind
 from hubtool.store.state import Memories, Memory
+from hubtool.store.stored import Evidence
 from hubtool.text.words import same, similarity, terms
 
 WITHDRAWN = "withdrawn by a model"
@@ -23,11 +26,46 @@ _STRENGTH = 0.9
 _NEXT_PLACE = 1_000  # where an id is taken, the place moves on by this
 
 
-def learn_advice(draft: Draft, advice: Advice) -> None:
-    """Call it after the offline steps."""
-    draft.state_files |= advice.state_files
-    for judgement in advice.judgements:
-        learn_judgement(draft, judgement)
+class Reviewed(Fact, frozen=True):
+    """One batch that a model has answered. It is not shown those turns again."""
+
+    model: str
+    seen: str  # the turns' short ids, with spaces between
+
+
+class AdvisedItem(Struct, frozen=True):
+    kind: ItemKind
+    text: str
+    evidence: Evidence
+    place: int
+    owner: str = ""
+    files: tuple[str, ...] = ()
+    is_quote: bool = False  # the model's wording failed, so `text` is the person's
+
+
+class AdvisedPattern(Struct, frozen=True):
+    id: str
+    kind: str
+    name: str
+    evidence: tuple[Evidence, ...]
+
+
+class AdvisedTopics(Struct, frozen=True):
+    session: str
+    day: date
+    topics: tuple[str, ...]
+
+
+class Judgement(Struct):
+    """The answer to one batch, already verified against its turns."""
+
+    reviewed: Reviewed
+    items: list[AdvisedItem]
+    patterns: list[AdvisedPattern]
+    topics: list[AdvisedTopics]
+    wordings: dict[str, str]  # of learnings and records, by id
+    passed_over: set[str]  # turns in which the model found nothing beyond `items`
+    withdrawn: set[str]  # turns and memories that it expressly turned down
 
 
 def learn_judgement(draft: Draft, judgement: Judgement) -> Counter[str]:

@@ -1,1 +1,0 @@
-from hubtool.model.ask import with_proposals as with_proposals
