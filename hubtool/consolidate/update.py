@@ -14,7 +14,6 @@ from hubtool.consolidate.learn_items import learn_items
 from hubtool.consolidate.learn_learnings import learn_learnings
 from hubtool.consolidate.learn_noted import learn_noted
 from hubtool.consolidate.learn_occasions import learn_occasions
-from hubtool.consolidate.learn_projects import learn_projects
 from hubtool.consolidate.learn_records import learn_records
 from hubtool.consolidate.report import (
     Report,
@@ -30,6 +29,7 @@ from hubtool.hub import files
 from hubtool.hub.day_log import drop_old_quiet_days, note_quiet
 from hubtool.hub.days import rotate
 from hubtool.hub.draft import Draft
+from hubtool.hub.project_merge import learn_projects
 from hubtool.hub.show import show
 from hubtool.kinds.pattern import learn as patterns
 from hubtool.kinds.pattern.entries import known_patterns

@@ -1,4 +1,4 @@
-"""Lists, merges and renames projects, and finds those that are one repository under several names."""
+"""Changes to a hub's projects: those that a run learns, those that seem due, and those that the person asks for."""
 
 import re
 from collections import Counter
@@ -12,14 +12,14 @@ from msgspec.structs import replace
 from hubtool.agents.discover import NoLogs
 from hubtool.agents.projects import ProjectNamer, Renamed
 from hubtool.agents.reading import read_logs
-from hubtool.agents.repositories import name_key, same_remote
+from hubtool.agents.repositories import name_key, path_digest, same_remote
 from hubtool.agents.session import Session
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.project_notes import add_project_notes, made_name, notes_of
-from hubtool.hub.project_pages import is_untouched
-from hubtool.hub.projects import apply_project_names, known_checkouts, project_namer, stored_projects
+from hubtool.hub.project_pages import is_untouched, renamed_pages
+from hubtool.hub.projects import apply_project_names, known_checkouts, note_checkouts, project_namer, stored_projects
 from hubtool.hub.show import show
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import read_hub
@@ -91,6 +91,35 @@ def usable_name(draft: Draft, given: str, old: str) -> str:
     return folder
 
 
+def learn_projects(draft: Draft, namer: ProjectNamer, sessions: Sequence[Session]) -> None:
+    """Call it after all else is learnt. `namer` is the one that named these sessions."""
+    register = namer.register
+    places = {session.folder: register.checkouts.get(path_digest(session.folder)) for session in sessions}
+    projects = {checkout.project for checkout in places.values() if checkout}
+    for path, checkout in register.checkouts.items():
+        if checkout.project in projects and path in register.seen and checkout != register.stored.get(path):
+            draft.keep(checkout)
+    known = projects | stored_projects(draft.memories)
+    for old, new in [*((old, new) for old, new in register.merges if new in known), *renamed_pages(draft).items()]:
+        rename_projects(draft, [old], new)
+    _unmix(draft, register.parted, sessions)
+    if draft.hub.config.consolidate.project_pages:
+        renamed = draft.memories.renamed
+        seen = {renamed.get(session.project, session.project) for session in sessions}
+        add_project_notes(draft, stored_projects(draft.memories) & {*seen, *renamed.values()})
+    draft.shows_pages = True
+    note_checkouts(draft, [(session.project, session.folder) for session in sessions if places[session.folder]])
+
+
+def _unmix(draft: Draft, parted: dict[str, str], sessions: Sequence[Session]) -> None:
+    """A folder that has turned out to be another repository than its namesake takes what was said in it along."""
+    moved = {session.id: session.project for session in sessions if session.project in parted}
+    for memory in (*draft.memories.by_id.values(), *draft.memories.records.values()) if moved else ():
+        now = {moved.get(source.session, "") for source in memory.evidence}
+        if len(now) == 1 and memory.moved_to is None and parted.get(project := now.pop()) == memory.project:
+            draft.record(events.Moved(memory.id, project))
+
+
 def rename_projects(draft: Draft, old: Sequence[str], new: str) -> None:
     """What was stored keeps its bytes, and is read under the new name from now on. A line reworded by hand stays."""
     memories = draft.memories
@@ -155,8 +184,11 @@ def _evidence(draft: Draft, namer: ProjectNamer, sessions: Sequence[Session]) ->
         for remote in sorted(remotes):
             yield Merge(name, owners.setdefault(remote, name), f"both have the remote {remote}")
     names = {name_key(name): name for name in sorted(stored_projects(draft.memories))}
+    sure = {
+        namer.current_name(each.project) for each in namer.register.checkouts.values() if each.remotes or each.commit
+    }
     for activity in activities:
         key, branch = name_key(activity.project), name_key(activity.branch.replace("/", "-"))
         stem = key.removesuffix(branch) if branch and key.endswith(f"-{branch}") else key.rstrip("0123456789")
-        if (into := names.get(stem.rstrip("-."))) and not (identified.get(activity.project) and identified.get(into)):
+        if (into := names.get(stem.rstrip("-."))) and not {activity.project, into} <= sure:
             yield Merge(activity.project, into, "its name looks like a second checkout's")
