@@ -24,22 +24,21 @@ from hubtool.agents.projects import ProjectNamer
 from hubtool.agents.reading import read_logs
 from hubtool.agents.session import Session, Turn
 from hubtool.config import Projects
-from hubtool.extract.items.candidates.replies import statements_of
-from hubtool.extract.items.candidates.statements import Statement
+from hubtool.extract.items.answers import statements_of
 from hubtool.extract.items.find import find_items
-from hubtool.extract.items.scores.features import statement_features, turn_features
-from hubtool.extract.items.scores.model import Weights
+from hubtool.extract.items.scorer import Weights, statement_features, turn_features
+from hubtool.extract.items.statements import Statement
 from hubtool.text.words import terms
 
 WEIGHTS = Path(__file__).resolve().parents[1] / "hubtool" / "extract" / "data" / "item_weights.tsv"
-HEADER = "# Written by scripts/fit_items.py. items/scores/model.py explains the columns.\n"
+HEADER = "# Written by scripts/fit_items.py. items/scorer.py explains the columns.\n"
 SAYINGS = Path(__file__).with_name("item_examples.toml")
 
 KINDS = ("", "preference", "todo")  # the model's columns; the first is any kind
-THRESHOLDS = (1.3, -0.3, -2.0)  # of the summed log odds, chosen by cross-validation
+THRESHOLDS = (1.6, -0.3, -2.0)  # of the summed log odds, chosen by cross-validation
 TURN_SHARES = (1.2, 0.8, 0.8)
 REGULARISATION = 0.3
-SCALES = {"word": 0.4, "verb": 0.3, "reply": 0.25, "reply has": 0.3, "with": 0.4, "pair": 0.5, "has": 0.6}
+SCALES = {"word": 0.4, "verb": 0.3, "reply": 0.25, "with": 0.4, "pair": 0.5, "has": 0.6}
 WORDS = ("word", "verb", "reply")
 FEWEST_HOMES = 3  # that must use a word for it to be a feature
 MOST_FEATURES = 700
@@ -102,18 +101,24 @@ def example_of(turn: Turn, previous: Turn | None, labels: list[Label], weight: f
         return None
     earned: list[list[Label]] = [[] for _ in statements]
     for label in labels:
-        closeness = [closeness_of(label, statement) for statement in statements]
+        closeness = [
+            closeness_of(label, statement, turn.text[statement.start : statement.end]) for statement in statements
+        ]
         for own, value in zip(earned, closeness, strict=True):
             own += [label] * (value >= 0.8 * max(closeness))
-    features = [statement_features(statement, turn) for statement in statements]
+    features = list(map(statement_features, statements))
     return Example(turn_features(turn, statements, previous), features, earned, weight)
 
 
-def closeness_of(label: Label, statement: Statement) -> float:
-    said, anchor, gist = terms(f"{statement.quote} {statement.content}"), terms(label.anchor), terms(label.gist)
-    is_quoted = bool(label.anchor) and (label.anchor in statement.quote or statement.quote in label.anchor)
+def closeness_of(label: Label, statement: Statement, quote: str) -> float:
+    said, anchor, gist = (
+        terms(f"{quote} {statement.question} {statement.option}"),
+        terms(label.anchor),
+        terms(label.gist),
+    )
+    is_quoted = bool(label.anchor) and (label.anchor in quote or quote in label.anchor)
     shares = 3 * len(anchor & said) / max(len(anchor), 1) + 2 * len(gist & said) / max(len(gist), 1)
-    return shares + 3 * is_quoted + 0.2 * bool(statement.content) + 0.1 * (not statement.asks)
+    return shares + 3 * is_quoted + 0.2 * (statement.source not in ("said", "typed")) + 0.1 * (not statement.asks)
 
 
 def invented(homes: Sequence[Home]) -> list[Example]:
@@ -133,8 +138,6 @@ def invented(homes: Sequence[Home]) -> list[Example]:
                 (replace(first, text=saying, before=before or first.before), first),
             ]
             turns += [] if before else [(replace(second, text=f"{second.text} {saying}"), second)]
-            if kind == "preference" and chance.random() < 0.3:  # a memory note is one, whatever it says
-                turns += [(replace(bare, channel="memory", text=first.text), None)]
             found += [example_of(turn, previous, labels, SAYING_WEIGHT) for turn, previous in turns]
     return [each for each in found if each]
 
@@ -185,7 +188,12 @@ def report(scored: Sequence[tuple[Home, Weights]]) -> None:
     """An item is right if its turn has a label. A turn with a `must` label is found if it gives an item."""
     totals: dict[str, Counter[str]] = {}
     for home, weights in scored:
-        items = [item for session in home.sessions for item in find_items(session, is_judged, weights)]
+        items = [
+            item
+            for session in home.sessions
+            for previous, turn in exchanges([session])
+            for item in find_items(session, turn, previous, statements_of(turn, previous), weights)
+        ]
         for kind in ("", "decision", "preference", "todo"):
             turns = [item.evidence[0].turn for item in items if kind in ("", item.kind)]
             labels = [(turn, label) for turn, own in home.labels.items() for label in own if kind in ("", label.kind)]

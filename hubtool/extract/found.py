@@ -1,8 +1,5 @@
 """What extraction finds. All text is plain, on one line, and not yet escaped for markdown."""
 
-from datetime import datetime
-from typing import Literal
-
 from msgspec import Struct
 
 from hubtool.store.kinds import ItemKind, PatternKind
@@ -14,11 +11,11 @@ class Candidate(Struct, frozen=True):
     """An item found in a turn."""
 
     kind: ItemKind
-    text: str  # one sentence that stands alone, with the reason if one was given
+    text: str  # a run of its quote's words, or an answer with what it answers
     evidence: tuple[Evidence, ...]  # the first is the turn in which it was said
-    place: int  # tells apart the items of one turn: the number of its sentence, answer or task
+    place: int  # tells apart the items of one turn: the number of its sentence or answer
     strength: float  # 0 to 1
-    owner: str = ""  # of a todo: "user", "assistant" or a name
+    owner: str = ""  # of a todo: "user" or a name
     files: tuple[str, ...] = ()  # files that it names, relative to the project's root where that is known
 
 
@@ -58,16 +55,6 @@ class Recurrence(Struct, frozen=True):
     name: str
     evidence: tuple[Evidence, ...]  # one for each turn, oldest first
     known: str = ""  # the id of the known pattern that it continues
-
-
-class Change(Struct, frozen=True):
-    """Something in the logs that closes an item, or shows a new one to repeat another."""
-
-    id: str
-    status: Literal["done", "superseded", "repeated"]
-    at: datetime
-    reason: str  # what showed it, such as a commit's subject
-    by: str = ""  # the id of the item that supersedes it, or that it repeats
 
 
 class Verdict(Struct, frozen=True):

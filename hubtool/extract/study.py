@@ -5,14 +5,15 @@ from datetime import date, datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hubtool.agents.session import Session, Turn
+from hubtool.agents.session import Session
 from hubtool.extract.days.activity import describe_day
 from hubtool.extract.found import Candidate, Mention
-from hubtool.extract.items.changes import reports_of_work
+from hubtool.extract.items.answers import statements_of
+from hubtool.extract.items.endings import Remark, find_remarks, signs_of_work
 from hubtool.extract.items.find import find_items
-from hubtool.extract.items.unfinished import unfinished_items
+from hubtool.extract.items.scorer import fitted_weights
 from hubtool.extract.patterns.mentions import find_mentions
-from hubtool.store.stored import Activity, Evidence
+from hubtool.store.stored import Activity
 
 
 class Day(Struct):
@@ -35,21 +36,20 @@ class Study(Struct):
     items: list[Candidate] = []
     mentions: list[Mention] = []
     activities: list[Activity] = []
-    reports: list[Evidence] = []  # of something finished
+    reports: list[Remark] = []  # of what may have ended
 
 
 def study(assignment: Assignment) -> Study:
     session = assignment.session
-
-    def is_unextracted(turn: Turn) -> bool:
-        return turn.id in assignment.unextracted
-
-    return Study(
-        find_items(session, is_unextracted) + unfinished_items(session, is_unextracted),
-        find_mentions(session, lambda turn: turn.id in assignment.read),
-        [_described(session, day) for day in assignment.days],
-        reports_of_work(session),
-    )
+    found = Study(reports=list(signs_of_work(session)))
+    for previous, turn in zip([None, *session.turns], session.turns, strict=False):
+        if turn.id in assignment.read and (statements := statements_of(turn, previous)):
+            found.reports += find_remarks(session, turn, previous, statements)
+            if turn.id in assignment.unextracted:
+                found.items += find_items(session, turn, previous, statements, fitted_weights())
+    found.mentions = find_mentions(session, lambda turn: turn.id in assignment.read)
+    found.activities = [_described(session, day) for day in assignment.days]
+    return found
 
 
 def _described(session: Session, day: Day) -> Activity:

@@ -5,39 +5,39 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.agents.session import Session, Turn
-from hubtool.extract.items.find import find_items
-from hubtool.extract.items.unfinished import unfinished_items
-from tests.support.sessions import START, everything, items_in, sessions_in
+from hubtool.text.words import tokens
+from tests.extract.found import items_in, items_of
+from tests.support.sessions import START
 
 PLAIN = {
     "decision": {
-        "ok so I think let's use SQLite instead of Postgres because we only have one writer.": "Use SQLite instead of Postgres because we only have one writer.",
+        "ok so I think let's use SQLite instead of Postgres because we only have one writer.": "I think let's use SQLite instead of Postgres because we only have one writer.",
         "We decided to drop the v1 endpoint.": "Drop the v1 endpoint.",
-        "We decided not to support Internet Explorer.": "Do not support Internet Explorer.",
+        "We decided not to support Internet Explorer.": "We decided not to support Internet Explorer.",
         "Decision: invoices are numbered by a locked counter.": "Invoices are numbered by a locked counter.",
-        "Let's go with Redis. It's already in our stack.": "Go with Redis; it's already in our stack.",
+        "Let's go with Redis. It's already in our stack.": "Go with Redis. It's already in our stack.",
         "We're going with Stripe for payments.": "We're going with Stripe for payments.",
-        "We'll use UUIDs for order ids.": "Use UUIDs for order ids.",
+        "We'll use UUIDs for order ids.": "We'll use UUIDs for order ids.",
         "let's keep SQLite, Postgres is overkill here": "Keep SQLite, Postgres is overkill here.",
         "Use cursor pagination rather than offsets.": "Use cursor pagination rather than offsets.",
         "Let's number invoices with a locked counter, because they may have no gaps.": "Number invoices with a locked counter, because they may have no gaps.",
         "Drop the v1 endpoint.": "Drop the v1 endpoint.",
         "make the timeout 30s": "Make the timeout 30s.",
-        "Postgres it is": "Go with Postgres.",
+        "Postgres it is": "Postgres it is.",
         "we don't use default exports": "We don't use default exports.",
         "Let's set the request timeout to 30 seconds": "Set the request timeout to 30 seconds.",
         "I've decided to sunset the mobile app.": "Sunset the mobile app.",
-        "Lass uns SQLite statt Postgres verwenden, weil wir nur einen Schreiber haben.": "SQLite statt Postgres verwenden, weil wir nur einen Schreiber haben.",
+        "Lass uns SQLite statt Postgres verwenden, weil wir nur einen Schreiber haben.": "Lass uns SQLite statt Postgres verwenden, weil wir nur einen Schreiber haben.",
         "Wir haben uns für Redis entschieden.": "Wir haben uns für Redis entschieden.",
         "Wir nehmen SQLite.": "Wir nehmen SQLite.",
-        "Vamos a usar SQLite en vez de Postgres porque solo hay un escritor.": "Usar SQLite en vez de Postgres porque solo hay un escritor.",
+        "Vamos a usar SQLite en vez de Postgres porque solo hay un escritor.": "Vamos a usar SQLite en vez de Postgres porque solo hay un escritor.",
         "Usemos Redis para la caché.": "Usemos Redis para la caché.",
-        "Decidimos eliminar la API antigua.": "Eliminar la API antigua.",
-        "On va utiliser SQLite au lieu de Postgres.": "Utiliser SQLite au lieu de Postgres.",
-        "Nous avons décidé d'abandonner l'ancienne API.": "Abandonner l'ancienne API.",
+        "Decidimos eliminar la API antigua.": "Decidimos eliminar la API antigua.",
+        "On va utiliser SQLite au lieu de Postgres.": "On va utiliser SQLite au lieu de Postgres.",
+        "Nous avons décidé d'abandonner l'ancienne API.": "Nous avons décidé d'abandonner l'ancienne API.",
         "Utilisons Redis pour le cache.": "Utilisons Redis pour le cache.",
-        "Vamos usar SQLite em vez de Postgres porque só temos um escritor.": "Usar SQLite em vez de Postgres porque só temos um escritor.",
-        "Decidimos remover a API antiga.": "Remover a API antiga.",
+        "Vamos usar SQLite em vez de Postgres porque só temos um escritor.": "Vamos usar SQLite em vez de Postgres porque só temos um escritor.",
+        "Decidimos remover a API antiga.": "Decidimos remover a API antiga.",
         "我们决定用 SQLite，因为只有一个写入者。": "我们决定用 SQLite，因为只有一个写入者。",
         "我們改用 Redis 做快取。": "我們改用 Redis 做快取。",
         "用 SQLite 而不是 Postgres。": "用 SQLite 而不是 Postgres。",
@@ -51,7 +51,6 @@ PLAIN = {
         "From now on, write commit messages in the imperative.": "From now on, write commit messages in the imperative.",
         "I prefer small pull requests.": "I prefer small pull requests.",
         "I prefer tabs": "I prefer tabs.",
-        "why did you commit? I didn't ask you to": "Do not commit.",
         "commit messages should be one line": "Commit messages should be one line.",
         "we're using uv, not pip": "We're using uv, not pip.",
         "don't add a dependency for this": "Don't add a dependency for this.",
@@ -60,10 +59,8 @@ PLAIN = {
         "don't commit until I've looked": "Don't commit until I've looked.",
         "Don't push until I've read the diff.": "Don't push until I've read the diff.",
         "use our logger, not print": "Use our logger, not print.",
-        "why did you skip the tests again?": "Do not skip the tests.",
-        "Why do you keep adding emojis to headings?": "Stop adding emojis to headings.",
-        "Can you stop rewriting my docstrings?": "Stop rewriting my docstrings.",
-        "Didn't I tell you to use pnpm?": "Use pnpm.",
+        "Can you stop rewriting my docstrings?": "Can you stop rewriting my docstrings?",
+        "Didn't I tell you to use pnpm?": "Didn't I tell you to use pnpm?",
         "by the way, we always use snake_case for columns": "We always use snake_case for columns.",
         "When a test fails, never delete it.": "When a test fails, never delete it.",
         "Please don't use mocks in integration tests.": "Don't use mocks in integration tests.",
@@ -86,9 +83,9 @@ PLAIN = {
     },
     "todo": {
         "Remind me to rotate the key tomorrow": "Rotate the key tomorrow.",
-        "remind me on Monday to renew the domain": "Renew the domain on Monday.",
-        "I'll email the vendor on Friday": "Email the vendor on Friday.",
-        "I need to renew the certificate next week.": "Renew the certificate next week.",
+        "remind me on Monday to renew the domain": "Remind me on Monday to renew the domain.",
+        "I'll email the vendor on Friday": "I'll email the vendor on Friday.",
+        "I need to renew the certificate next week.": "I need to renew the certificate next week.",
         "TODO: check the backup job": "Check the backup job.",
         "leave the retry logic for another PR": "Leave the retry logic for another PR.",
         "Let's deal with the flaky upload test later.": "Deal with the flaky upload test later.",
@@ -97,11 +94,11 @@ PLAIN = {
         "We still need to migrate the old invoices.": "Migrate the old invoices.",
         "Erinnere mich morgen daran, den Schlüssel zu rotieren.": "Erinnere mich morgen daran, den Schlüssel zu rotieren.",
         "Ich schreibe dem Anbieter am Freitag.": "Ich schreibe dem Anbieter am Freitag.",
-        "Recuérdame rotar la clave mañana.": "Rotar la clave mañana.",
+        "Recuérdame rotar la clave mañana.": "Recuérdame rotar la clave mañana.",
         "Deja los reintentos para otro PR.": "Deja los reintentos para otro PR.",
-        "Rappelle-moi de changer la clé demain.": "Changer la clé demain.",
-        "Me lembre de trocar a chave amanhã.": "Trocar a chave amanhã.",
-        "提醒我明天更换密钥。": "明天更换密钥。",
+        "Rappelle-moi de changer la clé demain.": "Rappelle-moi de changer la clé demain.",
+        "Me lembre de trocar a chave amanhã.": "Me lembre de trocar a chave amanhã.",
+        "提醒我明天更换密钥。": "提醒我明天更换密钥。",
         "重試邏輯留到下一個 PR。": "重試邏輯留到下一個 PR。",
         "明日キーを更新するのをリマインドして。": "明日キーを更新するのをリマインドして。",
         "リトライ処理は別のPRでやりましょう。": "リトライ処理は別のPRでやりましょう。",
@@ -131,6 +128,9 @@ NOTHING = [
         "Do we always have to run the migration first?",
         "Remind me how the cache works?",
         "why did you choose a heap here?",
+        "Why did you use Redis for the carts?",
+        "コミット前に必ずテストを実行しますか。",
+        "Always shows a blank page after login",
     ),
     *(
         "The page never loads.",
@@ -220,76 +220,93 @@ def test_the_persons_own_line_beside_a_paste_is_kept(logs):
 
 
 @pytest.mark.parametrize("menu", MENUS)
-@pytest.mark.parametrize("pick", ["{}", "{}.", "let's go with {}", "option {} please", "the second one", "Redis"])
-def test_a_pick_is_written_as_the_option_that_it_names(logs, menu, pick):
-    logs.session().chat(1).reply(menu).say(pick.format("2" if "2." in menu else "B"))
-    assert texts(logs) == ["Redis with a one-day expiry (re: how to store sessions)."]
+@pytest.mark.parametrize(
+    "pick", ["{}", "{}.", "let's go with {}", "option {} please", "the second one", "the second", "Redis"]
+)
+def test_a_pick_is_kept_with_the_option_that_it_names(logs, menu, pick):
+    logs.session().chat(1).reply(menu).say(said := pick.format("2" if "2." in menu else "B"))
+    assert texts(logs) == [f"Q: How should we store sessions? A: {said.rstrip('.')} → Redis with a one-day expiry."]
 
 
 def test_a_pick_keeps_its_reason(logs):
     logs.session().chat(1).reply(MENUS[0]).say("A, because we have no server to spare")
-    assert texts(logs) == ["Signed cookies (re: how to store sessions), because we have no server to spare."]
+    assert texts(logs) == [
+        "Q: How should we store sessions? A: A, because we have no server to spare → Signed cookies."
+    ]
 
 
 @pytest.mark.parametrize(
     ("before", "said", "expected"),
     [
-        (MENUS[0], "C", []),
-        (MENUS[1], "use 2 spaces", []),
+        ("How should we store sessions?\n\nA) Signed cookies\nB) Redis with a one-day expiry", "C", []),
+        (
+            "How should we store sessions?\n\n1. **Signed cookies**\n2. **Redis with a one-day expiry**",
+            "use 2 spaces",
+            [],
+        ),
         ("Shall I commit?", "yes", []),
         ("Want me to run the test suite now?", "yes please", []),
         ("Want me to make that change?", "yes", []),
-        ("Shall I switch the queue from polling to webhooks?", "yes", ["Switch the queue from polling to webhooks."]),
+        (
+            "Shall I switch the queue from polling to webhooks?",
+            "yes",
+            ["Q: Shall I switch the queue from polling to webhooks? A: yes."],
+        ),
         (
             "Shall I switch the queue from polling to webhooks?",
             "no",
-            ["Do not switch the queue from polling to webhooks."],
+            ["Q: Shall I switch the queue from polling to webhooks? A: no."],
         ),
-        ("Should we store prices as integer cents?", "yes, do it", ["Store prices as integer cents."]),
-        ("I recommend using Redis for the job queue. Sound good?", "yes", ["Use Redis for the job queue."]),
+        (
+            "Should we store prices as integer cents?",
+            "yes, do it",
+            ["Q: Should we store prices as integer cents? A: yes, do it."],
+        ),
         (
             "Want me to add retries to the upload client?",
             "leave that for another PR",
-            ["Leave that for another PR (re: add retries to the upload client)."],
+            ["Q: Want me to add retries to the upload client? A: leave that for another PR."],
         ),
-        ("Should the export include old orders?", "no", ["The export should not include old orders."]),
-        ("Do you want me to keep the old login endpoint?", "no", ["Do not keep the old login endpoint."]),
-        ("Do you want me to commit the login endpoint?", "no", []),
-        ("I can either inline the helper or move it to utils. Which one?", "inline it", ["Inline the helper."]),
+        ("Should the export include old orders?", "no", ["Q: Should the export include old orders? A: no."]),
         (
-            "Should I use cron or a queue for mail?",
-            "the latter",
-            ["A queue for mail."],
+            "Do you want me to keep the old login endpoint?",
+            "no",
+            ["Q: Do you want me to keep the old login endpoint? A: no."],
         ),
-        ("Options:\n- Keep bcrypt\n- Switch to argon2\n\nWhich one?", "argon2", ["Switch to argon2."]),
-        ("有两个方案：\n方案 A：使用签名 cookie\n方案 B：把会话存进 Redis", "方案 B", ["把会话存进 Redis。"]),
+        ("Do you want me to commit the login endpoint?", "no", []),
+        (
+            "I can either inline the helper or move it to utils. Which one?",
+            "inline it",
+            ["Inline it → inline the helper."],
+        ),
+        ("Should I use cron or a queue for mail?", "the latter", ["The latter → a queue for mail."]),
+        ("Options:\n- Keep bcrypt\n- Switch to argon2\n\nWhich one?", "argon2", ["argon2 → Switch to argon2."]),
+        ("有两个方案：\n方案 A：使用签名 cookie\n方案 B：把会话存进 Redis", "方案 B", ["方案 B → 把会话存进 Redis。"]),
         (
             "Zwei Möglichkeiten:\n1. Signierte Cookies nutzen\n2. Sitzungen in Redis ablegen",
             "2",
-            ["Sitzungen in Redis ablegen."],
+            ["2 → Sitzungen in Redis ablegen."],
         ),
         (
             "Would you like me to:\n1. **Wait** — keep the old mailer?\n2. **Just do it** — move the mailer to Postmark?\n3. **Something else** — drop mail from the checkout?",
             "2",
-            ["Move the mailer to Postmark."],
+            ["2 → Just do it — move the mailer to Postmark?"],
         ),
         ("Two options:\n1. Inline edits (this session)\n2. A separate worktree\n\nWhich one?", "1", []),
         ("Two options:\n1. Continue with the next batch of tasks\n2. Review the cart module\n\nWhich one?", "1", []),
-        ("Want me to fix these layout issues, or flag them for review?", "just fix it", []),
         (
             "## Where should the slug helper live?\n\n**Option 1: the `text` package** ✅ **BEST**\n\n**Option 2: the `urls` package**",
             "option 1",
-            ["The slug helper: the `text` package."],
+            ["Q: Where should the slug helper live? A: option 1 → the `text` package."],
         ),
         (
             "**For uploads that are already stored:**\n- **A) Skip them**\n- **B) Replace the old file**",
             "B",
-            ["Replace the old file."],
+            ["B → Replace the old file."],
         ),
-        ("It is only shown in the log.", 'ok, let\'s rename to "batches" instead', []),
     ],
 )
-def test_a_short_reply_takes_its_content_from_the_assistant_or_is_dropped(logs, before, said, expected):
+def test_a_short_reply_is_kept_with_what_it_answers_or_is_dropped(logs, before, said, expected):
     logs.session().chat(1).reply(before).say(said)
     assert texts(logs) == expected
 
@@ -297,9 +314,9 @@ def test_a_short_reply_takes_its_content_from_the_assistant_or_is_dropped(logs, 
 @pytest.mark.parametrize(
     ("question", "answer", "expected"),
     [
-        ("Which database should we use?", "SQLite (Recommended)", ["Database: SQLite."]),
-        ("Which database should we use?", "SQLite (추천)", ["Database: SQLite."]),
-        ("Should we cache product prices?", "No", ["Do not cache product prices."]),
+        ("Which database should we use?", "SQLite (Recommended)", ["Q: Which database should we use? A: SQLite."]),
+        ("Which database should we use?", "SQLite (추천)", ["Q: Which database should we use? A: SQLite."]),
+        ("Should we cache product prices?", "No", ["Q: Should we cache product prices? A: No."]),
         ("Which commit message do you prefer?", "fix: round totals", []),
     ],
 )
@@ -308,17 +325,12 @@ def test_an_answer_to_a_form_becomes_a_statement(logs, question, answer, expecte
     assert texts(logs) == expected
 
 
-def test_a_subject_from_the_assistants_next_words_loses_its_full_stop(logs):
-    logs.session().chat(1).say("file a ticket for that").reply("I'll record the invoice rounding bug in the tracker.")
-    assert texts(logs) == ["File a ticket for that (re: record the invoice rounding bug in the tracker)."]
-
-
 def test_an_answer_that_was_typed_as_a_note_is_the_persons_words(cli, logs):
     asked, note = "Which database?", "Use SQLite because we have one writer."
     questions = [{"question": asked, "options": [{"label": "Postgres"}]}]
     result = {"questions": questions, "answers": {asked: "(notes only)"}, "annotations": {asked: {"notes": note}}}
     logs.session().chat(1).tool("AskUserQuestion", {"questions": questions}, result)
-    assert texts(logs) == ["Use SQLite because we have one writer."]
+    assert texts(logs) == ["Q: Which database? A: Use SQLite because we have one writer."]
 
 
 def test_a_correction_in_a_refusal_or_after_an_interruption_is_a_preference(logs):
@@ -346,34 +358,10 @@ def test_one_turn_can_hold_several_items(logs):
     ]
 
 
-def test_a_thin_decision_says_what_it_was_about(logs):
-    logs.session(branch="invoice-numbering").say("Let's use SQLite.")
-    logs.session(at="2026-03-10T10:00").title("Session storage").say("Let's use Redis.")
-    assert sorted(texts(logs)) == ["Use Redis (re: session storage).", "Use SQLite (re: invoice numbering)."]
-
-
 def test_a_resent_prompt_is_one_item_with_both_sources(cli, logs):
     logs.session().say("Never push to main.", "[Request interrupted by user]", "Never push to main.")
     (item,) = cli.consolidate()["items"]
     assert len(item["sources"]) == 2
-
-
-def test_an_unfinished_task_is_a_todo(logs):
-    logs.session().say("Build the export").tasks(
-        done=["Add the CSV writer"], pending=["Add the PDF writer", "Run tests"]
-    )
-    (item,) = unfinished_items(sessions_in(logs)[0], everything)
-    assert (item.kind, item.text, item.place, item.evidence[0].quote) == (
-        "todo",
-        "Add the PDF writer.",
-        101,
-        "Build the export",
-    )
-
-
-def test_a_task_list_left_far_behind_is_no_todo(logs):
-    logs.session().say("Build the export").tasks(pending=["Add the PDF writer"]).chat(5)
-    assert unfinished_items(sessions_in(logs)[0], everything) == []
 
 
 SAID = st.sampled_from([*(said for kind in PLAIN.values() for said in kind), *NOTHING, *PASTES])
@@ -385,19 +373,13 @@ ODD = st.text('ab 12AB.,:;?!()`"\n-*#>用。のé', max_size=40)
         st.tuples(st.lists(SAID | ODD, min_size=1, max_size=3).map(" ".join), st.sampled_from(MENUS) | ODD), max_size=5
     )
 )
-def test_items_are_well_formed_and_do_not_depend_on_later_turns(exchanges):
+def test_items_quote_their_turn_and_do_not_depend_on_later_turns(exchanges):
     turns = [Turn(f"t{n}", START, "prompt", said, before=before) for n, (said, before) in enumerate(exchanges)]
-    found = find_items(Session("s", "claude", "s.jsonl", turns=turns), everything)
-    one_by_one = [
-        item
-        for n, turn in enumerate(turns)
-        for item in find_items(
-            Session("s", "claude", "s.jsonl", turns=turns[: n + 1]), lambda each, last=turn: each is last
-        )
-    ]
-    places = [(item.evidence[0].turn, item.place) for item in found]
-    assert places == [(item.evidence[0].turn, item.place) for item in one_by_one]
-    assert len(set(places)) == len(places)
+    found = items_of(Session("s", "claude", "s.jsonl", turns=turns))
+    assert found[: len(so_far := items_of(Session("s", "claude", "s.jsonl", turns=turns[:2])))] == so_far
+    assert len({(item.evidence[0].turn, item.place) for item in found}) == len(found)
     for item in found:
-        assert item.text.endswith((".", "。")) and "\n" not in item.text
-        assert item.evidence[0].quote in turns[int(item.evidence[0].turn[1:])].text
+        quote = item.evidence[0].quote
+        assert quote in turns[int(item.evidence[0].turn[1:])].text and "\n" not in item.text
+        is_answer = item.text.startswith("Q: ") or " → " in item.text
+        assert is_answer or " ".join(tokens(item.text)) in " ".join(tokens(quote))

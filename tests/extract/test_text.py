@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.extract.language.pastes import own_sentences
-from hubtool.text.words import shorten, similarity, terms
+from hubtool.text.words import same, shorten, similarity, terms
 
 
 @pytest.mark.parametrize(
@@ -43,3 +43,37 @@ def test_similarity_is_the_share_of_common_terms():
 def test_shorten_cuts_at_a_word():
     assert shorten("one two\nthree four", 40) == "one two three four"
     assert shorten("one two three four", 15) == "one two three…"
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Never push to main.", "please don't ever push to `main`!"),
+        ("From now on, always run the tests.", "Run tests"),
+        ("Use the café's logger", "use cafes logger."),
+        ("永远不要跳过测试。", "永远不要跳过测试"),
+    ],
+)
+def test_sayings_are_the_same_whatever_their_politeness_and_marks(a, b):
+    assert same(a, b)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Run lint before tests.", "Run tests before lint."),
+        ("Push to main.", "Never push to main."),
+        ("No tests first.", "No, tests first."),
+        ("Never push to main.", "Never push to main on Fridays."),
+        ("Wait 30 seconds.", "Wait 3.0 seconds."),
+        ("Use C++.", "Use C#."),
+        ("Keep n >= 3.", "Keep n < 3."),
+        ("Use git branch -d.", "Use git branch -D."),
+        ("Use http.", "Use https."),
+        ("Use plan A.", "Use plan."),
+        ("Use Redis?", "Use Redis."),
+        ("?", "!"),
+    ],
+)
+def test_order_negation_numbers_symbols_and_conditions_make_sayings_differ(a, b):
+    assert not same(a, b)

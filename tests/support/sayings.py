@@ -4,7 +4,7 @@ import re
 
 from tests.support.cli import tree
 
-DECISION = "Let's use SQLite instead of Postgres because we have one writer."
+DECISION = "We decided to use SQLite instead of Postgres because we have one writer."
 PREFERENCE = "Never push to main without asking me."
 TODO = "Remind me to rotate the payment key tomorrow."
 

@@ -1,6 +1,6 @@
 """Tells a project's name from the ordinary word that it is spelt like."""
 
-from hubtool.extract.patterns.clauses import read_sentence
+from hubtool.extract.language.cues import read
 
 # What many repositories are called, and what people mostly mean by the word is something else.
 _COMMON = frozenset(
@@ -16,11 +16,11 @@ def is_ordinary_word(name: str, text: str) -> bool:
     """ "The git cli" and "update the docs" name no project. "The cli repo" and "move the blog" do."""
     if not (name.isascii() and name.isalpha()):
         return False
-    words = read_sentence(text)[0]
-    places = [place for place, word in enumerate(words) if word.text == name.lower()]
-    if places and all(place + 1 < len(words) and words[place + 1].text in _NAMING for place in places):
+    words = read(text).words
+    places = [place for place, word in enumerate(words) if word == name.lower()]
+    if places and all(place + 1 < len(words) and words[place + 1] in _NAMING for place in places):
         return False
 
-    is_vocabulary = any(words[place].tags for place in places)
+    is_vocabulary = bool(read(name).classes)
     is_capitalised = f" {name.capitalize()}" in text
     return name.lower() in _COMMON or (is_vocabulary and not is_capitalised)

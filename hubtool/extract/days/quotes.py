@@ -4,34 +4,32 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hubtool.agents.session import Turn
-from hubtool.extract.patterns.clauses import find_clauses, read_sentence
-from hubtool.extract.patterns.described import text_terms
-from hubtool.extract.patterns.mentions import spoken_sentences
-from hubtool.extract.patterns.moods import Clause, tags_of
-from hubtool.extract.patterns.routines import routine_key, routines
+from hubtool.extract.items.quoting import is_cut_off, substance, unbulleted
+from hubtool.extract.language.cues import ACTS, FRAMES, Reading, read
+from hubtool.extract.language.pastes import own_sentences
 from hubtool.store.stored import Quote
-from hubtool.text.words import similarity
+from hubtool.text.words import similarity, terms
 
+TELLING = 0.4  # the strength from which a quote is worth showing
+
+_WORTH_ADDING = 0.45  # a weaker quote is used only where there is no other
 _LONGEST = 200
 _MOST = 3
 _OPENING_SENTENCES = 3  # with the last one, these hold what a turn is for
-TELLING = 0.4  # the strength from which a quote is worth showing
-_WORTH_ADDING = 0.45  # a weaker quote is used only where there is no other
-_BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]|[A-Da-d]\)|Q:) +")
 _CODE = re.compile(r"://|[/\\]\S+[/\\]|[{}<>=|]|\w\(|\b[0-9a-f]{12}|#?\d+\b")
 _CONTINUES = frozenset({"and", "but", "or", "which", "like", "then", "not", "so", "because"})
-_MOODS = {"dont": 0.4, "request": 0.35, "statement": 0.15, "question": 0.15}
-_SIGNS = {"intent": 0.2, "standing": 0.2, "reason": 0.15, "contrast": 0.1, "expectation": 0.05, "pointer": -0.1}
+_SIGNS = {"want": 0.2, "wish": 0.2, "decided": 0.2, "prefer": 0.2, "standing": 0.2, "rule": 0.2, "reason": 0.15}
+_SIGNS |= {"contrast": 0.1, "modal": 0.05, "pointer": -0.1}
 
 
 def find_quotes(turns: Sequence[Turn]) -> list[Quote]:
     """Up to three, the strongest first, and one from a turn at most."""
-    best = [max(_candidates(turn, turn is turns[0]), key=_strength, default=None) for turn in turns]
+    best = [max(_candidates(turn, turn is turns[0]), key=_strength, default=None) for turn in turns if not turn.answers]
     chosen: list[Quote] = []
     for quote in sorted(filter(None, best), key=_strength, reverse=True):
         if len(chosen) == _MOST or (quote.strength < (_WORTH_ADDING if chosen else TELLING)):
             break
-        if all(similarity(text_terms(quote.text), text_terms(other.text)) < 0.6 for other in chosen):
+        if all(similarity(terms(quote.text), terms(other.text)) < 0.6 for other in chosen):
             chosen.append(quote)
     return chosen
 
@@ -41,32 +39,21 @@ def _strength(quote: Quote) -> float:
 
 
 def _candidates(turn: Turn, opens: bool) -> Iterator[Quote]:
-    spoken = spoken_sentences(turn)
-    spoken = spoken[:_OPENING_SENTENCES] + spoken[_OPENING_SENTENCES:][-1:]
+    spoken = own_sentences(turn.text)
     setting = 0.05 * opens + 0.05 * (turn.channel == "rejection") - 0.1 * (len(turn.text) > 1000)
-    for sentence in spoken:
-        clauses = find_clauses(sentence)
-        while clauses and len(sentence) > _LONGEST and clauses[-1].spans[-1][1] > _LONGEST:
-            clauses = clauses[:-1]
-        words = read_sentence(sentence)[0]
-        content = sum(
-            0.5 if "character" in word.tags else word.term != "" and "filler" not in word.tags for word in words
-        )
-        if clauses and content >= 2:
-            text = sentence if len(sentence) <= _LONGEST else sentence[: clauses[-1].spans[-1][1]]
-            text = text[bullet.end() :] if (bullet := _BULLET.match(text)) else text
-            signs = sum(_SIGNS[tag] for tag in sorted(tags_of(words) & _SIGNS.keys()))
-            flaws = 0.1 * len(_CODE.findall(text)) + 0.2 * text.endswith(":") + 0.15 * (len(sentence) > _LONGEST)
-            flaws += 0.15 * (words[0].text in _CONTINUES or not text[0].isalnum()) + 0.05 * (len(text) > 160)
-            strength = max(map(_force, clauses)) + min(signs, 0.3) + 0.03 * min(content, 7) + setting - flaws
+    for text in map(unbulleted, spoken[:_OPENING_SENTENCES] + spoken[_OPENING_SENTENCES:][-1:]):
+        if len(text) <= _LONGEST and (content := substance(text)) >= 2 and not is_cut_off(text):
+            reading = read(text)
+            signs = sum(_SIGNS[name] for name in sorted(reading.classes & _SIGNS.keys()))
+            flaws = 0.1 * len(_CODE.findall(text)) + 0.2 * text.endswith(":") + 0.05 * (len(text) > 160)
+            flaws += 0.15 * (reading.words[0] in _CONTINUES or not text[0].isalnum())
+            strength = _force(reading) + min(signs, 0.3) + 0.03 * min(content, 7) + setting - flaws
             yield Quote(turn.id, text, round(min(max(strength, 0.01), 1), 3))
 
 
-def _force(clause: Clause) -> float:
-    """A chore such as "commit this" says little about the day, and a fragment less."""
-    routine = routines().get(routine_key(clause.tags))
-    if routine and routine.kind == "habit":
+def _force(reading: Reading) -> float:
+    """A chore such as "commit this" says little about the day."""
+    if "momentary" in reading.head or {"chore", "vcs"} <= reading.head | (reading.classes & {"vcs"}):
         return 0
-    if clause.mood == "request" and clause.verb < 0 and "ask" not in clause.tags:
-        return 0.1
-    return _MOODS[clause.mood]
+    is_request = reading.lead & FRAMES or reading.head & (ACTS | {"look", "rule"})
+    return 0.4 if "dont" in reading.head else 0.35 if is_request else 0.15

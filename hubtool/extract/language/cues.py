@@ -1,13 +1,13 @@
-"""Finds cue phrases in a sentence."""
+"""Finds cue phrases in a sentence. They are data, one file for each language in data/cues."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import product
 from typing import NamedTuple
 
-from hubtool.extract.language.phrasebook import Node, phrases
-from hubtool.extract.language.tokens import languages_of
-from hubtool.text.letters import folded
-from hubtool.text.words import MASK, pieces
+from hubtool.extract.language.tokens import cue_tables, languages_of
+from hubtool.text.letters import UNSPACED, folded
+from hubtool.text.words import ELISION, MASK, pieces
 
 LEAD_INS = frozenset({"filler", "yes", "no", "hedge", "reversal"})
 FRAMES = frozenset({"lets", "settled", "should", "wish", "can_we", "can_you", "remind", "promise", "told"})
@@ -20,6 +20,8 @@ _UNREAD = re.compile(r"`[^`]{1,200}`|\"[^\"]{1,300}\"|“[^”]{1,300}”|「[^�
 _PREFIXES = frozenset("-+./\\~@$#*_<>=!^%&'[{:")
 _JOINERS = frozenset({PAUSE, "and", "but", "so", "then", "und", "aber", "y", "pero", "et", "mais", "e", "mas"})
 _LEADING = LEAD_INS | FRAMES
+_MEANT = FRAMES | {"hedge"}  # these lead in, but are part of what is said
+_STARTS_A_CLAUSE = _LEADING | ACTS | {"dont", "me", "pointer", "rule", "standing"}
 _NONE: frozenset[str] = frozenset()
 
 
@@ -28,7 +30,6 @@ class Cue(NamedTuple):
     end: int
     classes: frozenset[str]
     opens: bool  # it stands at the start of a clause
-    rewrite: str
 
 
 class Reading(NamedTuple):
@@ -40,7 +41,8 @@ class Reading(NamedTuple):
     cues: list[Cue]
     classes: frozenset[str]  # of every cue
     lead: frozenset[str]  # of the lead-ins and frames that it starts with
-    body: int  # the first word after those
+    opening: int  # the first word after those that mean nothing, such as "ok, so"
+    body: int  # the first word after all of them
     head: frozenset[str]  # of the cue at `body`
 
     def offset(self, word: int) -> int:
@@ -53,11 +55,36 @@ class Reading(NamedTuple):
         return start if not start or self.text[start - 1].isspace() else self.starts[word]
 
 
+@lru_cache(maxsize=4096)
+def read(text: str) -> Reading:
+    unquoted = _UNREAD.sub(_masked, text)
+    found = pieces(unquoted)
+    words, starts = list(map(_word, map(re.Match.group, found))), list(map(re.Match.start, found))
+    cues = _find(words, _phrases(languages_of(unquoted)).next)
+    lead, head = _NONE, _NONE
+    opening = body = after_pauses(words, 0)
+    for cue in cues:
+        if cue.start != body:
+            break
+        if not cue.opens or cue.classes.isdisjoint(_LEADING) or _is_determiner(words, cues, cue):
+            head = cue.classes
+            break
+        lead, body = lead | cue.classes, after_pauses(words, cue.end)
+        opening = body if lead.isdisjoint(_MEANT) else opening
+    return Reading(text, words, starts, cues, _NONE.union(*[cue.classes for cue in cues]), lead, opening, body, head)
+
+
+def after_pauses(words: list[str], at: int) -> int:
+    while at < len(words) and words[at] == PAUSE:
+        at += 1
+    return at
+
+
 @lru_cache(maxsize=32768)
-def _word(token: str) -> str:
-    if token == MASK or "://" in token:
+def _word(piece: str) -> str:
+    if piece == MASK or "://" in piece:
         return QUOTED
-    return folded(token).replace("-", "") if token[0].isalnum() or token[0] == "_" else PAUSE
+    return folded(piece).replace("-", "") or PAUSE if piece[0].isalnum() or piece[0] == "_" else PAUSE
 
 
 def _masked(found: re.Match[str]) -> str:
@@ -65,59 +92,72 @@ def _masked(found: re.Match[str]) -> str:
     return MASK.ljust(len(found[0])) if len(found[0]) > 1 else "," if found[0] in "(（" else " "
 
 
-@lru_cache(maxsize=4096)
-def read(text: str) -> Reading:
-    unquoted = _UNREAD.sub(_masked, text)
-    found = pieces(unquoted)
-    words, starts = [_word(token[0]) for token in found], list(map(re.Match.start, found))
-    cues = _find(words, phrases(languages_of(unquoted)).next)
-    lead, body, head = _NONE, 0, _NONE
-    for cue in cues:
-        while body < cue.start and words[body] == PAUSE:
-            body += 1
-        if cue.start != body:
-            break
-        is_determiner = (
-            words[body] in ("no", "wait")
-            and cue.end < len(words)
-            and words[cue.end] != PAUSE
-            and not _leads_on(cues, cue.end)
-        )
-        if not cue.opens or cue.rewrite or is_determiner or cue.classes.isdisjoint(_LEADING):
-            head = cue.classes
-            break
-        lead, body = lead | cue.classes, cue.end
-    while body < len(words) and words[body] == PAUSE:
-        body += 1
-    return Reading(text, words, starts, cues, _NONE.union(*[cue.classes for cue in cues]), lead, body, head)
+def _is_determiner(words: list[str], cues: list[Cue], cue: Cue) -> bool:
+    """The "no" of "no emojis" is no lead-in, unlike that of "no let's keep it"."""
+    if words[cue.start] not in ("no", "wait") or cue.end == len(words) or words[cue.end] == PAUSE:
+        return False
+    return not any(other.start == cue.end and other.classes & _STARTS_A_CLAUSE for other in cues)
 
 
-def _leads_on(cues: list[Cue], word: int) -> bool:
-    """Whether a new clause starts here, as in "no let's keep it" but not in "no emojis"."""
-    return any(cue.start == word and cue.classes & (_LEADING | ACTS | {"dont", "me", "pointer"}) for cue in cues)
+class _Node:
+    """A tree of phrases, word by word. A node holds the classes of the phrase that ends there, by where it counts."""
+
+    __slots__ = ("anywhere", "closing", "next", "opening")
+
+    def __init__(self) -> None:
+        self.next: dict[str, _Node] = {}
+        self.opening = self.anywhere = self.closing = _NONE
+
+    def merged(self, other: "_Node") -> "_Node":
+        both = _Node()
+        both.next = self.next | other.next
+        both.next.update({word: self.next[word].merged(other.next[word]) for word in self.next.keys() & other.next})
+        both.opening, both.anywhere = self.opening | other.opening, self.anywhere | other.anywhere
+        both.closing = self.closing | other.closing
+        return both
 
 
-def _find(words: list[str], first_words: dict[str, Node]) -> list[Cue]:
+def _find(words: list[str], first_words: dict[str, _Node]) -> list[Cue]:
     """The longest cue at each word. A clause starts after punctuation, a conjunction, a lead-in or a frame."""
     cues: list[Cue] = []
     count, taken, clause = len(words), 0, 0
-    for start, word in enumerate(words):
-        node = first_words.get(word)
+    for start, node in enumerate(map(first_words.get, words)):
         if node is None or start < taken:
             continue
         opens = start == clause or words[start - 1] in _JOINERS
-        end, longest = start + 1, None
+        end, longest = start + 1, _NONE
         while node is not None:
             classes = node.anywhere | node.opening if opens and node.opening else node.anywhere
             if node.closing and end == count:
                 classes |= node.closing
-            if classes or (opens and node.rewrite):
-                longest = Cue(start, end, classes, opens, node.rewrite if opens else "")
+            if classes:
+                longest, taken = classes, end
             node = node.next.get(words[end]) if end < count else None
             end += 1
         if longest:
-            cues.append(longest)
-            taken = longest.end
-            if opens and not longest.classes.isdisjoint(_LEADING):
+            cues.append(Cue(start, taken, longest, opens))
+            if opens and not longest.isdisjoint(_LEADING):
                 clause = taken
     return cues
+
+
+@cache
+def _phrases(languages: tuple[str, ...]) -> _Node:
+    if len(languages) > 1:
+        return _phrases(languages[:-1]).merged(_phrases(languages[-1:]))
+    root = _Node()
+    for place in ("opening", "anywhere", "closing"):
+        for name, listed in cue_tables(languages[0]).get(place, {}).items():
+            for spelling in _spellings(listed):
+                node = root
+                for word in spelling.split():
+                    node = node.next.get(word) or node.next.setdefault(word, _Node())
+                setattr(node, place, getattr(node, place) | {name})
+    return root
+
+
+def _spellings(listed: str) -> list[str]:
+    """Each phrase in all its forms, spelled as the words of a sentence will be, with spaces between them."""
+    spaced = folded(re.sub(rf"\b{ELISION}|[{UNSPACED}]", r" \g<0> ", listed)).replace("-", "")
+    choices = ([part.split("|") for part in re.split("[()]", phrase)] for phrase in re.split("[,\n]", spaced))
+    return [spelling for parts in choices for spelling in map("".join, product(*parts)) if spelling.strip()]

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from hubtool.agents.words import PASTE
 from hubtool.extract.language.cues import PROPOSING, Reading, read
 from hubtool.text.words import sentences
 
@@ -58,6 +59,8 @@ def _own_sentences(text: str) -> tuple[str, ...]:
 
 def own_lines(text: str) -> list[str]:
     """The lines of `text`, or parts of them, that the person typed."""
+    if PASTE in text:  # the client has marked the paste, so what introduced it ends there
+        return [line for part in text.split(PASTE) for line in own_lines(part)]
     if len(text) > 2 * _EDGE:
         head, tail = text[:_EDGE].rpartition("\n")[0], text[-_EDGE:].partition("\n")[2]
         return _around_paste(_paragraphs(head)[:1] + _paragraphs(tail.rpartition("```")[2])[-1:])

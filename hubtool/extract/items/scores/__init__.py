@@ -1,1 +1,0 @@
-"""Step two: whether to keep a statement, and as what."""

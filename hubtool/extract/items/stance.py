@@ -1,0 +1,165 @@
+"""What a saying is for and against, and whether a later one undoes it. In doubt, both stand."""
+
+import re
+from functools import cache, lru_cache
+from itertools import takewhile
+from typing import NamedTuple
+
+from hubtool.extract.language.wordings import alternatives, holds, plain, wording
+from hubtool.text.letters import UNSPACED, folded
+from hubtool.text.words import stem, stopwords, terms
+
+Words = tuple[str, ...]
+
+_CONSENT = frozenset({"consent"})  # the condition of "without asking", however it is put
+_LEADS_TO_A_VALUE = frozenset({"in", "with", "from", "via", "through", "using"})
+_LIMITS = re.compile(r"\b(?:than|exceed|over|above|below|under|beyond)\b")
+_PAUSE = re.compile(r"[,;:.!]+(?= |$)|[、。()]| [-—–] |,(?=[^\0-\u2000])")
+_RUN = re.compile(f"[{UNSPACED}]+|[^ {UNSPACED}]+")
+_ENDING = re.compile(r"(?<=...)(?:at|en|er|ar|ir|ez|a)$")
+
+
+class Stance(NamedTuple):
+    forbids: bool
+    adopts: bool  # it picks one thing among others
+    words: Words  # the roots of what is done or picked, in order, with the prepositions that lead to a value
+    rejects: frozenset[str]  # "instead of …"
+    purpose: frozenset[str]  # "for …"
+    condition: frozenset[str]  # "unless …"
+    timing: frozenset[str]  # "before …"
+
+    @property
+    def act(self) -> frozenset[str]:
+        return frozenset(self.words) - _LEADS_TO_A_VALUE
+
+    @property
+    def named(self) -> frozenset[str]:
+        return self.act | self.rejects | self.purpose | self.condition | self.timing
+
+
+@lru_cache(maxsize=4096)
+def spelt(text: str) -> str:
+    """The plain form on which wordings are matched, but with quoted words and symbols left in."""
+    line = re.sub(r"(?<=\w)-(?=\w)", " ", re.sub('[`"“”「」]', "", folded(text)))
+    return plain(_PAUSE.sub(" : ", line).split())
+
+
+@lru_cache(maxsize=4096)
+def stance(text: str, without: str = "") -> Stance:
+    """`without` names a wording to leave out, such as "permits"."""
+    names = frozenset(map(folded, re.findall(r"(?<=[a-z,] )[A-Z]\w*", text))) - {"i"}  # "Go" and "SES" are no grammar
+    rest = spelt(re.split(r"(?<=\w)\. [A-Z]| \(re: ", text.rpartition(" A: ")[2])[0])
+    rest = wording(without, rest).sub(" ", rest).strip(" :") if without else rest
+    rest, _ = _cut(
+        "reason",
+        re.sub(r"\b(switch\w*|mov\w+|migrat\w+) from (.+?) to (.+?)(?= for |$)", r"use \3 instead of \2", rest),
+    )
+    is_asked_first, rest = _take("asks_first", rest)
+    needs_consent, rest = _take("consent", rest)
+    rest, condition = _cut("condition", rest)
+    rest, purpose = _cut("purpose", wording("lasting", rest).sub(" ", rest))
+    rest, rejects = _cut("contrast", rest)
+    rest, timing = _cut("sequence", rest)
+    forbids, rest = _take("negation", rest)
+    adopts, rest = _take("adopts", rest)
+    conditions = frozenset(_roots(condition, names)).union(_CONSENT if is_asked_first or needs_consent else ())
+    rejected, purposes, timings = (
+        frozenset(_roots(part, names)) - _LEADS_TO_A_VALUE for part in (rejects, purpose, timing)
+    )
+    words = _roots(rest, names) or (tuple(rest.split()[-1:]) if adopts and purposes else ())
+    return Stance(forbids or is_asked_first, adopts, words, rejected, purposes, conditions, timings)
+
+
+def _cut(name: str, text: str) -> tuple[str, str]:
+    """What comes before and after a wording. At the start of a sentence, it governs up to the next pause."""
+    if not (found := wording(name, text).search(text)):
+        return text, ""
+    before, (inside, _, after) = text[: found.start()], text[found.end() :].partition(" : ")
+    return (before, inside) if _roots(before, frozenset()) else (f"{before} {after}", inside) if after else (text, "")
+
+
+def _take(name: str, text: str) -> tuple[bool, str]:
+    rest, count = wording(name, text).subn(" ", text)
+    return bool(count), rest
+
+
+def _roots(text: str, names: frozenset[str]) -> Words:
+    """The same for "rotate" and "rotation". `c++`, `3.12` and `--force` stay whole."""
+    found: list[str] = []
+    for word in _RUN.findall(wording("emphasis", text).sub(" ", text)) if text else ():
+        if word >= "\u3040":
+            found += sorted(terms(word))
+        elif word in _LEADS_TO_A_VALUE or word in names or not word.isalpha():
+            found += [_ENDING.sub("", stem(word)) if word in names else word] * (word != ":")
+        elif word not in stopwords():
+            found.append(_ENDING.sub("", stem(word)))
+    return tuple(found)
+
+
+def replaces(later: str, earlier: str) -> bool:
+    """Whether the two cannot both hold. One that is only narrower, or about something else, replaces nothing."""
+    new, old = stance(later), stance(earlier)
+    if not new.act or not old.act or not new.purpose <= old.named or not new.condition <= old.condition:
+        return False
+    is_change = holds("changes", spelt(later))
+    if new.forbids != old.forbids:
+        is_opposite = new.act == old.act and (new.timing == old.timing or not new.timing)
+        return is_opposite or (new.forbids and is_change and _covers(new, old))
+    if new.named == old.named and (new.timing or new.rejects) and (old.timing or old.rejects):
+        return True  # the same things, in another order
+    if new.forbids:
+        return bool(_LIMITS.search(spelt(later))) and _differ_in_a_number(new, old)
+    if new.act != old.act and (new.rejects == old.act or old.rejects == new.act):
+        return True
+    if new.rejects and new.rejects < old.act and old.act - new.rejects <= new.act | old.purpose:
+        return True
+    if new.adopts and old.adopts and new.purpose == old.purpose != frozenset() and new.act.isdisjoint(old.act):
+        return is_change or len(new.act) == len(old.act)
+    return _differ_in_a_number(new, old) or _differ_in_a_value(new, old, is_change)
+
+
+def _differ_in_a_number(new: Stance, old: Stance) -> bool:
+    gained, lost = new.named - old.named, old.named - new.named
+    return bool(gained and lost and new.named & old.named) and all(word[0].isdigit() for word in gained | lost)
+
+
+def _differ_in_a_value(new: Stance, old: Stance, is_change: bool) -> bool:
+    """ "Answer in German" after "answer in English", but not "run the linter" after "run the tests"."""
+    gained, lost = new.act - old.act, old.act - new.act
+    if not gained or not lost or new.named - gained - new.rejects != old.named - lost - old.rejects:
+        return False
+    if gained <= rivals(lost) >= lost:
+        return True
+    start = list(takewhile(lambda word: word not in gained, new.words))
+    if new.adopts or old.adopts:
+        return is_change and new.adopts == old.adopts and not start and bool(_LEADS_TO_A_VALUE & {*new.words})
+    return is_change and len(start) > 1 and start[-1] in _LEADS_TO_A_VALUE
+
+
+def rivals(words: frozenset[str]) -> frozenset[str]:
+    """The tools and styles of which one would use one in place of these, such as npm for pnpm."""
+    return frozenset().union(*(group for group in _rival_groups() if group & words))
+
+
+@cache
+def _rival_groups() -> list[frozenset[str]]:
+    return [frozenset(_roots(group, frozenset())) for group in alternatives("rivals")]
+
+
+def permits(permission: str, rule: str) -> bool:
+    """Whether "you can push without asking" allows all that a rule forbids. A bare "you can push" is for once."""
+    new, old = stance(permission, "permits"), stance(rule)
+    is_lasting = holds("lasting", spelt(permission)) or new.condition == old.condition == _CONSENT
+    is_as_wide = new.act == old.act or (new.condition == old.condition == _CONSENT and _covers(new, old))
+    return is_lasting and old.forbids and is_as_wide and new.named - _CONSENT <= old.named and bool(new.act)
+
+
+def waives(waiver: str, rule: str) -> bool:
+    """Whether "no need to run the linter any more" lets off what a rule asks for."""
+    new, old = stance(waiver, "waives"), stance(rule)
+    is_consent = old.condition == _CONSENT and (new.condition == _CONSENT or new.act == {"ask"})
+    return holds("lasting", spelt(waiver)) and old.forbids == is_consent and _covers(new, old)
+
+
+def _covers(new: Stance, old: Stance) -> bool:
+    return new.act <= old.act and new.named <= old.named and 2 * len(new.act) >= len(old.act) > 0
