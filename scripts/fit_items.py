@@ -188,12 +188,7 @@ def report(scored: Sequence[tuple[Home, Weights]]) -> None:
     """An item is right if its turn has a label. A turn with a `must` label is found if it gives an item."""
     totals: dict[str, Counter[str]] = {}
     for home, weights in scored:
-        items = [
-            item
-            for session in home.sessions
-            for previous, turn in exchanges([session])
-            for item in find_items(session, turn, previous, statements_of(turn, previous), weights)
-        ]
+        items = [item for session in home.sessions for item in find_items(session, is_judged, weights)]
         for kind in ("", "decision", "preference", "todo"):
             turns = [item.evidence[0].turn for item in items if kind in ("", item.kind)]
             labels = [(turn, label) for turn, own in home.labels.items() for label in own if kind in ("", label.kind)]

@@ -10,9 +10,8 @@ from hubtool.extract.days.activity import describe_day
 from hubtool.extract.found import Candidate, Mention
 from hubtool.extract.items.answers import statements_of
 from hubtool.extract.items.endings import Remark, find_remarks, signs_of_work
-from hubtool.extract.items.find import find_items
+from hubtool.extract.items.find import items_among
 from hubtool.extract.items.scorer import fitted_weights
-from hubtool.extract.patterns.mentions import find_mentions
 from hubtool.store.stored import Activity
 
 
@@ -46,8 +45,7 @@ def study(assignment: Assignment) -> Study:
         if turn.id in assignment.read and (statements := statements_of(turn, previous)):
             found.reports += find_remarks(session, turn, previous, statements)
             if turn.id in assignment.unextracted:
-                found.items += find_items(session, turn, previous, statements, fitted_weights())
-    found.mentions = find_mentions(session, lambda turn: turn.id in assignment.read)
+                found.items += items_among(session, turn, previous, statements, fitted_weights())
     found.activities = [_described(session, day) for day in assignment.days]
     return found
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubtool.agents.session import Session, Turn
+from hubtool.extract.items.find import find_items
 from hubtool.text.words import tokens
-from tests.extract.found import items_in, items_of
-from tests.support.sessions import START
+from tests.support.sessions import START, everything, items_in
 
 PLAIN = {
     "decision": {
@@ -375,8 +375,9 @@ ODD = st.text('ab 12AB.,:;?!()`"\n-*#>用。のé', max_size=40)
 )
 def test_items_quote_their_turn_and_do_not_depend_on_later_turns(exchanges):
     turns = [Turn(f"t{n}", START, "prompt", said, before=before) for n, (said, before) in enumerate(exchanges)]
-    found = items_of(Session("s", "claude", "s.jsonl", turns=turns))
-    assert found[: len(so_far := items_of(Session("s", "claude", "s.jsonl", turns=turns[:2])))] == so_far
+    found = find_items(Session("s", "claude", "s.jsonl", turns=turns), everything)
+    so_far = find_items(Session("s", "claude", "s.jsonl", turns=turns[:2]), everything)
+    assert found[: len(so_far)] == so_far
     assert len({(item.evidence[0].turn, item.place) for item in found}) == len(found)
     for item in found:
         quote = item.evidence[0].quote

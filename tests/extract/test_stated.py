@@ -3,7 +3,7 @@
 import pytest
 
 from hubtool.extract.items.stated import is_stated
-from tests.extract.found import items_in
+from tests.support.sessions import items_in
 
 STATED = {
     "preference": """

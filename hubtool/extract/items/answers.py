@@ -123,8 +123,9 @@ def _pick_by_name(statement: Statement, before: str) -> bool:
     reading = statement.reading
     if statement.asks or not 0 < len(reading.words) - reading.body <= _LONGEST_NAME:
         return False
-    if reading.head & _NOT_A_PICK or "no" in reading.lead or not (question := last_question(before)):
+    if reading.head & _NOT_A_PICK or "no" in reading.lead or not ("?" in before[-600:] or "？" in before[-600:]):
         return False
+    question = last_question(before)
     named = terms(reading.text[reading.offset(reading.body) :]) - _CHOOSING
     menu = labelled_menu(before) or unlabelled_menu(before) or Menu({})
     fitting = [option for option in menu.options.values() if named and named <= terms(option)]

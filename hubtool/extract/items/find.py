@@ -1,13 +1,15 @@
 """Finds decisions, preferences and todos in what the person said: all that is stated, and the scorer's guesses."""
 
 import re
+from collections.abc import Callable
+from itertools import pairwise
 
 from hubtool.agents.session import Session, Turn
 from hubtool.extract.evidence import LONGEST_QUOTE, evidence
 from hubtool.extract.found import Candidate
-from hubtool.extract.items.answers import proposal
+from hubtool.extract.items.answers import proposal, statements_of
 from hubtool.extract.items.quoting import files_in, finished, is_cut_off, leans, substance, trimmed
-from hubtool.extract.items.scorer import Score, Weights, scores, statement_features, turn_features
+from hubtool.extract.items.scorer import Score, Weights, fitted_weights, scores, statement_features, turn_features
 from hubtool.extract.items.stated import stated_kind
 from hubtool.extract.items.statements import Statement, gap
 from hubtool.extract.language.cues import ACTS, FRAMES, read
@@ -32,7 +34,17 @@ _RECOMMENDED = re.compile(r" ?[(（](?i:recommended|推薦|推荐|推奨|추천|
 _SOMEONE_WILL = re.compile(r"(?!They|She|There|This|That|It)([A-Z][a-z]{2,15}) (?:will|is going to) (?!be |not |have )")
 
 
-def find_items(
+def find_items(session: Session, wanted: Callable[[Turn], bool], weights: Weights | None = None) -> list[Candidate]:
+    """The items of the turns that are `wanted`. The others are context."""
+    return [
+        item
+        for previous, turn in pairwise([None, *session.turns])
+        if turn and wanted(turn)
+        for item in items_among(session, turn, previous, statements_of(turn, previous), weights or fitted_weights())
+    ]
+
+
+def items_among(
     session: Session, turn: Turn, previous: Turn | None, statements: list[Statement], weights: Weights
 ) -> list[Candidate]:
     """The items among a turn's statements. No two quote the same words."""
