@@ -16,7 +16,6 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.files import READERS
 from hubtool.hub.phrasing import project_label, prose
 from hubtool.hub.projects import stored_projects
-from hubtool.hub.purge import erase_copies
 from hubtool.kinds.trust import Confirmed, Vetted, holds_in, is_trusted
 from hubtool.markdown.page import Section, bare
 from hubtool.recall.brief_branch import feature_branch
@@ -25,7 +24,6 @@ from hubtool.recall.briefing import Brief, Fact, fit, how_often, left_out_line
 from hubtool.store import events
 from hubtool.store.events import Entry
 from hubtool.store.ids import ID_PATTERN
-from hubtool.store.state import Memory
 from hubtool.terminal import counted
 
 READER_BUDGET = 200  # tokens
@@ -158,10 +156,6 @@ def _tidy_file(draft: Draft, reader: str) -> None:
             months.setdefault(f"{section.day:%Y-%m}", []).append(section)
     for month, days in sorted(months.items()):
         _fold(draft, name, month, days, oldest)
-
-
-def forget_in_readers(draft: Draft, memory: Memory) -> None:
-    erase_copies(draft, [memory])
 
 
 def _open(draft: Draft, reader: str) -> str:

@@ -13,6 +13,7 @@ from hubtool.hub.forget import restore
 from hubtool.hub.location import Hub
 from hubtool.hub.projects import UnknownProject, project_at, project_namer, resolve_project, stored_projects
 from hubtool.hub.transaction import edit_hub
+from hubtool.kinds.item.learn import end_replaced
 from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import words
@@ -115,7 +116,8 @@ def _add(draft: Draft, text: str, kind: ItemKind, project: str) -> tuple[Memory,
     said = Evidence(turn, draft.hub.context.now, project, text)
     owner = "user" if kind == "todo" else ""
     draft.record(events.Remembered(item_id(kind, turn, 0), kind, text, (said,), origin="hand", owner=owner))
-    return memories.by_id[item_id(kind, turn, 0)], True
+    end_replaced(draft, memory := memories.by_id[item_id(kind, turn, 0)])
+    return memory, True
 
 
 def _renew(draft: Draft, memory: Memory, kind: ItemKind) -> bool:

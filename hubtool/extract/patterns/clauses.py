@@ -40,7 +40,7 @@ def tags_of(words: Iterable[Word]) -> frozenset[str]:
     return frozenset().union(*[word.tags for word in words])
 
 
-def first_word(words: list[Word], start: int, skipped: frozenset[str] = _OPENERS) -> int:
+def _first_word(words: list[Word], start: int, skipped: frozenset[str] = _OPENERS) -> int:
     """The place of the first word from `start` that is no opener, or the number of words."""
     return next((place for place in range(start, len(words)) if words[place].tags.isdisjoint(skipped)), len(words))
 
@@ -84,21 +84,21 @@ def _starts(sentence: str, words: list[Word], spans: list[Span], described: bool
     starts = [0]
     quoted = [range(*found.span()) for found in _QUOTED.finditer(sentence)]
     for place in (place for place, word in enumerate(words) if place and not word.tags.isdisjoint(_BREAKS)):
-        following = first_word(words, place + 1)
+        following = _first_word(words, place + 1)
         if following == len(words) or any(spans[place][0] in quote for quote in quoted):
             continue
         if "pause" in words[place].tags:
             is_new = not _leans_back(words, starts[-1], place, following)
         else:
             is_new = "joiner" not in words[place].tags or _opens_clause(words, place, following, described)
-        if is_new and first_word(words, starts[-1]) < place:
+        if is_new and _first_word(words, starts[-1]) < place:
             starts.append(place)
     return starts
 
 
 def _leans_back(words: list[Word], start: int, pause: int, following: int) -> bool:
     """Whether the words after a comma go on with the clause before it."""
-    opening = first_word(words, start)
+    opening = _first_word(words, start)
     first, after = words[opening], words[following]
     if "condition" in first.tags or "closing_condition" in words[pause - 1].tags:
         return "pause" not in tags_of(words[opening:pause])
@@ -120,12 +120,12 @@ def _opens_clause(words: list[Word], joiner: int, following: int, described: boo
 
 def _clause(words: list[Word], spans: list[Span], setting: _Setting) -> Clause | None:
     skipped = _OPENERS | {"narration"} if setting.described else _OPENERS
-    first = first_word(words, 0, skipped)
+    first = _first_word(words, 0, skipped)
     while first < len(words) and _is_aside(words, first):
-        first = first_word(words, first + 1, skipped)
+        first = _first_word(words, first + 1, skipped)
     if not (main := _main(words[first:])):
         return None
-    every, start = tags_of(words), spans[min(first_word(words, 0, _BREAKS), first)][0]
+    every, start = tags_of(words), spans[min(_first_word(words, 0, _BREAKS), first)][0]
     words, spans = words[first:], spans[first:]
     tags = tags_of(words[main.start : main.stop]) | (every & _FROM_ANYWHERE)
     verbs = [at for at in main if words[at].verb and (at == 0 or words[at - 1].tags.isdisjoint(_NOUN_MARKS))]
@@ -153,12 +153,12 @@ def _is_aside(words: list[Word], place: int) -> bool:
 def _main(words: list[Word]) -> range:
     for place, word in enumerate(words):
         if "closing_condition" in word.tags:
-            return range(first_word(words, place + 1), len(words))
+            return range(_first_word(words, place + 1), len(words))
         if "condition" in word.tags and place:
             return range(place)
         if "condition" in word.tags:
             pause = next((at for at, later in enumerate(words) if later.tags & {"pause", "ask"}), len(words))
-            return range(first_word(words, pause), len(words))
+            return range(_first_word(words, pause), len(words))
     return range(len(words))
 
 

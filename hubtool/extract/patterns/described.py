@@ -8,8 +8,7 @@ from typing import NamedTuple
 from hubtool.extract.found import Known
 from hubtool.extract.patterns.clauses import find_clauses, read_sentence, tags_of
 from hubtool.extract.patterns.delays import find_delay
-from hubtool.extract.patterns.keys import ROUTINE, clause_key, routines
-from hubtool.extract.patterns.keys import text_terms as text_terms
+from hubtool.extract.patterns.keys import ROUTINE, clause_key, routines, text_terms
 from hubtool.extract.patterns.mentions import clause_name
 from hubtool.text.words import sentences, terms
 

@@ -32,7 +32,6 @@ class Routine(NamedTuple):
     advice: str = ""
     errand: bool = False
     leads_to: tuple[str, ...] = ()
-    kind: str = "habit"
 
 
 @cache

@@ -70,7 +70,9 @@ def _instructs(clause: Clause) -> bool:
         return "expectation" in clause.tags and "subject" not in opening.tags
     if "ask" in clause.tags or routine_key(clause.tags):
         return bool(opening.verb) or "copula" not in clause.tags or clause.mood == "dont"  # not "that is what I want"
-    if "standing" in opening.tags and re.search("[^su]s$|ed$", words[0].text):  # "always shows a blank page"
+    if (
+        "standing" in opening.tags and not opening.verb and re.search("[^su]s$|ed$", words[0].text)
+    ):  # "always shows a blank page"
         return False
     if clause.mood == "dont":  # but "no output" and "not loading" report a fault
         return opening.text not in ("no", "not")
@@ -88,7 +90,7 @@ def _goes_on(turn: Turn, last: Turn) -> bool:
 def _in_turn(turn: Turn) -> list[_Found]:
     found: dict[str, _Found] = {}
     unlisted = 0
-    for new in (new for sentence in spoken_sentences(turn) for new in _in_sentence(sentence, turn)):
+    for new in (new for sentence in _spoken_sentences(turn) for new in _in_sentence(sentence, turn)):
         is_unlisted = new.kind == "habit" and not new.key.startswith(ROUTINE)
         unlisted += is_unlisted
         if new.kind != "habit" or (len(turn.text) <= _LONG_TURN and (unlisted <= _MOST_UNLISTED or not is_unlisted)):
@@ -107,7 +109,7 @@ def _joined(step: _Found, goal: _Found) -> _Found:
     return goal._replace(name=name[:1].upper() + name[1:]) if is_close else goal
 
 
-def spoken_sentences(turn: Turn) -> list[str]:
+def _spoken_sentences(turn: Turn) -> list[str]:
     """The person's own sentences; of a long turn, the first and last few. Picked options are the assistant's words."""
     typed = [answer.answer for answer in turn.answers if not answer.picked] if turn.answers else [turn.text]
     own = [sentence for text in typed for sentence in own_sentences(text) if len(sentence) <= _LONGEST_SENTENCE]

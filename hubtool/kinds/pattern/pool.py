@@ -1,10 +1,11 @@
 """Clauses that may yet become a pattern. They wait on this machine, outside the hub, so that counts build up."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from hubtool.extract.found import Mention
 from hubtool.hub.draft import Draft
@@ -23,7 +24,8 @@ def pooled(draft: Draft, new: Sequence[Mention] = (), abandoned: Collection[str]
     """The waiting mentions and these, oldest first. The draft keeps the recent ones, less any purged or abandoned."""
     waiting = load_record(pool_file(draft.hub), list[Mention]) or []
     reread = {*abandoned, *(mention.evidence.turn for mention in new)}
-    earlier = (mention for mention in waiting if mention.evidence.turn not in reread)
+    projects = {activity.session: activity.project for activity in draft.memories.activities.values()}
+    earlier = (_rehomed(mention, projects) for mention in waiting if mention.evidence.turn not in reread)
     distinct = {(mention.evidence.turn, mention.kind, mention.key): mention for mention in (*earlier, *new)}
     kept = (mention for mention in distinct.values() if mention.evidence.turn not in draft.memories.erasure.turns)
     mentions = sorted(kept, key=lambda mention: mention.evidence.at)
@@ -31,6 +33,13 @@ def pooled(draft: Draft, new: Sequence[Mention] = (), abandoned: Collection[str]
     if recent != waiting:
         draft.state_files[pool_file(draft.hub)] = msgspec.json.encode(recent)
     return mentions
+
+
+def _rehomed(mention: Mention, projects: Mapping[str, str]) -> Mention:
+    """Its project may have been renamed, or parted from another, while it waited."""
+    source = mention.evidence
+    project = projects.get(source.session, source.project)
+    return mention if project == source.project else replace(mention, evidence=replace(source, project=project))
 
 
 def drop_waiting(draft: Draft, wordings: Collection[str]) -> None:

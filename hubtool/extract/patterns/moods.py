@@ -1,3 +1,0 @@
-from hubtool.extract.patterns.clauses import Clause, first_word, tags_of
-
-__all__ = ["Clause", "first_word", "tags_of"]

@@ -1,3 +1,0 @@
-from hubtool.extract.patterns.keys import routine_key, routines
-
-__all__ = ["routine_key", "routines"]
