@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from hubtool.hub.location import Hub
     from hubtool.index.reading import Index
 
-SHELL_TOOLS = ("Bash", "PowerShell")
-
 
 class NoHub(Exception):
     """None was ever set up, so there is nothing to say."""

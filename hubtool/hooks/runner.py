@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from hubtool.agents.dialect import Answer
-from hubtool.agents.registry import agent_named, caller
+from hubtool.agents.registry import caller
 from hubtool.environment import CALL_GUARD
 from hubtool.errors import HubtoolError
 from hubtool.hooks.call import Call, NoHub
@@ -26,11 +26,6 @@ class Hook(NamedTuple):
     switch: str  # under [hooks] in the config
     seconds: float  # after which it gives up
     summary: str
-
-    @property
-    def event(self) -> str:
-        name = next(name for name in HOOKS if HOOKS[name] is self)
-        return next(wire.event for wire in agent_named("claude").dialect.wires if wire.hook == name)
 
 
 # Each is `answer(call)` in the module of its name.
@@ -155,6 +150,6 @@ def _marked(answer: Answer) -> Answer:
     def block(text: str) -> str:
         return text and f"<{TAG}>\n{printable(text).replace(f'{TAG}>', f'{TAG} >')}\n</{TAG}>"
 
-    notes = (block(answer.notes and f"{_PREFACE}\n{answer.notes}"), block(getattr(answer, "request", "")))
+    notes = (block(answer.notes and f"{_PREFACE}\n{answer.notes}"), block(answer.request))
     ask, deny = (reason and f"hubtool: {printable(reason)}" for reason in (answer.ask, answer.deny))
     return Answer("\n".join(filter(None, notes)), ask=ask, notice=printable(answer.notice), deny=deny)

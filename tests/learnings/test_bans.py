@@ -116,6 +116,7 @@ RULES = [
             "Do not commit (or push) generated files.",
             "Never commit: secrets, dumps, builds.",
             "Never push .env files.",
+            "The draft is private; do not commit it.",
             "`local.json` is mine, never commit.",
             "Never `git commit` customer data.",
             "Never commit without running my linter.",
