@@ -34,6 +34,11 @@ def test_text_from_elsewhere_loses_its_control_codes_and_secrets():
         "--- PASS: TestLogin2 (0.01s), PWD=/home/dev/shop2, bypass=always1, Pass to the view as `@State1`",
         "mysql -u root -p shop; mkdir -p build2; docker run -p 8080:80 app; ssh -p 2222 host",
         "https://example.com:8443/users/@ann and git@example.com:ann/shop.git",
+        "Fixed the token refresh (`a1b2c3d`); the password (`DB_PASSWORD`) is read as `utf-16le` and hashed (`sha256`)",
+        "the secret (`db-credentials`), the password field (`email`), the password (optional), the key (`user_id2`)",
+        "the password was changed to `null` in `auth/v2/reset.py`, and the token is checked by `verify2fa()`",
+        "run vault login first; vault login succeeded; vault login $TOKEN; docker login -u builder42 registry2",
+        '{"login":"builder42","node_id":"MDQ6VXNlcjEyMzQ1Njc4"}',
         "PASSWORD_MIN_LENGTH=12 PASSWORD_FILE=/run/secrets/db primary key: user_id2",
     ],
 )
@@ -75,7 +80,7 @@ def test_redacted_text_holds_no_secret_however_it_is_stored(text):
 
 
 @pytest.mark.parametrize(
-    "unit", ["token=", "password: ", PEM, "://a:", "eyJ", "sk-", "hf_", "mysql ", "bearer ", " ", "1"]
+    "unit", ["token=", "password: ", PEM, "://a:", "eyJ", "sk-", "hf_", "mysql ", "bearer ", " ", "1", "密码"]
 )
 def test_a_long_paste_ends(unit):
     assert redact(f"{unit * (50_000 // len(unit))}\n\nthe end, ghp_{RANDOM}").endswith(f", {MASK}")

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from hubtool.agents.secret_shapes import SHAPES, Shape
-from hubtool.agents.secret_values import NAMES, Certainty, Value, compiled, literal, named_value
+from hubtool.agents.secret_values import NAMES, Certainty, Value, compiled, literal, named_value, nearby_values
 from hubtool.terminal import printable
 
 MASK = "[redacted]"
 
+_ANOTHER_WORD = frozenset("abefghijklmnoqrtuvxyz")  # after a name's start: passed, author, keyboard
 _HINTS = [*((hint, shape) for shape in SHAPES for hint in shape.hints), *((name, None) for name in NAMES)]
 _find_hints = AhoCorasick([hint for hint, _ in _HINTS], implementation=Implementation.DFA).find_matches_as_indexes
 
@@ -36,17 +37,21 @@ def find_secrets(text: str, *, sure: bool = False) -> Iterator[Value]:
     # One pass finds each word that a secret can go with. The lowered text must keep every character's place.
     lowered = text if text.isascii() else text.replace("İ", "I").encode("utf-8", "replace").decode()
     least, reached = Certainty.SURE if sure else Certainty.DOUBTFUL, 0
-    found: list[Value] = []
+    found, near = list[Value](), list[Value]()
     for number, at, end in _find_hints(lowered.lower(), True):
         if end <= reached and found[-1].start <= at:
             continue
         shape = _HINTS[number][1]
+        if not shape and text[end : end + 1] in _ANOTHER_WORD:
+            continue
         value = _shaped(shape, text, at) if shape else named_value(text, at)
         if value and value.certainty >= least:
             found.append(value)
             reached = value.end
+        elif not (shape or sure):
+            near += nearby_values(text, at)
     covered = 0
-    for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
+    for secret in sorted(found + near, key=lambda secret: (secret.start, -secret.end)) if found or near else ():
         if secret.end > covered:
             yield secret._replace(start=max(secret.start, covered))
             covered = secret.end

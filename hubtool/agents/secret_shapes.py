@@ -28,6 +28,17 @@ _PREFIXES = (
 )
 _ARGUMENT = r"""(?:\\?"([^"\n]{1,200}?)\\?"|'([^'\n]{1,200})'|(?!-)([^\s"'`]{1,200}))"""
 
+# Commands whose next argument is a secret: how each starts, and what may follow that.
+_TAKE_A_SECRET = {
+    **{start: start for start in ("vault login", "wandb login", "cargo login", "snyk auth", "bw unlock", "authtoken")},
+    **{start: f"{start} [A-Za-z][\\w.:@-]*" for start in ("secrets set", "bw login", "add_user", "change_password")},
+    "operator unseal": "operator unseal",
+    "cloudflared service install": "cloudflared service install",
+    "pypi-token": r"pypi-token\.\w+",
+    "http-basic.": r"http-basic\.\S+ \S+",
+    "mc alias set": r"mc alias set \S+ \S+ \S+",
+}
+
 
 def _flag(programs: str, flag: str) -> Shape:
     """A short flag means a password to some programs only."""
@@ -101,7 +112,7 @@ SHAPES = (
         "password", "[redacted]&", r"\[redacted\](&(?![\w.-]{1,40}=|&|amp;)[^\s\"'`;]{1,80})"
     ),  # an earlier release stopped at `&`
     _flag("mysql|mariadb|7z", "-p"),
-    _flag("mongo|docker login|podman login|registry login|az login|oc login|cf login", "-p ?"),
+    _flag("mongo|docker login|podman login|registry login|az login|oc login|cf login|supabase link", "-p ?"),
     _flag("sqlcmd|bcp|mosquitto_|zip|unzip|ipmitool", "-P ?"),
     _flag("redis-cli|valkey-cli", "(?:-a|AUTH|auth) "),
     _flag("ssh-keygen", "-[NP] "),
@@ -109,12 +120,22 @@ SHAPES = (
     _flag("ldap", "-w "),
     _flag("openssl enc|openssl aes", "-k "),
     _flag("gh secret set", "(?:-b|--body)[ =]"),
+    _flag("secretsmanager|keyvault secret|ssm put-parameter", "--(?:secret-string|value)[ =]"),
+    _flag("kv put|secrets set|create secret", r"(?:--from-literal=)?\w[\w.-]{0,60}="),
+    _flag("add-generic-password|add-internet-password", "-w "),
+    _flag("nuget push", "-k "),
+    _value("token", "<<< ", rf"(?:-stdin|-token|secret|env add|login) [^\n|;&<]{{0,80}}<<< {_ARGUMENT}", back=100),
+    _value(
+        "token",
+        "|".join(_TAKE_A_SECRET),
+        rf"\b(?:{'|'.join(_TAKE_A_SECRET.values())})(?: -[\w-]+=\S+){{0,3}} (?![a-z_]+=)"
+        rf"(?=\S{{0,80}}[\d-]|(?!first|again|command)\S{{5,80}}(?<![.,:!?s])(?<!ed)(?:`|$| ?[;&|\n])){_ARGUMENT}",
+    ),
     _flag("curl|wget", r"""(?:-u ?|--user[ =]|--proxy-user )["']?[\w.@+-]{1,80}:"""),
     _flag("http |https ", r"""(?:-a|--auth) ["']?[\w.@+-]{1,80}:"""),
     _flag("smbclient|rpcclient", r"""-U ["']?[\w.@\\/-]{1,80}%"""),
     _flag("xfreerdp", "/p:"),
     _value("password", " -u ", rf" -u [\w.@-]{{1,80}} -p (?![\d.:]+\b)(?=\S{{0,40}}\d){_ARGUMENT}"),
-    _value("password", "add_user |change_password ", rf"\w+ [\w.@-]{{1,80}} (?=\S{{0,40}}\d){_ARGUMENT}"),
     _value("password", "auth=(|basicauth(", r"""\w+=?\(["'][^"'\n]{1,80}["'], ?["']([^"'\n]{1,200})["']"""),
     _value("password", ":5432:", r":5432:[\w*-]{1,60}:[\w*.@-]{1,60}:(\S{1,200})"),  # a line of .pgpass
     _value("password", "sshpass", rf"sshpass\s+-p ?{_ARGUMENT}"),
@@ -134,9 +155,9 @@ SHAPES = (
     _value("password", "identified ", r"""(?i:identified (?:with \w{1,40} )?by) ["']([^"'\n]{1,200})["']"""),
     _value(
         "password",
-        "sudo -s|--password-stdin|chpasswd|--with-token|secret put",
+        "sudo -s|--password-stdin|chpasswd|--with-token|secret put|secret set|env add|login -",
         rf"(?:echo(?: -n)?|printf(?: '%s')?) {_ARGUMENT} ?\|[^\n|]{{0,200}}?"
-        r"(?:sudo -S|--password-stdin|chpasswd|--with-token|secret put)",
+        r"(?:sudo -S|--password-stdin|chpasswd|--with-token|secret [ps][ue]t|env add|login -(?!\S))",
         back=400,
     ),
 )

@@ -1,6 +1,7 @@
 """Secrets that are known by the name they are given: in a variable, a flag, a setting or a sentence."""
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache
 from itertools import pairwise
@@ -11,26 +12,28 @@ _PASSWORD_WORDS = (
     *("密码", "密碼", "口令", "パスワード", "비밀번호", "비번"),
 )
 _KEY_WORDS = ("secret", "token", "key", "auth", "salt", "密钥", "密鑰", "金鑰", "令牌", "トークン", "토큰")
-_LOGIN_WORDS = ("credentials", "creds", "login", "log in", "logged in", "sign in", "account")
+_LOGIN_WORDS = ("credentials", "creds", "login", "log in", "logged in", "sign in", "signin", "account")
 # How each name starts, in lower case.
 NAMES = ("pass", "pw", "psk", "pin is", "pin:", "pin=", *_LOGIN_WORDS, *_PASSWORD_WORDS, *_KEY_WORDS)
 
 _NAME = (
     rf"(?P<password>pass(?:wor[dt]|wd|phrase|code)|{'|'.join(_PASSWORD_WORDS)})|(?P<short>pass|pwd?|psk)|(?P<pin>pin)"
-    rf"|(?P<login>(?:{'|'.join(_LOGIN_WORDS)})(?: with)?)|{'|'.join(_KEY_WORDS)}"
+    rf"|{'|'.join(_KEY_WORDS)}"
 )
 _SUFFIX = r"(?:\d{1,2}|[_-](?:\d{1,2}|prod\w{0,7}|stag\w{1,3}|dev|test|live|local|new|old|admin|root|base|value|data))?"
 _CLOSE = r"""(?:\\?["'`*\]]){0,3}"""
 # Markup and line breaks around the sign count for nothing, so tidying redacted text cannot bring a secret to light.
 _SIGN = (
-    rf"{_CLOSE}(?:: ?\w{{1,9}} (?==))?(?:\s{{0,80}}(?::=|=>|->|[=:：](?![=:]))(?:\*\*(?!\*))?"
+    rf"{_CLOSE}(?:: ?\w{{1,9}} (?==))?(?:\s{{0,80}}(?::=|=>|->|→|[=:：](?![=:]))(?:\*\*(?!\*))?"
     r"""|>(?=[^<\n]{1,200}</)|,?\s{1,20}["']?value["']?[:=])\s{0,80}"""
 )
-_LINK = r"is|was|to|be|as|with|are|now|é|es|est|ist|lautet|è|это|[-–—=]"
-_ASIDE = r"(?: (?:for|of|on|in|to|at|do|da|de|del|für|от|для)(?: [\w.@'-]{1,30}){1,4}?)?"
+_LINK = r"is|was|to|be|as|with|are|now|remains|reads|é|es|est|ist|lautet|è|это|[-–—=]"
+_ASIDE = r"(?: (?:for|of|on|in|to|at|do|da|de|del|für|от|для)(?: [\w.@'`-]{1,30}){1,4}?)?"
 _PROSE = (
-    rf"{_CLOSE}(?:{_ASIDE}(?:(?: (?:should|will|has|been|set|changed|reset|still)){{0,3}}\s{{1,80}}(?:{_LINK})"
-    r"(?: (?:now|just|still|actually|set to))?:?|'s|:)\s{1,80}| ?(?:[改设設][为為成]|[是为為は는은])[:：]? ?)"
+    rf"{_CLOSE}(?:{_ASIDE}(?:"
+    r"(?: (?:should|will|has|been|is|was|now|still|(?:re)?set|changed|updated|rotated|defaults)){0,3}"
+    rf"\s{{1,80}}(?:{_LINK})(?: (?:now|just|still|actually|currently|set to))?:?|'s|:)\s{{1,80}}"
+    r"""| ?[(（](?=[`"'][^\s`"']{1,80}[`"'][)）])| ?(?:已?[改设設][为為成]|[是为為は는은])[:：]? ?)"""
 )
 _TO_VALUE = (
     rf"(?<!etc/)(?i:(?:{_NAME}){_SUFFIX})"
@@ -42,9 +45,27 @@ _VALUE = (
     # Punctuation belongs to the value unless the next setting follows it.
     rf"(?P<bare>{_BARE}(?:{_BARE}|[&;,|^()\[\]{{}}<>](?={_BARE})(?![/:.]|[\w.-]{{1,40}}[=:]|\w+ \w+=)){{0,99}})"
 )
-_BEFORE_NAME = r"""(?<![^\s"'`])([^\s"'`]{6,80})["'`]? (?:as|is) (?:the|my|our|your|a|its) (?:\w{1,20} ){0,2}\Z"""
 _SETTER = r"\bset(?:x|env)?(?: -\w+)? \S*\Z"  # `setx NAME value`, `npm config set NAME value`
-_LOGIN = r"""[\w.@+-]{1,60}["'`]?(?: ?[/:] ?| and |, )["'`]?([^\s"'`/]{4,80})"""
+# A name near which a secret may stand, and the words on either side of it in the same sentence or command.
+_NEAR = (
+    rf"(?i:(?:(?P<password>pass(?:wor[dt]|wd|phrase)|{'|'.join(_PASSWORD_WORDS)})"
+    rf"|(?<![.\"])(?P<login>{'|'.join(_LOGIN_WORDS)})(?!:\")"
+    r"|secrets?|token|auth(?= )|(?:(?<=api.)|(?<=api)|(?<=access.)|(?<=license.)|(?<=(?-i:[A-Z]_)))key"
+    r"|[^\0-~]+)(?![a-z]))"
+    r"""(?P<after>(?:[ \t]?(?!&&)(?:[^\s.;。"]++|[.;](?!\s)|"(?!,")){1,9}+){0,11}+)"""
+)
+_REACH = 200  # characters
+_BEFORE = r"""(?<![^\s"'`])([^\s"'`]{6,80})["'`*]{0,2}\Z"""  # "use X as the password"
+_ARTICLE = r" (?:as|is|was|for) (?:the|my|our|your|a|its) (?:\w{1,20} ){0,2}\Z"
+_WORD = (
+    r"""(?<![^\s"'`(*=|:（])(?=[^\s"'`]{0,80}?[\d!-])[\w!#$%&@^+~/][\w!#$%&@^+~/.*-]{5,200}+=*(?![^\s"'`),;|）。，])"""
+)
+_LINKED = r"""(?:\b(?:is|was|to|as|now|currently|with|from)|[(|,:/（为為是])[ "'`*]{0,4}\Z"""
+_TECHNICAL = (
+    r"(?i)[\w-]*(?:sha-?\d|md5|base\d\d|aes|rsa\d|argon2|pbkdf2|oauth|auth0|utf|25519|x509|pkcs|[hre]s256|2fa|e2e|i18n)"
+    r"|1password|.*(?:/|\.[a-z]{2,})|[\d.]+\w{0,2}$"
+    r"|[#@~+$]|[a-f\d]{7,10}$|[a-z]{1,6}[_-]\d+$|\d+[_-][a-z]"
+)
 # What names a secret instead of being one: a variable, a placeholder, a call, a path, or the mask.
 _NOT_LITERAL = (
     r"[<{%(\[*\\=#…]\D|[<{(\[*\\=]|\$(?:[{($]|env:|[\w.]+$|[A-Z_]+\b)|\.\.|[~.]?/\w+(?:[/.-]|$)|[~.]/|[A-Za-z]:[\\/]|\w+://|:\w+$"
@@ -101,14 +122,10 @@ def literal(value: str) -> Certainty:
 
 def named_value(text: str, at: int) -> Value | None:
     """The secret that is given to the name which starts at `at`, or has one of its parts there."""
-    if text[at : at + 8].lower() == "password" and (before := _said_before(text, at)):
-        return before
     name = compiled(_TO_VALUE).match(text, at)
     given = compiled(_VALUE).match(text, name.end()) if name else None
     if not name or not given:
         return None
-    if name["login"]:
-        return _in_login(text, name.end()) if name["sign"] or name["prose"] or "with" in name[0] else None
     if name["pin"]:
         pin = compiled(r"""["'`]?(\d{4,8})(?![\w-]|\.\d)""").match(text, name.end())
         return Value("PIN", *pin.span(1), Certainty.DOUBTFUL) if pin and not text[at - 1 : at].isalpha() else None
@@ -129,6 +146,36 @@ def named_value(text: str, at: int) -> Value | None:
     return Value("password" if is_password else "key or token", start, start + len(value), certainty)
 
 
+def nearby_values(text: str, at: int) -> Iterator[Value]:
+    """What looks like a secret in the same breath as the name at `at`, however the two are joined."""
+    if not (name := compiled(_NEAR).match(text, at, at + _REACH)):
+        return
+    article = None if name["login"] else compiled(_ARTICLE).search(text, max(at - 60, 0), at)
+    before = article and compiled(_BEFORE).search(text, max(article.start() - 84, 0), article.start())
+    words = compiled(_WORD).finditer(text, name.start("after"), name.end() + _REACH)
+    spans = [word.span() for word in words if word.start() < name.end()]
+    for start, end in [before.span(1), *spans] if before else spans:
+        value, kind = text[start:end].rstrip(".*"), "password" if name["password"] else "key or token"
+        if literal(value) and _is_meant(value, name, start):
+            yield Value(kind, start, start + len(value), Certainty.DOUBTFUL)
+
+
+def _is_meant(value: str, name: re.Match[str], start: int) -> bool:
+    """The less it looks like a secret, the closer it must be tied to the name."""
+    text, is_password = name.string, bool(name["password"])
+    gap, is_quoted = text[name.start() : start], text[start - 1 : start] in ("`", '"', "'")
+    is_linked = not gap or bool(compiled(_LINKED).search(gap) and not compiled(r", \w+ \w+ ").search(gap))
+    if _is_drawn(value):
+        return is_linked or is_password or not compiled(r"[a-f\d]{40}").fullmatch(value)  # a commit
+    if not _is_mixed(value) or compiled(_TECHNICAL).match(value):
+        return is_linked and is_quoted and _is_phrase(value) and (is_password or gap[-2:-1] == "(")
+    if compiled(r"[_.-]").search(value) and not (is_password and is_quoted) and not _is_random(value, 8):
+        return False  # a name in code
+    if name["login"]:
+        return gap.rstrip("`\"' ").endswith(("/", ":", " with", " and"))  # after a user's name
+    return is_linked and (is_password or is_quoted)
+
+
 def _as_password(value: str, prefix: str, name: re.Match[str], given: re.Match[str]) -> Certainty:
     sign, is_quoted = name["sign"] or "", bool(given["quote"])
     is_variable = sign == "=" and (name[0][:-1].isupper() or name[0][0].isupper() != bool(prefix))
@@ -147,7 +194,9 @@ def _as_password(value: str, prefix: str, name: re.Match[str], given: re.Match[s
         return Certainty.SURE if sign or name["prose"] else Certainty.DOUBTFUL
     if name["call"] or (name["space"] and not (is_quoted and name[0].isupper())):
         return Certainty.NONE
-    is_code = compiled(r"[._/(]|[a-z][A-Z]").search(value) and not (is_quoted and given["quote"] != "`")
+    is_code = compiled(r"[._/(]|^[a-z]+[A-Z]" if is_quoted else r"[._/(]|[a-z][A-Z]").search(value) and not (
+        is_quoted and given["quote"] != "`"
+    )
     ends_clause = compiled(r"[ \t]{0,9}(?:$|[\r\n,;&)。，]|(?:and|but|for|on|if) )").match(given.string, given.end())
     is_apart = is_quoted or sign == "=" or ends_clause or given[0].endswith(".")
     return Certainty.DOUBTFUL if is_apart and not is_code else Certainty.NONE
@@ -181,21 +230,6 @@ def _as_key(value: str, prefix: str, name: re.Match[str], given: re.Match[str]) 
     return Certainty.DOUBTFUL if is_set and not is_word else Certainty.NONE
 
 
-def _said_before(text: str, at: int) -> Value | None:
-    """As in "use X as the password"."""
-    found = compiled(_BEFORE_NAME).search(text, max(at - 140, 0), at)
-    return Value("password", *found.span(1), literal(found[1])) if found and _is_mixed(found[1]) else None
-
-
-def _in_login(text: str, at: int) -> Value | None:
-    """As in "credentials: ann / X"."""
-    found = compiled(rf"[\"'`]?{_LOGIN}").match(text, at)
-    value = found[1].rstrip(".,;)") if found else ""
-    if not found or not _is_mixed(value) or "." in value:
-        return None
-    return Value("password", found.start(1), found.start(1) + len(value), min(literal(value), Certainty.DOUBTFUL))
-
-
 def _is_mixed(value: str) -> bool:
     """Letters with digits or signs, as no word has, and no version, size or file's name either."""
     is_ordinary = compiled(_VERSION_SIZE_OR_FILE).match(value)
@@ -206,6 +240,14 @@ def _is_phrase(value: str) -> bool:
     """Words run together, or drawn by lot."""
     is_long = compiled(r"[a-z]{14,}|[a-z]{3,}(?:-[a-z]{3,}){3,}").fullmatch(value)
     return bool(is_long) and not compiled(_WORD_OF_THE_TRADE).fullmatch(value)
+
+
+def _is_drawn(value: str) -> bool:
+    """So random that it can be no name, path, short hash or id of the usual kind."""
+    is_known = compiled(r"[a-f\d]{0,23}$|[a-f\d]{8}-|.*(?:\.|/.*/|[_/-][a-z]{3,}(?:[_/-]|$))|[a-z]{3,}[/-]").match(
+        value
+    )
+    return not is_known and _is_random(value, 12) and len(compiled(r"\d+").findall(value)) > 1
 
 
 def _is_random(value: str, length: int) -> bool:
