@@ -22,7 +22,7 @@ from hubtool.recall.brief_facts import brief
 from hubtool.recall.briefing import SMALLEST_BUDGET
 from hubtool.recall.details import details
 from hubtool.recall.remember import remember
-from hubtool.recall.search import LIMIT, Kind, Query, search
+from hubtool.recall.search import LIMIT, Query, search
 from hubtool.recall.stats import stats
 from hubtool.store.kinds import ItemKind
 from hubtool.triage.queue import listing, parse_scope
@@ -43,13 +43,15 @@ def make_server(hub_path: Path | None) -> MCPServer:
     def search_tool(
         query: str,
         project: str | None = None,
-        kind: Kind | None = None,
+        kind: str | None = None,
         since: str | None = None,
         limit: Annotated[int, Field(ge=1, le=100)] = LIMIT,
     ) -> dict[str, Any]:
         """Passages that answer `query`, the best first: a question, a ticket, a branch, a file's name or an error.
 
-        `since` is a date, or an age such as 7d. For more of a result, give its id to `details`.
+        `project` is a name, a path or a remote. `kind` is such as decision, learning, recipe, record or note. `since` is
+        a date, or an age such as 7d. A result whose `ground` is "guessed" may be no rule or decision at all.
+        For more of a result, give its id to `details`.
         """
         with _opened(hub_path) as hub:
             start = Moment().convert(since, None, None) if since else None

@@ -2,14 +2,13 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import get_args
 
 import click
 
 from hubtool.cli import options
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
-from hubtool.recall.search import KEYWORDS, LIMIT, Kind, Query, Result, search
+from hubtool.recall.search import KEYWORDS, LIMIT, Query, Result, search
 from hubtool.terminal import say, say_json
 
 
@@ -17,8 +16,8 @@ from hubtool.terminal import say, say_json
 @click.command("search", context_settings={"ignore_unknown_options": True})
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @options.hub
-@click.option("--project", metavar="NAME", help="Only this project.")
-@click.option("--kind", type=click.Choice(get_args(Kind), case_sensitive=False), help="Only this kind.")
+@click.option("--project", metavar="NAME", help="Only this project, by its name, path or remote.")
+@click.option("--kind", metavar="KIND", help="Only this kind, such as decision, learning, recipe, record or note.")
 @click.option("--since", type=options.Moment(), help="Only from then on: an ISO date or time, 24h, 7d or yesterday.")
 @click.option("--limit", type=click.IntRange(min=1), default=LIMIT, metavar="N", help=f"Default: {LIMIT}.")
 @options.as_json
@@ -26,7 +25,7 @@ def command(
     words: tuple[str, ...],
     hub_path: Path | None,
     project: str | None,
-    kind: Kind | None,
+    kind: str | None,
     since: datetime | None,
     limit: int,
     as_json: bool,

@@ -1,6 +1,6 @@
 """What search can find: a memory, or one paragraph, list entry or topic of a record or a note.
 
-A note's passage bears marks, which are digests of its words. One that shares a mark with a memory only repeats it, so
+A note's passage bears marks, which are hashes of what it says. One that shares a mark with a memory only repeats it, so
 notes and memories can be indexed apart.
 """
 
@@ -27,6 +27,7 @@ from hubtool.markdown.outline import Block, UnreadableMarkdown, outline
 from hubtool.markdown.page import BULLET, is_placeholder
 from hubtool.store.ids import line_digest
 from hubtool.store.state import Memories, Memory
+from hubtool.text.words import saying
 
 _WEIGHTS = {"open": 1.0, "done": 0.8, "materialized": 0.8}  # by status
 _SHELVED = 0.6  # any other status
@@ -58,6 +59,8 @@ class Passage(NamedTuple):
     marks: tuple[str, ...] = ()
     ground: str = ""  # a memory's or a record's
     explains: bool = True
+    family: str = ""
+    everywhere: bool = False
 
 
 def memory_passage(memory: Memory, ground: str, exchange: Exchange | None) -> Passage:
@@ -68,7 +71,8 @@ def memory_passage(memory: Memory, ground: str, exchange: Exchange | None) -> Pa
     session = memory.evidence[0 if memory.is_item else -1].session if memory.evidence else ""
     projects = () if memory.remembered.of_machine and not memory.project else tuple(memory.projects)
     found = Passage(memory.id, memory.kind, memory.text, context, projects, memory.at, weight, memory.file or "")
-    return found._replace(status=memory.status, session=session, ground=ground)
+    found = found._replace(status=memory.status, session=session, ground=ground, family=memory.family)
+    return found._replace(everywhere=memory.everywhere)
 
 
 def memory_marks(memory: Memory) -> set[str]:
@@ -201,4 +205,4 @@ def _dated(title: str) -> datetime | None:
 
 
 def _gist(text: str) -> str:
-    return blake2b(words(text).encode(), digest_size=8).hexdigest() if text else ""
+    return blake2b(ascii(saying(text)).encode(), digest_size=8).hexdigest() if text else ""

@@ -4,6 +4,7 @@ A term counts by its rarity: in full where the passage has it, and in part where
 the same note does. People ask in the words of the symptom, and the cause stands a paragraph further on.
 """
 
+import json
 import re
 import sqlite3
 from collections import Counter, defaultdict
@@ -15,9 +16,10 @@ from typing import NamedTuple
 
 from hubtool.index.words import Term, query_terms
 from hubtool.text.letters import folded
-from hubtool.text.words import same, terms, tokens
+from hubtool.text.words import same, terms
 
 PLACES = 2**20  # passages in one source
+EVERYWHERE = "*"  # among a passage's projects
 
 _MOST_TERMS = 24  # the rarest, of a paste
 _COMMON = 600  # passages. A term that has more is sought only where the rarer ones lead.
@@ -49,8 +51,8 @@ _MEASURES = ("score", "coverage", "evidence", "words", "is_whole")
 _SLIGHT = 0.3
 
 _ALWAYS = float("-inf")
-_IN_SCOPE = """at >= :since AND (:project = '' OR instr(projects, :project))
-    AND (:kind IN ('', kind) OR (:kind = 'pattern' AND kind != 'note' AND id LIKE 'p-%'))"""
+_IN_SCOPE = f"""at >= :since AND :kind IN ('', kind, family)
+    AND (:project = '' OR instr(projects, :project) OR instr(projects, '"{EVERYWHERE}"'))"""
 _ROWS = f"""SELECT number, weight, at, id, kind, text, project, day, status, file, title, session,
     ground, explains, part FROM passages
     WHERE number IN ({{}}) AND {_IN_SCOPE}
@@ -98,7 +100,7 @@ class _Found(NamedTuple):
 
 
 def project_key(name: str) -> str:
-    return f"|{' '.join(tokens(name))}|"
+    return json.dumps(name.casefold())
 
 
 def rank(

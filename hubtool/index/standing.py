@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from hubtool.agents.claude.notes import read_text, user_instructions
+from hubtool.agents.claude.notes import read_text
 from hubtool.agents.redact import admit
 from hubtool.extract.learnings.bans import bans_in, bans_of
+from hubtool.hub.agent_notes import agent_notes, persons_instructions, shown_name
 from hubtool.hub.draft import Draft
 from hubtool.hub.stamps import Watch
-from hubtool.index.agent_memory import agent_notes, shown_name
 from hubtool.index.reading import Standing
 from hubtool.index.survey import is_record
 from hubtool.kinds.trust import standing
@@ -47,7 +47,7 @@ def _row(memory: Memory, key: str) -> Standing:
 
 def _agents_bans(draft: Draft, project: str, watch: Watch) -> Iterator[Standing]:
     """Those in the person's own instructions, which hold everywhere, and in what the agent noted for itself here."""
-    notes = dict.fromkeys(user_instructions(watch.add), tuple[str, ...]()) | agent_notes(draft, watch)
+    notes = dict.fromkeys(persons_instructions(draft.hub, watch), tuple[str, ...]()) | agent_notes(draft, watch)
     for file, projects in notes.items():
         if projects == () or project in projects:
             name, day = shown_name(draft.hub, file), date.fromtimestamp(stamp(Path(file))[1] / 1e9)

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from hubtool.errors import HubtoolError
 from hubtool.extract.records.exchange import Exchange
+from hubtool.hub.agent_notes import agent_notes
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.projects import stored_projects
 from hubtool.hub.stamps import Watch, stamp_of
-from hubtool.index.agent_memory import agent_notes
 from hubtool.index.passages import Passage, gone_marks, memory_marks, memory_passage, note_passages
-from hubtool.index.ranking import PLACES, project_key
+from hubtool.index.ranking import EVERYWHERE, PLACES, project_key
 from hubtool.index.reading import VERSION, Index, index_of
 from hubtool.index.survey import is_record
 from hubtool.index.words import searchable
@@ -31,7 +31,8 @@ _SCHEMA = (
     # A passage's number holds its source's in the high bits, so that the passages of a source are a range.
     """CREATE TABLE IF NOT EXISTS passages (
         number INTEGER PRIMARY KEY, kind TEXT, projects TEXT, at REAL, session TEXT, weight REAL, part TEXT, marks TEXT,
-        id TEXT, project TEXT, day TEXT, status TEXT, file TEXT, title TEXT, text TEXT, ground TEXT, explains INT)""",
+        id TEXT, project TEXT, day TEXT, status TEXT, file TEXT, title TEXT, text TEXT, ground TEXT, explains INT,
+        family TEXT)""",
     "CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, context, tokenize = 'porter ascii')",
     # A note's passage that bears one of these marks repeats a memory, and is never a result.
     "CREATE TABLE IF NOT EXISTS repeats (mark TEXT, source INT, PRIMARY KEY (mark, source)) WITHOUT ROWID",
@@ -131,7 +132,7 @@ def _notes(hub: Hub, memories: Memories, stamps: dict[str, int]) -> Iterator[_So
 def _agent_notes(draft: Draft, watch: Watch) -> Iterator[_Source]:
     def read(file: str, projects: tuple[str, ...]) -> _Content:
         found = note_passages(draft.hub, draft.memories, file)
-        return _Content(passage._replace(projects=projects, part="agent") for passage in found)
+        return _Content(passage._replace(projects=projects, everywhere=not projects, part="agent") for passage in found)
 
     for file, projects in agent_notes(draft, watch).items():
         if _is_text(file):
@@ -159,14 +160,14 @@ def _add(index: sqlite3.Connection, name: str, stamp: str, content: _Content) ->
         row = passage._asdict() | {
             "number": number,
             "project": passage.projects[0] if len(passage.projects) == 1 else "",
-            "projects": "".join(map(project_key, passage.projects)),
+            "projects": "".join(map(project_key, [*passage.projects, *[EVERYWHERE] * passage.everywhere])),
             "day": passage.at.date().isoformat(),
             "at": passage.at.timestamp(),
             "marks": json.dumps(passage.marks) if passage.marks else "",
         }
         index.execute(
             """INSERT INTO passages VALUES (:number, :kind, :projects, :at, :session, :weight, :part, :marks,
-            :id, :project, :day, :status, :file, :title, :text, :ground, :explains)""",
+            :id, :project, :day, :status, :file, :title, :text, :ground, :explains, :family)""",
             row,
         )
         words = (number, searchable(passage.text), searchable(passage.context))

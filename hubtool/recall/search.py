@@ -4,7 +4,7 @@ import sqlite3
 from datetime import datetime
 from functools import partial
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import NamedTuple, get_args
 
 import click
 from msgspec import Struct
@@ -13,11 +13,6 @@ from hubtool.hub.location import Hub
 from hubtool.index.ranking import Hit, Scope, rank
 from hubtool.index.reading import Index, index_of
 from hubtool.index.words import excerpt
-
-Kind = Literal[
-    "decision", "preference", "todo", "pattern", "learning", "record", "note",
-    "rule", "habit", "sequence", "hours", "postponed", "meeting", "stalled",
-]  # fmt: skip
 
 LIMIT = 10
 LONGEST_QUERY = 20_000  # characters
@@ -29,7 +24,7 @@ _WEAKEST = 0.25  # of the best result's score
 class Query(NamedTuple):
     text: str
     project: str | None = None
-    kind: Kind | None = None
+    kind: str | None = None
     since: datetime | None = None
     limit: int = LIMIT
 
@@ -59,8 +54,18 @@ def search(hub: Hub, query: Query) -> Found:
     since = query.since.timestamp() if query.since else float("-inf")
     index = index_of(hub)
     project = _resolved(index, query.project) if query.project else ""
-    scope = Scope(hub.context.now.timestamp(), since, project, query.kind or "")
+    scope = Scope(hub.context.now.timestamp(), since, project, _known(query.kind) if query.kind else "")
     return index.passages(partial(_find, query=query, scope=scope))
+
+
+def _known(kind: str) -> str:
+    from hubtool.kinds.base import all_kinds
+    from hubtool.store.kinds import ITEM_KINDS, PatternKind
+
+    known = sorted({"note", *all_kinds(), *ITEM_KINDS, *get_args(PatternKind)})
+    if kind.lower() not in known:
+        raise click.UsageError(f"{kind!r} is no kind. Choose from: {', '.join(known)}.")
+    return kind.lower()
 
 
 def _resolved(index: Index, given: str) -> str:

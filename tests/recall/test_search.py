@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.cli import tree
+from tests.support.cli import git, tree
 
 SQLITE = "Let's use SQLite instead of Postgres because we have one writer."
 
@@ -203,3 +203,36 @@ def test_a_warm_search_does_not_load_the_ledger(cli, hub, decision):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert decision in done.stdout
     assert "hubtool.recall.search" in done.stderr and "hubtool.store" not in done.stderr
+
+
+def test_a_project_may_be_given_as_a_path_or_a_remote(cli, logs, tmp_path):
+    git(tmp_path, "init", "shop")
+    git(tmp_path / "shop", "remote", "add", "origin", "git@example.com:birch/storefront.git")
+    logs.session(cwd=tmp_path / "shop").say(SQLITE)
+    decision = cli.consolidate()["items"][0]["id"]
+    for given in (tmp_path / "shop", "birch/storefront", "storefront", "SHOP"):
+        assert ids(cli, "sqlite", "--project", given)[0] == decision
+    assert "Did you mean shop?" in cli.on_hub("search", "sqlite", "--project", "shpo", code=3).err
+
+
+def test_sayings_that_differ_in_a_symbol_stay_apart(cli):
+    first = remember(cli, "Write the parser in C++.")
+    cli.write("a.md", "Write the parser in C#.\n")
+    assert set(ids(cli, "parser")) == {first, "a.md:1"}
+
+
+def test_a_comment_is_not_found(cli):
+    cli.write("a.md", "- An otter <!-- and a walrus -->\n  <!--\n\n- narwhal\n-->\n\nAn eider.\n")
+    assert (ids(cli, "walrus"), ids(cli, "narwhal"), ids(cli, "eider")) == ([], [], ["a.md:7"])
+
+
+def test_a_recipe_answers_how_to_run_it(cli, logs):
+    for day in (8, 9):
+        log = logs.session(f"2026-03-0{day}T09:00").say("Why do the tests run so slowly?")
+        log.tool("Bash", {"command": "cargo nextest run"}, content="12 passed").commit("Speed up the tests")
+        log.reply("The tests run slowly because each of them starts a database of its own.")
+    cli.consolidate("--since", "2026-03-01")
+    first = found(cli, "how do I run the tests")[0]
+    assert "cargo nextest run" in first["text"] and (first["kind"], first["ground"]) == ("recipe", "observed")
+    assert ids(cli, "tests", "--kind", "recipe") == [first["id"]]
+    assert "is no kind" in cli.on_hub("search", "tests", "--kind", "recipes", code=2).err

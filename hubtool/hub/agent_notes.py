@@ -2,28 +2,60 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from hubtool.agents.claude import notes
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
+from hubtool.hub.place import fingerprint
 from hubtool.hub.projects import known_checkouts, project_namer
 from hubtool.hub.stamps import Watch
+from hubtool.storage import load_record, save_record
+from hubtool.store.state import Memories
+from hubtool.text.words import sentences
 
+_SHUNNED = "shunned-notes.json"  # fingerprints of paths, since a note is named after its subject
 _CWD = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.){1,4096}")')
 _UNKNOWN = ("",)  # the projects of a note that is no known project's. One with none at all holds everywhere.
 
 
 def agent_notes(draft: Draft, watch: Watch) -> dict[str, tuple[str, ...]]:
     """By path. Left out are any that may be an excluded project's, and the hub's own, which a link can make them."""
+    shunned = _shunned(draft.hub, watch)
     return {
         file: projects
         for folder, projects in _memory_folders(draft, watch)
         if not Path(folder).resolve().is_relative_to(draft.hub.root)
         for file in notes.markdown_in(folder, watch.add)
+        if fingerprint(file) not in shunned
     }
+
+
+def persons_instructions(hub: Hub, watch: Watch) -> list[str]:
+    shunned = _shunned(hub, watch)
+    return [file for file in notes.user_instructions(watch.add) if fingerprint(file) not in shunned]
+
+
+def shun_notes(hub: Hub, memories: Memories, holds: Callable[[str], bool]) -> list[str]:
+    """After a purge, read no more of the agent's files that hold those words. They are not hubtool's to edit.
+
+    Returns their names.
+    """
+    files = [*persons_instructions(hub, Watch()), *agent_notes(Draft(hub, memories), Watch())]
+    if holding := [file for file in files if any(map(holds, _sayings(notes.read_text(file))))]:
+        save_record(hub.state_dir / _SHUNNED, sorted({*_shunned(hub, Watch()), *map(fingerprint, holding)}))
+    return [shown_name(hub, file) for file in holding]
+
+
+def _sayings(text: str) -> list[str]:
+    return [text, *(sentence for line in text.splitlines() for sentence in sentences(line))]
+
+
+def _shunned(hub: Hub, watch: Watch) -> list[str]:
+    watch.add([str(hub.state_dir / _SHUNNED)])
+    return load_record(hub.state_dir / _SHUNNED, list[str]) or []
 
 
 def shown_name(hub: Hub, file: str) -> str:
