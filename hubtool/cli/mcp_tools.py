@@ -49,8 +49,8 @@ def make_server(hub_path: Path | None) -> MCPServer:
     ) -> dict[str, Any]:
         """Passages that answer `query`, the best first: a question, a ticket, a branch, a file's name or an error.
 
-        `project` is a name, a path or a remote. `kind` is such as decision, learning, recipe, record or note. `since` is
-        a date, or an age such as 7d. A result whose `ground` is "guessed" may be no rule or decision at all.
+        `project` is a name, a path or a remote. `kind` is such as decision, learning, recipe, record or note.
+        `since` is a date, or an age such as 7d. A result whose `ground` is "guessed" may be no rule or decision at all.
         For more of a result, give its id to `details`.
         """
         with _opened(hub_path) as hub:

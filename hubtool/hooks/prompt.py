@@ -105,7 +105,7 @@ def _adds_to(prompt: str, hit: Hit) -> bool:
 
 def _is_loaded(call: Call, hit: Hit) -> bool:
     """The session has it from an instruction file or its memory's index, or has opened the note."""
-    loaded = re.sub(r"\]\([^)\s]*\)", "", call.agent.loaded(call.folder, is_subagent=bool(call.payload.agent_id)))
+    loaded = call.agent.loaded(call.folder, is_subagent=bool(call.payload.agent_id))
     is_opened = hit.part == "agent" and call.agent.has_in_context(call.payload.transcript, hit.file)
     return is_opened or f" {' '.join(tokens(hit.text))} " in f" {' '.join(tokens(loaded))} "
 

@@ -15,8 +15,8 @@ from hubtool.agents.redact import admit
 from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.exchange import Exchange
 from hubtool.hub import files
+from hubtool.hub.draft import Draft
 from hubtool.hub.line import BLOCK_ID, MemoryLine
-from hubtool.hub.location import Hub
 from hubtool.kinds.record.note import entries_of, title_of
 from hubtool.kinds.trust import ground
 from hubtool.markdown.escape import plain
@@ -90,16 +90,16 @@ def gone_marks(memories: Memories, gone: list[Memory]) -> set[str]:
     return set(map(_gist, filter(None, said)))
 
 
-def note_passages(hub: Hub, memories: Memories, name: str, record: Memory | None = None) -> list[Passage]:
+def note_passages(draft: Draft, name: str, record: Memory | None = None) -> list[Passage]:
     """None for a note that cannot be read; `hubtool check` says why."""
-    path = hub.root / name
+    hub, memories, path = draft.hub, draft.memories, draft.hub.root / name
     try:
         content = path.read_bytes().removeprefix(BOM.encode()) if path.is_file() else b""
         content = _COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), content)
         lines = [line.decode("utf-8", "replace") for line in content.splitlines()]
         front = read_frontmatter(lines) if record is None else Frontmatter({})
         if record := record or memories.records.get(front.text("id")):
-            return [] if record.is_gone else list(_record_passages(memories, record, name, lines))
+            return [] if record.is_gone else list(_record_passages(draft, record, name, lines))
         modified = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
         blocks = outline(lines).blocks
     except (OSError, UnreadableMarkdown):
@@ -128,14 +128,14 @@ def note_passages(hub: Hub, memories: Memories, name: str, record: Memory | None
     return [passage for passage in found if words(passage.text)]
 
 
-def _record_passages(memories: Memories, record: Memory, name: str, lines: list[str]) -> Iterator[Passage]:
+def _record_passages(draft: Draft, record: Memory, name: str, lines: list[str]) -> Iterator[Passage]:
     """The first stands for the whole, and is found by its title, branch, tickets and session too."""
     title, session = title_of(lines), record.evidence[0].session
-    is_edited = any(line_digest(line) not in memories.written for line in lines if line.strip("- "))
+    is_edited = not all(draft.was_shown(record.id, line) for line in lines if line.strip("- ") and line[:3] != "## ")
     clean = admit if is_edited else str  # what hubtool wrote was redacted as it was read from the log
     title = clean(title)
     whole = Passage(record.id, "record", title, title, (record.project,), record.at, _RECORD, name, "", title, session)
-    whole = whole._replace(ground=ground(memories, record))
+    whole = whole._replace(ground=ground(draft.memories, record))
     entries = [(part, clean(text)) for part, text in entries_of(lines)]
     names = (line.partition(":")[2] for line in lines[: body_start(lines)] if line.startswith(_NAMES))
     wanted = " ".join(text for part, text in entries if part == "wanted")

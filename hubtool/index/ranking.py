@@ -253,5 +253,7 @@ def _corrects(later: Hit, earlier: Hit) -> bool:
     denies, denied, is_now = (
         terms(" ".join(re.findall(cue, text))) & shared for cue, text in ((_DENIED, new), (_DENIED, old), (_NOW, new))
     )
-    is_outright = bool(is_now & (denies ^ denied) or re.search(_RETRACTS, new))
-    return is_outright or overlap >= (_ALIKE if denies == denied and not turns else _ALIKE * 2 / 3)
+    if is_now & (denies ^ denied) or re.search(_RETRACTS, new):
+        return True
+    is_opposed = bool(re.search(_DENIED, new)) != bool(re.search(_DENIED, old))
+    return overlap >= _ALIKE / (2.5 if is_opposed and later.part == earlier.part else 1.5 if turns or is_opposed else 1)

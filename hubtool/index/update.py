@@ -75,7 +75,7 @@ def update_passages(index: Index, connection: sqlite3.Connection) -> None:
     watch = Watch(f"{hub.root}/{name}" for name in notes if is_record(name))  # the hub's summary has the others
     stamps = {name: watch.stamps.get(f"{hub.root}/{name}") or stamp_of(f"{hub.root}/{name}") for name in notes}
     memories = index.draft.memories
-    wanted = [*_memories(memories), *_agent_notes(index.draft, watch), *_notes(hub, memories, stamps)]
+    wanted = [*_memories(memories), *_agent_notes(index.draft, watch), *_notes(index.draft, stamps)]
     deadline = time.monotonic() + index.patience
 
     connection.execute("BEGIN IMMEDIATE")
@@ -117,12 +117,12 @@ def _memory(memories: Memories, memory: Memory) -> _Content:
     return _Content([passage], memory_marks(memory))
 
 
-def _notes(hub: Hub, memories: Memories, stamps: dict[str, int]) -> Iterator[_Source]:
+def _notes(draft: Draft, stamps: dict[str, int]) -> Iterator[_Source]:
     """Of each project's records, the newest first."""
-    records = {record.file: record for record in memories.records.values()}
+    records = {record.file: record for record in draft.memories.records.values()}
 
     def read(name: str) -> _Content:
-        return _Content(note_passages(hub, memories, name, records.get(name)))
+        return _Content(note_passages(draft, name, records.get(name)))
 
     for name in filter(_is_text, reversed(stamps)):
         state = f"{record.status} {record.project} {record.pinned}" if (record := records.get(name)) else ""
@@ -131,7 +131,7 @@ def _notes(hub: Hub, memories: Memories, stamps: dict[str, int]) -> Iterator[_So
 
 def _agent_notes(draft: Draft, watch: Watch) -> Iterator[_Source]:
     def read(file: str, projects: tuple[str, ...]) -> _Content:
-        found = note_passages(draft.hub, draft.memories, file)
+        found = note_passages(draft, file)
         return _Content(passage._replace(projects=projects, everywhere=not projects, part="agent") for passage in found)
 
     for file, projects in agent_notes(draft, watch).items():

@@ -79,7 +79,7 @@ def test_a_rule_against_the_very_request_is_no_echo(cli, prompt):
     "later",
     [
         "The kiln plugin is now listed in the marketplace, because the reviewers approved its manifest this morning.",
-        "Correction: the marketplace does show the kiln plugin, because the search had cached an old page.",
+        "The marketplace does show the kiln plugin, because the search had cached an old page.",
     ],
 )
 def test_a_later_reply_that_corrects_comes_first(cli, logs, prompt, later):
@@ -89,7 +89,7 @@ def test_a_later_reply_that_corrects_comes_first(cli, logs, prompt, later):
     cli.consolidate()
     question = "is the kiln plugin listed in the marketplace?"
     found = [each["text"] for each in cli.on_hub("search", "--json", question).json["results"]]
-    assert [text for text in found if text in (stale, later)][0] == later
+    assert next(text for text in found if text in (stale, later)) == later
     assert later in (told := prompt(question)) and stale not in told
 
 

@@ -210,8 +210,8 @@ def test_a_project_may_be_given_as_a_path_or_a_remote(cli, logs, tmp_path):
     git(tmp_path / "shop", "remote", "add", "origin", "git@example.com:birch/storefront.git")
     logs.session(cwd=tmp_path / "shop").say(SQLITE)
     decision = cli.consolidate()["items"][0]["id"]
-    for given in (tmp_path / "shop", "birch/storefront", "storefront", "SHOP"):
-        assert ids(cli, "sqlite", "--project", given)[0] == decision
+    for name in (tmp_path / "shop", "birch/storefront", "storefront", "SHOP"):
+        assert ids(cli, "sqlite", "--project", name)[0] == decision
     assert "Did you mean shop?" in cli.on_hub("search", "sqlite", "--project", "shpo", code=3).err
 
 
