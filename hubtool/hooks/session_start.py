@@ -67,8 +67,8 @@ def _still_has_it(call: Call) -> bool:
 
 def _current_facts(call: Call, index: Index) -> list[Fact]:
     """With what the logs hold that is not yet consolidated. No word of that is kept, only that there was none."""
-    files, name = _log_files(call), f"nothing unread {call.project}"
-    sizes = zlib.crc32(ascii([(file.path, file.name, file.size) for file in files]).encode())
+    files, name = _unfinished(call), f"nothing unread {call.project}"
+    sizes = sum(map(_mark, files))
     if not files or index.get(name) == sizes:
         return stored_facts(index, call.project)
     from hubtool.recall.deadline import Worker
@@ -87,11 +87,23 @@ def _catch_up(root: str, folder: str, files: Sequence[LogFile]) -> Iterator[list
     yield with_unread(Index(root).hub, folder, files)
 
 
-def _log_files(call: Call) -> list[LogFile]:
+def _unfinished(call: Call) -> list[LogFile]:
     try:
-        return find_logs(log_places(os.environ, call.logs, call.index.summary["logs"]))
+        files = find_logs(log_places(os.environ, call.logs, call.index.summary["logs"]))
     except (NoLogs, OSError):
         return []
+
+    def work_out(_: Watch) -> list[int]:
+        from hubtool.consolidate.progress import Progress
+
+        return list(map(_mark, filter(Progress.of(call.index.draft.ledger, now()).is_finished, files)))
+
+    finished = set(call.index.kept("finished logs", work_out))
+    return [file for file in files if file.size and _mark(file) not in finished]
+
+
+def _mark(file: LogFile) -> int:
+    return zlib.crc32(ascii((file.path, file.name, file.size)).encode())
 
 
 def _notice(index: Index, watch: Watch) -> str:
