@@ -3,23 +3,33 @@
 A learning follows from all its setbacks, in whichever runs they were read. So one that is not a lesson yet is stored.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from hubtool.agents.session import Session
-from hubtool.extract.learnings.find import Setback, find_setbacks, first_success
+from hubtool.extract.learnings.find import Setback, find_setbacks, first_success, with_later_cure
 from hubtool.hub.draft import Draft
 from hubtool.parallel import spread
 from hubtool.store import events
+from hubtool.store.facts import Fact
 from hubtool.store.ids import new_id, short_hash
 from hubtool.store.state import PURGED, Memories, Memory
 from hubtool.store.stored import Evidence
 
 _WORKS_NOW = "the command has since worked"
+_ON_PATH = "is not on PATH"
+_SHELLS_WITH_IT = 3  # sessions that must find such a program, since one shell may happen to have it
 _WORTH_PROCESSES = 10_000  # commands
+
+
+class Success(Fact, frozen=True):
+    """What a learning says fails has worked. Its id is the learning's and the session's."""
+
+    at: datetime
 
 
 class _Lesson(NamedTuple):
@@ -72,6 +82,7 @@ def _setbacks(memories: Memories, sessions: Sequence[Session], writer: str) -> d
     for found in spread(partial(find_setbacks, writer=writer), sessions, list[Setback], is_much=is_much):
         # One that is stored keeps its wording until a cure turns up.
         every |= {new.id: new for new in found if new.id not in every or new.is_cured > every[new.id].is_cured}
+    every |= {each.id: _cured(each, sessions) for each in every.values() if each.key.startswith(("program", "script"))}
     counted = {call: _Lesson.of(memory) for memory in memories.learnings for call in memory.sources}
     lessons: dict[_Lesson, list[Setback]] = {}
     for setback in sorted(every.values(), key=lambda setback: (setback.evidence.at, setback.id)):
@@ -80,6 +91,17 @@ def _setbacks(memories: Memories, sessions: Sequence[Session], writer: str) -> d
             lesson = _Lesson(setback.machine, memories.renamed.get(project, project), setback.key)
             lessons.setdefault(counted.get(setback.id, lesson), []).append(setback)
     return lessons
+
+
+def _cured(setback: Setback, sessions: Sequence[Session]) -> Setback:
+    cured = (with_later_cure(setback, session) for session in _since(setback, setback.evidence.at, sessions))
+    return next((each for each in cured if each is not setback), setback)
+
+
+def _since(setback: Setback, at: datetime, sessions: Sequence[Session]) -> Iterator[Session]:
+    """Those in which the setback could have come again after that time."""
+    later = (session for session in sessions if session.commands and session.commands[-1].at > at)
+    return (session for session in later if setback.machine or session.project == setback.evidence.project)
 
 
 def _is_lesson(setbacks: Sequence[Setback]) -> bool:
@@ -94,7 +116,7 @@ def _is_lesson(setbacks: Sequence[Setback]) -> bool:
 def _learn(draft: Draft, lesson: _Lesson, memory: Memory | None, setbacks: Sequence[Setback]) -> Memory:
     """The first cure words it. Wording that came from anywhere else stays."""
     first, *later = setbacks
-    best = max(setbacks, key=lambda setback: (setback.is_cured, setback.proof != "return"))
+    best = max(setbacks, key=lambda setback: (_ON_PATH in setback.text, setback.is_cured, setback.proof != "return"))
     stored = draft.memories.facts.of(Setback)
     own_wordings = {stored[setback.id].text for setback in setbacks if setback.id in stored}
     _keep(draft, (first, best))
@@ -134,7 +156,14 @@ def _end_or_reopen(draft: Draft, memory: Memory, first: Setback, sessions: Seque
     if memory.reason == _WORKS_NOW and memory.marked_at and memory.marked_at < failed:
         draft.record(events.Marked(memory.id, "open", "it failed again", when=failed))
     if memory.status == "open" and first.trigger and not memory.marked_by_hand:
-        later = (session for session in sessions if session.commands and session.commands[-1].at > failed)
-        here = (session for session in later if first.machine or session.project == memory.evidence[0].project)
-        if times := [command.at for session in here if (command := first_success(first, session, failed))]:
-            draft.record(events.Marked(memory.id, "done", _WORKS_NOW, when=min(times)))
+        times = {
+            s.id: command.at for s in _since(first, failed, sessions) if (command := first_success(first, s, failed))
+        }
+        needed = _SHELLS_WITH_IT if _ON_PATH in memory.text else 1
+        if needed > 1:
+            for session, at in times.items():
+                draft.keep(Success(f"{memory.id} {session}", at))
+            stored = draft.memories.facts.of(Success).values()
+            times = {each.id: each.at for each in stored if each.id.startswith(memory.id) and each.at > failed}
+        if len(times) >= needed:
+            draft.record(events.Marked(memory.id, "done", _WORKS_NOW, when=sorted(times.values())[needed - 1]))

@@ -2,8 +2,7 @@
 
 import posixpath
 import re
-import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise
@@ -22,7 +21,7 @@ from hubtool.extract.learnings.calls import (
     portable,
     subject,
 )
-from hubtool.extract.learnings.places import ELSEWHERE
+from hubtool.extract.learnings.places import SECRET_NAME, Setting, quoted
 from hubtool.text.shell import Call, Words, program
 
 REMOTE = ("Deploy", "Log in")
@@ -46,12 +45,6 @@ _WHOLE = re.compile(
 )
 _SCRATCH = re.compile(
     r"(?i)(?:^|[/_.-])(?:te?mp|scratch|debug|repro)(?:[/_.-]|$)|^\.(?:claude|codex|agents)/|^\.\./|^~"
-)
-_ACTIVATES = re.compile(r"(?:source|\.) \S+$|(?:conda|mamba) activate \S+$|(?:nvm|fnm) use(?: \S+)?$")
-_SECRET_NAME = re.compile(r"(?i)key|token|secret|pass|pwd|auth|credential|cookie|session|salt|dsn")
-_PLAIN_VALUE = re.compile(
-    r"[A-Za-z][A-Za-z_,.-]{0,23}\d{0,2}|[\d.]{1,6}|--[\w=-]{1,40}|(?:file:)?[\w.-]+(?:/[\w.-]+)*(?:/[a-z_]+|\.\w{1,7})"
-    r"|[\w+]+://(?:(?:\w+@)?(?:localhost|127\.0\.0\.1)(?::\d+)?(?:/[\w-]*)?|/[\w.][\w./-]*)"
 )
 
 
@@ -94,12 +87,12 @@ def vocabulary() -> Vocabulary:
     return msgspec.convert(split(table), Vocabulary)
 
 
-def form_of(calls: Sequence[Call], call: Call, relative: Callable[[str], str]) -> Form | None:
-    """`relative` spells a path of the project from the call's folder, and leaves any other word as it is."""
-    words, variables = _unwrapped(call)
+def form_of(setting: Setting) -> Form | None:
+    call = setting.call
+    words = _unwrapped(call)
     if not words or call.after in ("|", "|&") or not _ASKS.isdisjoint(words) or MASK in "".join(words):
         return None
-    if not (named := _named(words := tuple(map(relative, words)))):
+    if not (named := _named(words := tuple(map(setting.relative, words)))):
         return None
     purpose, name, length = named
     if purpose == "Install" and any(word[:1] != "-" or word in ("-g", "--global") for word in words[length:]):
@@ -109,23 +102,25 @@ def form_of(calls: Sequence[Call], call: Call, relative: Callable[[str], str]) -
     is_local = not (is_place(kept[0]) and all(map(is_portable, kept[1:])))
     if is_local or _destroys(name, kept) or any(_SCRATCH.search(word) or not is_portable(word) for word in name):
         return None
-    before = [*_preparations(calls, call, relative), *(_assignment(each, relative) for each in variables)]
-    line = " ".join([*(each for each in before if not _COSMETIC.match(each)), *map(_quoted, kept)])
+    line = " ".join([*(each for each in setting.preparations() if not _COSMETIC.match(each)), *map(quoted, kept)])
     if purpose not in (*REMOTE, "Build", "Lint", "Format") and not vocabulary().live.isdisjoint(_parts(line)):
         purpose = "Deploy"
     is_whole = len(line) <= _LONGEST and "`" not in line and line.isprintable()
     return Form(purpose, " ".join(name), line) if is_whole else None
 
 
-def _unwrapped(call: Call) -> tuple[Words, list[str]]:
-    """The call less such wrappers as `timeout` and all that only changes its output, and the variables set for it."""
+def purpose_of(words: Words) -> str:
+    return named[0] if (named := _named(words)) else ""
+
+
+def _unwrapped(call: Call) -> Words:
+    """The call less such wrappers as `timeout`, and all that only changes its output."""
     known = vocabulary()
     layer = next((layer for layer in call.layers if layer[0] not in _CHANGE_NOTHING), ())
     start = len(call.words) - len(layer)
     idle = {*known.noise, *known.valued_noise, *(["clean"] if layer and layer[0] in _TAKE_GOALS else [])}
     pairs = zip(("", *call.words[start:]), call.words[start:], strict=False)
-    words = (word for before, word in pairs if not (word.partition("=")[0] in idle or _is_idle_value(before, word)))
-    return tuple(words), [*call.environment, *(word for word in call.words[:start] if re.match(r"\w+=", word))]
+    return tuple(word for before, word in pairs if not (word.partition("=")[0] in idle or _is_idle_value(before, word)))
 
 
 def _is_idle_value(option: str, word: str) -> bool:
@@ -237,7 +232,7 @@ def _arguments(words: Words, purpose: str) -> list[str]:
 
 
 def _value(word: str, option: str) -> str:
-    if _SECRET_NAME.search(option) or " " in word or len(word) > 60 or _PASSING_VALUE.search(word):
+    if SECRET_NAME.search(option) or " " in word or len(word) > 60 or _PASSING_VALUE.search(word):
         return "<value>"
     return word if is_portable(word) else "<path>"
 
@@ -256,37 +251,6 @@ def _destroys(name: Words, words: Sequence[str]) -> bool:
     return is_forced or not vocabulary().destroys.isdisjoint(_parts(" ".join(given)))
 
 
-def _preparations(calls: Sequence[Call], call: Call, relative: Callable[[str], str]) -> Iterator[str]:
-    """What the same command did to the environment before it."""
-    for earlier in calls[: calls.index(call)]:
-        if earlier.words[:1] == ("export",):
-            yield from (_assignment(word, relative) for word in earlier.words[1:] if "=" in word)
-        elif not earlier.words:
-            yield from (_assignment(word, relative) for word in earlier.environment if word[:5] == "PATH=")
-        elif _ACTIVATES.match(" ".join(earlier.words)):
-            words = [portable(relative(word)) for word in earlier.words]
-            yield f"{' '.join(_quoted(word) if is_place(word) else '<path>' for word in words)} &&"
-
-
-def _assignment(word: str, relative: Callable[[str], str]) -> str:
-    """Only a value that is plainly no secret is kept."""
-    name, _, value = word.partition("=")
-    if re.fullmatch(r"\w*(?:PATH|HOME|ROOT|DIR)", name):
-        places = (portable(relative(place)).replace("~", "$HOME", 1) for place in value.split(":"))
-        value = ":".join(place if is_place(place) or place == f"${name}" else "<folder>" for place in places)
-    elif _SECRET_NAME.search(name) or not _PLAIN_VALUE.fullmatch(value := relative(value)) or value.isupper():
-        value = "<value>" if value else ""
-    return f'{name}="{value}"' if " " in value else f"{name}={value}"
-
-
-def _quoted(word: str) -> str:
-    return word if PLACEHOLDER.search(word) or re.fullmatch(r"[~$][\w./-]+", word) else shlex.quote(word)
-
-
 def _parts(text: str) -> list[str]:
     """The words of a name such as `db:reset`, `check-types` or `assembleDebug`."""
     return [part.lower() for part in re.findall(r"[A-Z]?[a-z\d]+", text)]
-
-
-def in_folder(folder: str, line: str) -> str:
-    return f"cd {shlex.quote(folder)} && {line}" if folder and folder != ELSEWHERE else line

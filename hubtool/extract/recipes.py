@@ -1,17 +1,16 @@
 """The commands with which a session built, tested or ran its project, and how each went."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Literal, NamedTuple
 
 from hubtool.agents.session import Command, Session
-from hubtool.extract.learnings.calls import PLAIN_TOOLS, calls_of
+from hubtool.extract.learnings.calls import PLAIN_TOOLS
 from hubtool.extract.learnings.diagnose import diagnose
-from hubtool.extract.learnings.output import ERROR, RED, telling_lines
-from hubtool.extract.learnings.places import ELSEWHERE, Places
-from hubtool.extract.recipe_forms import PLACEHOLDER, Form, form_of, in_folder, vocabulary
+from hubtool.extract.learnings.diagnosis import ERROR, RED
+from hubtool.extract.learnings.output import telling_lines
+from hubtool.extract.learnings.places import ELSEWHERE, Places, Setting, quoted
+from hubtool.extract.recipe_forms import PLACEHOLDER, Form, form_of, vocabulary
 from hubtool.store.facts import Fact
 from hubtool.store.stored import Evidence
 from hubtool.text.shell import Call
@@ -62,7 +61,7 @@ class Key(NamedTuple):
 
 class Step(NamedTuple):
     command: Command
-    folder: str
+    setting: Setting
     form: Form
     outcome: Outcome
 
@@ -71,10 +70,11 @@ def find_runs(session: Session) -> list[Run]:
     """For each command its last pass, in the simplest form that passed, and each form that has been broken since."""
     passed: dict[str, Run] = {}
     broken: dict[tuple[str, str], Run] = {}
-    for command, folder, form, outcome in steps_of(session, session.commands):
-        if folder == ELSEWHERE or outcome not in ("passed", "broken"):
+    for command, setting, form, outcome in steps_of(session, session.commands):
+        if ELSEWHERE in (setting.shell, setting.folder) or outcome not in ("passed", "broken"):
             continue
-        key, line = "|".join((form.purpose, folder, form.name)), in_folder(folder, form.line)
+        key = "|".join((form.purpose, setting.folder, form.name))
+        line = f"cd {quoted(setting.shell)} && {form.line}" if setting.shell else form.line
         if outcome == "passed":
             broken.pop((key, line), None)
             if key in passed and (key, earlier := passed[key].evidence.quote) not in broken:
@@ -98,24 +98,15 @@ def intricacy(line: str) -> tuple[bool, int, str]:
 def steps_of(session: Session, commands: Sequence[Command]) -> Iterator[Step]:
     places = Places(session)
     for command in filter(_may_be_recipe, commands):
-        calls = calls_of(command)
-        for call in (call for call in calls if call.words and call.words[0] not in PLAIN_TOOLS):
-            folder = places.of(command, calls, call)
-            if form := form_of(calls, call, partial(_relative, places, folder)):
-                yield Step(command, folder, form, _outcome(command, calls, call, form))
+        for setting in places.settings(command):
+            if setting.call.words and setting.call.words[0] not in PLAIN_TOOLS and (form := form_of(setting)):
+                yield Step(command, setting, form, _outcome(command, setting.calls, setting.call, form))
 
 
 def _may_be_recipe(command: Command) -> bool:
     """Most commands only look around, and are not worth parsing."""
     programs = _PROGRAM.findall(_UNREAD.sub("", command.text))
     return any(name not in PLAIN_TOOLS and name not in vocabulary().strangers for name in programs)
-
-
-def _relative(places: Places, folder: str, word: str) -> str:
-    if not re.match(r"/|\w:[/\\]", word) or ELSEWHERE in (folder, inside := places.within(word)):
-        return word
-    path = posixpath.relpath(f"/{inside}", f"/{folder}")
-    return path if "/" in path or path == "." else f"./{path}"
 
 
 def _outcome(command: Command, calls: Sequence[Call], call: Call, form: Form) -> Outcome:
@@ -135,4 +126,8 @@ def _outcome(command: Command, calls: Sequence[Call], call: Call, form: Form) ->
         return "red"
     if command.failed or call.is_silenced:
         return "unknown"
-    return "passed" if _GREEN.search(command.output) or not ERROR.search(telling_lines(command)) else "unknown"
+    return (
+        "passed"
+        if _GREEN.search(command.output) or not ERROR.search(telling_lines(command.output, False))
+        else "unknown"
+    )

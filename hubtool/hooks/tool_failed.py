@@ -1,22 +1,26 @@
-"""After a tool call failed: the learning from when it failed so before."""
+"""After a tool has run: the learning from when it failed so before. Nothing is loaded unless the output hints at that."""
 
-from hubtool.agents.session import Command
-from hubtool.extract.learnings.diagnose import diagnoses
+from hubtool.extract.learnings.output import telling_lines
 from hubtool.hooks.call import Answer, Call
-from hubtool.index.reading import open_index
 
 _MOST_LEARNINGS = 2
 
 
 def answer(call: Call) -> Answer | None:
     payload = call.payload
-    if payload.is_interrupt or not payload.error:
+    if payload.is_interrupt or not (output := telling_lines(payload.error, payload.failed)):
         return None
-    with open_index(call.hub.cache_dir) as index:
-        learnings = index.learnings(call.project)
-    failure = Command("", call.hub.context.now, payload.command, payload.error, failed=True, tool=payload.tool_name)
-    keys = {diagnosis.key for diagnosis in diagnoses(failure)} if learnings else set()
-    said = call.said("tool-failed") if keys else set()
-    known = [each for each in learnings if each.key in keys and each.id not in said][:_MOST_LEARNINGS]
+    if not (learnings := call.index.learnings(call.project)):
+        return None
+    from datetime import datetime
+
+    from hubtool.agents.session import Command
+    from hubtool.extract.learnings.bearing import is_met_again
+
+    tool = {"bash": "", "powershell": "PowerShell"}.get(payload.shell, payload.tool_name)
+    failure = Command("", datetime.min, payload.command, output, payload.failed, tool=tool, folder=call.folder)
+    known = [each for each in learnings if is_met_again(each.key, each.text, failure)]
+    said = call.said("tool-failed") if known else set()
+    known = [each for each in known if each.id not in said][:_MOST_LEARNINGS]
     lines = [f"- {each.day}: {each.text} ({each.id})" for each in known]
     return Answer("\n".join(["This has failed before:", *lines]), [each.id for each in known]) if known else None

@@ -11,7 +11,7 @@ from hubtool.agents.session import Command, Session
 from hubtool.config import Config
 from hubtool.consolidate.learn_learnings import learn_learnings
 from hubtool.context import read_context
-from hubtool.extract.learnings.symptoms import symptoms
+from hubtool.extract.learnings.diagnosis import symptoms
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.store.state import Memories
@@ -63,7 +63,6 @@ CURED = [
     ("psql -c 'select 1'", "bash: psql: command not found", "docker compose exec db psql -c 'select 1'",
      "is not installed; use `docker compose exec db psql`."),
     ("timeout 5 make", "zsh: command not found: timeout", "gtimeout 5 make", "; use `gtimeout`."),
-    ("jq . a.json", "bash: jq: command not found", "python3 -m json.tool a.json", "; use `python3 -m json.tool`."),
     ("gh pr diff 7 --stat", "unknown flag: --stat", "gh pr diff 7 --name-only", "option; use `--name-only`."),
     ("pytest --cov x", "pytest: error: unrecognized arguments: --cov", "pytest x", "option; leave it out."),
     ("npx vitest run --runInBand", "CACError: Unknown option `--runInBand`", "npx vitest run", "; leave it out."),
@@ -75,7 +74,7 @@ CURED = [
     ("python3 a.py", "ModuleNotFoundError: No module named 'shop'", "uv run a.py", "; run `uv run a.py`."),
     ("source venv/bin/activate", "bash: venv/bin/activate: No such file or directory", "source .venv/bin/activate",
      "; run `source .venv/bin/activate`."),
-    ("make seed", "Error: SHOP_DB is not set", "SHOP_DB=postgres://x make seed", "to be set; set `SHOP_DB=…`."),
+    ("make seed", "Error: SHOP_DB is not set", "SHOP_DB=postgres://x make seed", "to be set; set `SHOP_DB=<value>`."),
     ("npm ci", HOOK + "npm is not allowed", "pnpm ci", '"npm is not allowed"; use `pnpm`.'),
     ("npm test", "sh: 1: jest: not found", "pnpm test", "`npm test` does not find `jest`; use `pnpm`."),
     ("npm install", "error: npm is blocked here, use pnpm instead", "pnpm install", "; use `pnpm`."),

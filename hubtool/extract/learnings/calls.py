@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from hubtool.agents.session import Command
-from hubtool.text.shell import Call, Words, parse, without_global_options
+from hubtool.text.shell import Call, Words, parse, program, without_global_options
 
 # They show or move text, so an error in their output may be only something that they read.
 PLAIN_TOOLS = frozenset(
@@ -30,15 +31,20 @@ _CHANGE_NOTHING = frozenset(("timeout", "time", "nohup", "xargs", "rtk"))
 _GROUPS = frozenset("git stash|git worktree|git remote|git submodule|go mod|go tool".split("|"))
 _LEAVES = re.compile(r"\w+ (?:test|install|add|i|exec|logs)|docker (?:run|build)|gh api")
 _LASTING_WORD = re.compile(r"-{0,2}[A-Za-z@][\w:@/-]{0,39}(?:=[A-Za-z][\w,-]{0,20})?|--|\.")
-_PREPARES = re.compile(r"(?:source|\.) |(?:conda|mamba|pyenv) (?:activate|shell)|(?:nvm|fnm|rvm|sdk) use|unset ")
 HOME = re.compile(r"(?:/home|/Users|(?:\b[A-Za-z]:|/[a-z])[/\\]Users)[/\\][^/\\\s]+|/root\b")
 _TIED = re.compile(r"(?:^|[=:,\s]|^-\w)/(?!/)|:////|file://|\b[A-Za-z]:[/\\]|\\\\|\$(?!HOME/|PATH$)|…|\.\./\.\./\.\./")
+_PICKS_PACKAGE = re.compile(
+    r" ((?:--filter|-F|-w|--?workspace|workspace)[ =][\w@.][\w@./*-]*|-r|--recursive|--workspaces)(?= |$)"
+)
 _SYSTEM = re.compile(r"^(?:/(?:usr|opt|s?bin|snap|nix|Applications|Library)|(?:/\w|\w:)[/\\]Program Files)\b")
 _PLACE = re.compile(r"(?<![\w:./$}])(?:~|[A-Za-z]:)?(?:[/\\][^/\\\s'\"`:]+){2,}")
 
 
+_parsed = lru_cache(maxsize=512)(parse)  # learnings, recipes and the handoff read the same commands
+
+
 def calls_of(command: Command) -> list[Call]:
-    return parse(command.text, command.tool == "PowerShell") if is_shell(command) else []
+    return _parsed(command.text, command.tool == "PowerShell") if is_shell(command) else []
 
 
 def is_shell(command: Command) -> bool:
@@ -91,7 +97,8 @@ def outline(words: Sequence[str]) -> str:
 def located(path: str) -> str:
     """A program's path, from the project's own environment or the home folder on."""
     local = re.search(r"(?<=/)(?:\.?venv|node_modules)/.*", path)
-    return local[0] if local else HOME.sub("~", path)
+    path = local[0] if local else portable(path)
+    return path if is_place(path) else f"<folder>/{program(path)}"
 
 
 def portable(path: str) -> str:
@@ -116,19 +123,6 @@ def start_of(call: Call, words: Words) -> Words:
     return () if start == words[:1] else (located(start[0]), *start[1:])
 
 
-def preparations(calls: Sequence[Call], call: Call) -> list[str]:
-    """What the command does to the environment of `call`: variables, and an activated environment."""
-    found: list[str] = []
-    for earlier in calls[: calls.index(call)]:
-        if earlier.words[:1] == ("export",):
-            found += (f"export {_assignment(word)}" for word in earlier.words[1:] if "=" in word)
-        elif _PREPARES.match(" ".join(earlier.words)):
-            found.append(" ".join(map(located, earlier.words[:3])))
-        elif not earlier.words:
-            found += (f"export {_assignment(word)}" for word in earlier.environment if word.upper()[:5] == "PATH=")
-    return found + [_assignment(word) for word in call.environment]
-
-
 def folder_of(calls: Sequence[Call], call: Call, root: str) -> str | None:
     """Where the command goes before `call`, within `root`. None if it goes nowhere, and `…` if out of it."""
     moves = [each.words[-1] for each in calls[: calls.index(call)] if each.words[:1] in (("cd",), ("Set-Location",))]
@@ -141,14 +135,12 @@ def folder_of(calls: Sequence[Call], call: Call, root: str) -> str | None:
     return folder.removeprefix("./")
 
 
+def package_of(words: Words) -> str:
+    """The options with which a runner picks packages of its workspace, such as `--filter web`."""
+    found = _PICKS_PACKAGE.search(" ".join(words).partition(" -- ")[0]) if words[0] in SCRIPT_RUNNERS else None
+    return found[1] if found else ""
+
+
 def short_paths(text: str) -> str:
     """Without absolute paths, which name the person and differ between checkouts."""
     return _PLACE.sub(lambda found: "…/" + re.split(r"[/\\]", found[0])[-1], HOME.sub("~", text))
-
-
-def _assignment(word: str) -> str:
-    """A value is kept only if it is a search path or a switch."""
-    name, _, value = word.partition("=")
-    is_kept = re.fullmatch(r"\w*(?:PATH|HOME|ROOT)", name) or re.fullmatch(r"[01]|true|false|test|utf-?8", value)
-    value = HOME.sub("$HOME", value) if is_kept and 0 < len(value) < 70 else "…"
-    return f'{name}="{value}"' if " " in value else f"{name}={value}"

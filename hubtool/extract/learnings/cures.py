@@ -1,48 +1,28 @@
 """Finds what worked in place of a call that failed, among the commands that followed it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
 from hubtool.extract.learnings import calls as shell
-from hubtool.extract.learnings.calls import PLAIN_TOOLS, SCRIPT_RUNNERS, flags, has_flag, outline, subject
-from hubtool.extract.learnings.diagnosis import Diagnosis
-from hubtool.extract.learnings.symptoms import symptoms
+from hubtool.extract.learnings.calls import SCRIPT_RUNNERS, flags, has_flag, outline, subject
+from hubtool.extract.learnings.diagnosis import Diagnosis, symptoms
+from hubtool.extract.learnings.places import ELSEWHERE, Setting
+from hubtool.extract.recipe_forms import purpose_of
 from hubtool.text.shell import Call, Words, without_global_options
 
 TYPO = "typo"
 
 _INSTALLS = re.compile(r"(?:npm|pnpm|yarn|bun|uv|poetry|bundle|composer) (?:install|i|ci|sync|(?:run )?build)$")
 _ASKS = frozenset(("--help", "-h", "help", "--version", "--list"))
-# What a script is for, by the words of its name and the tools that do the same.
-_PURPOSES = {
-    "test": "test tests spec e2e jest vitest mocha pytest rspec",
-    "types": "typecheck type types tsc mypy pyright",
-    "lint": "lint style eslint biome oxlint ruff clippy rubocop golangci vet",
-    "format": "format fmt prettier black gofmt biome",
-    "build": "build compile bundle cmake",
-    "run": "dev start serve preview",
-    "upkeep": "install i ci add remove sync clean ls list why view info outdated audit deploy publish tasks",
-}
+_ANY_TOOLS = frozenset(("list", "ls", "get", "show", "status", "--help"))  # words that tell nothing of the job
+_CHECKS = ("Test", "Lint", "Format", "Typecheck")
 
 
-class Setting(NamedTuple):
-    """A call with what its command did to prepare for it."""
-
-    call: Call
-    preparations: list[str]
-    folder: str | None
-
-    @classmethod
-    def of(cls, calls: Sequence[Call], call: Call, root: str) -> "Setting":
-        return cls(call, shell.preparations(calls, call), shell.folder_of(calls, call, root))
-
-
-def find_cure(diagnosis: Diagnosis, failed: Setting, beside: Sequence[Call], later: Iterator[Setting]) -> str:
-    """What to do, such as "run `pnpm check`"; TYPO; or nothing. `beside` are the calls of the command that failed."""
+def find_cure(diagnosis: Diagnosis, failed: Setting, later: Iterator[Setting]) -> str:
+    """What to do, such as "run `pnpm check`"; TYPO; or nothing. Only a call that does the same job is a cure."""
     installs, cure = list[str](), ""
-    planned = {call.words for call in beside if call is not failed.call and call.after != "||"}
+    planned = {call.words for call in failed.calls if call is not failed.call and call.after != "||"}
     for worked in later:
         layers = worked.call.layers
         only_asks = not _ASKS.isdisjoint(set(worked.call.words[-1:]) - set(diagnosis.words))
@@ -50,6 +30,8 @@ def find_cure(diagnosis: Diagnosis, failed: Setting, beside: Sequence[Call], lat
             continue
         if _INSTALLS.match(line := " ".join(word for word in layers[-1] if word[:1] != "-")):
             installs += [] if _is_same(diagnosis, layers[-1]) else [f"`{line}`"]
+        elif " " in line and line in diagnosis.line and diagnosis.kind in ("demand", "other"):
+            cure = "" if _is_same(diagnosis, layers[-1]) else f"run `{line}` first"
         if same := next((words for words in layers if _is_same(diagnosis, words)), None):
             if diagnosis.kind in ("dependencies", "package") and installs:
                 return f"in a fresh checkout, run {' and '.join(list(dict.fromkeys(installs))[:2])} first"
@@ -81,34 +63,43 @@ def _is_same(diagnosis: Diagnosis, words: Words) -> bool:
             return subject(words) == subject(failed) if failed else False
 
 
-def _other_way(diagnosis: Diagnosis, failed: Setting, worked: Setting, words: Words) -> str:
-    """How the same thing was made to work. If nothing differs, the fault has passed."""
-    names = {each.partition("=")[0] for each in failed.preparations}
-    added = [each for each in worked.preparations if each.partition("=")[0] not in names]
-    added = [each for each in added if "=…" not in each or each.partition("=")[0].split()[-1] in diagnosis.line]
-    if diagnosis.kind == "path" and words[0] in ("source", "."):
-        return f"run `source {shell.located(words[-1])}`" if words[-1] != diagnosis.name else ""
-    start = shell.start_of(worked.call, words) or words[:1]
-    if start[0][:1] == "$" and not start[0].startswith("$HOME"):
-        return ""
-    if start != (shell.start_of(failed.call, diagnosis.words) or diagnosis.words[:1]):
-        return f"run `{outline((*start, *(() if diagnosis.kind == 'program' else subject(words)[1:])))}`"
-    if added:
-        return f"run `{added[0]}` first" if " " in added[0].partition("=")[0] else f"set `{added[0]}`"
-    if diagnosis.kind in ("script", "demand", "variable", "other", "module"):
-        if new := [flag for flag in flags(words) if flag not in flags(diagnosis.words)]:
-            if diagnosis.kind == "script":
-                return f"run `{outline(words)}`"
-            return next((f"pass `{flag}`" for flag in new if flag in diagnosis.line), "")
-        if (place := _other_folder(failed, worked)) and diagnosis.kind != "other":
-            return f"run it{place}"
+def other_start(worked: Setting, words: Words, start: Words, known: Collection[str] = (), line: str = "") -> str:
+    """How `words` were started or prepared for, if not as `start` and with the variables that are `known`."""
+    now = shell.start_of(worked.call, words) or words[:1]
+    if now != start:
+        return "" if now[0][0] in "$<" and not now[0].startswith("$HOME") else f"run `{outline(now)}`"
+    for added in worked.preparations():
+        name = added.partition("=")[0]
+        if name not in known and ("<" not in added or name in line):
+            return f"run `{added.removesuffix(' &&')}` first" if added.endswith("&&") else f"set `{added}`"
     return ""
 
 
-def _other_folder(failed: Setting, worked: Setting) -> str:
-    if worked.folder in (None, "…", failed.folder):
+def other_folder(folder: str, worked: Setting) -> str:
+    if folder == ELSEWHERE or worked.folder in (ELSEWHERE, folder):
         return ""
     return f" in `{worked.folder}/`" if worked.folder else " in the project's root"
+
+
+def _other_way(diagnosis: Diagnosis, failed: Setting, worked: Setting, words: Words) -> str:
+    """How the same thing was made to work. If nothing differs, the fault has passed."""
+    if diagnosis.kind == "path" and words[0] in ("source", "."):
+        return f"run `source {shell.located(words[-1])}`" if words[-1] != diagnosis.name else ""
+    if diagnosis.kind == "script" and (place := other_folder(failed.folder, worked)):
+        return "" if failed.folder and worked.folder else f"run it{place}"  # a sibling's script does another job
+    start = shell.start_of(failed.call, diagnosis.words) or diagnosis.words[:1]
+    known = {each.partition("=")[0] for each in failed.preparations()}
+    if cure := other_start(worked, words, start, known, diagnosis.line):
+        is_whole = diagnosis.kind == "program" or not cure.startswith("run") or cure.endswith("first")
+        return cure if is_whole else f"{' '.join((cure[:-1], *subject(words)[1:]))}`"
+    if diagnosis.kind in ("script", "demand", "variable", "other", "module"):
+        if diagnosis.kind == "script" and shell.package_of(words) != shell.package_of(diagnosis.words):
+            return f"run `{outline(words)}`"
+        if new := [flag for flag in flags(words) if flag not in flags(diagnosis.words)]:
+            return next((f"pass `{flag}`" for flag in new if flag in diagnosis.line), "")
+        if (place := other_folder(failed.folder, worked)) and diagnosis.kind != "other":
+            return f"run it{place}"
+    return ""
 
 
 def _replacement(diagnosis: Diagnosis, failed: Setting, worked: Setting) -> str:
@@ -117,8 +108,9 @@ def _replacement(diagnosis: Diagnosis, failed: Setting, worked: Setting) -> str:
         case "program":
             return _other_program(old, worked.call)
         case "script":
-            cure, place = _other_script(old, worked.call, name), _other_folder(failed, worked)
-            return cure if cure in ("", TYPO) or not place else f"{'run it' if name in cure else cure}{place}"
+            cure, place = _other_script(old, worked.call, name), other_folder(failed.folder, worked)
+            is_sibling = place and failed.folder and worked.folder  # its scripts are for another package
+            return "" if is_sibling else cure if cure in ("", TYPO) else f"{cure}{place}"
         case "option":
             for words in worked.call.layers:
                 if words[0] == old[0] and subject(words) == subject(old):
@@ -144,57 +136,45 @@ def _other_subcommand(old: Words, new: Words, name: str) -> str:
         return f"run `{name}` directly"
     if new[:at] == old[:at] and new[at:] and _is_slip(name, new[at]):
         return TYPO
-    is_alike = (new[0].startswith(old[0]) and name in " ".join(new[: at + 1])) or _share_arguments(old[at + 1 :], new)
-    return f"run `{outline(new)}`" if is_alike and new[0] not in PLAIN_TOOLS else ""
+    is_alike = name in " ".join(new[: at + 1]) or (
+        bool(set(old[at + 1 :]) - _ANY_TOOLS) and old[at + 1 :] == new[at + 1 :]
+    )
+    return f"run `{outline(new)}`" if is_alike and new[0].startswith(old[0]) else ""
 
 
 def _other_program(old: Words, call: Call) -> str:
-    """Another program that was given much the same arguments."""
-    name, new, arguments = old[0], call.layers[-1][0], old[1:]
+    """Another version of it, a program that is known to do its job, or the same call behind another program."""
+    name, new = old[0], call.layers[0 if call.layers[0][0] == f"g{old[0]}" else -1][0]
     if call.layers[0] == old[len(old) - len(call.words) :]:
         return "leave it out"
-    if new in PLAIN_TOOLS and name not in PLAIN_TOOLS:
+    if name in call.words[1:] and re.match(
+        r"(?:docker|podman|kubectl|nix|devbox)\S* .*(?:exec|run) ", " ".join(call.words)
+    ):
+        return f"use `{outline(call.words[: call.words.index(name) + 1])}`"
+    names = {name.rstrip("0123456789."), new.rstrip("0123456789.")}
+    is_alike = new == f"g{name}" or any(names <= set(group.split()) for group in symptoms().alike)
+    if len(names) > 1 and not is_alike:
+        return TYPO if _is_slip(name, new) else ""
+    given = [word for word in call.words[1:] if word in old[1:] and word[:1] != "-"]
+    if len(names) > 1 and old[1:] and not given:
         return ""
-    is_version = name.rstrip("0123456789.") == new.rstrip("0123456789.")
-    is_kin = {name, new} <= SCRIPT_RUNNERS
-    if not (is_version or is_kin) and _is_slip(name, new):
-        return TYPO
-    if not (is_version or _share_arguments(arguments, call.words) or (is_kin and not arguments)):
-        return ""
-    shared = 1 if is_version else next((at for at, word in enumerate(call.words) if at and word in arguments), 1)
-    return "" if name in symptoms().instead and shared > 3 else f"use `{outline(call.words[:shared])}`"
+    return f"use `{outline(call.words[: call.words.index(given[0]) if given and len(names) > 1 else 1])}`"
 
 
 def _other_script(old: Words, call: Call, name: str) -> str:
-    """Another script of the same runner, unless it is plainly for something else; or a tool for the same purpose."""
+    """A script or a tool for the same purpose, or the project's general check."""
     new = call.layers[-1]
     what = subject(new)
-    wanted, got = _purposes(name), _purposes(" ".join((*what, *flags(new)[:1])))
     is_script = new[0] in SCRIPT_RUNNERS and len(what) > 1 + (what[1:2] in (("run",), ("task",)))
     if is_script and _is_slip(name, what[-1]):
         return TYPO
-    is_kin = is_script and (
-        name in what[-1] or (new[0] == old[0] and "upkeep" not in wanted | got and not (got and wanted))
-    )
-    if not (is_kin or wanted & got - {"upkeep"}) or new[0] in PLAIN_TOOLS:
+    wanted, got = purpose_of((old[0], "run", name)), purpose_of(call.words)
+    is_same = got and (got == wanted != "Run" or (got == "Check" and wanted in _CHECKS and is_script))
+    if not (is_same or (is_script and name in what[-1])) or shell.package_of(old) not in ("", shell.package_of(new)):
         return ""
-    return f"run `{outline(call.words if is_script and without_global_options(new) != new else _start(call))}`"
-
-
-def _start(call: Call) -> Words:
-    """The call as far as its first file or other passing argument."""
-    return tuple(outline(call.words).partition(" …")[0].split())
-
-
-def _purposes(name: str) -> set[str]:
-    parts = set(re.findall(r"[a-z\d]+", name.lower()))
-    return {purpose for purpose, words in _PURPOSES.items() if not parts.isdisjoint(words.split())}
-
-
-def _share_arguments(arguments: Words, words: Words) -> bool:
-    shared = set(arguments) & set(words[1:])
-    is_telling = any(word[:1] != "-" and word not in ("list", "get", "show") for word in shared)
-    return is_telling and len(shared) * 2 >= len(set(arguments))
+    return (
+        f"run `{outline(call.words).partition(' …')[0] if without_global_options(new) == new else outline(call.words)}`"
+    )
 
 
 def _is_slip(typed: str, meant: str) -> bool:

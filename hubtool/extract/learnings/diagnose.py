@@ -8,11 +8,20 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from hubtool.agents.session import Command
-from hubtool.extract.learnings.calls import INTERPRETERS, calls_of, flags, is_shell, subject
-from hubtool.extract.learnings.diagnosis import Case, Diagnosis, workers
-from hubtool.extract.learnings.kinds import EXPLAIN
-from hubtool.extract.learnings.output import ERROR, RED, quote, telling_lines
-from hubtool.extract.learnings.symptoms import Quirk, expression, symptoms
+from hubtool.extract.learnings.calls import INTERPRETERS, PLAIN_TOOLS, calls_of, flags, is_shell, subject
+from hubtool.extract.learnings.diagnosis import (
+    ERROR,
+    RED,
+    Case,
+    Diagnosis,
+    Quirk,
+    borne_out,
+    expression,
+    symptoms,
+    workers,
+)
+from hubtool.extract.learnings.kinds import EXPLAIN, is_installed
+from hubtool.extract.learnings.output import telling_lines
 from hubtool.text.shell import without_global_options
 
 _LASTING = re.compile(
@@ -24,6 +33,9 @@ _LASTING = re.compile(
     r"|environment variable\b"
     r"|please (?:run|use|install|log ?in)|read-only file system|version .{0,40}does not match|ENEEDAUTH"
     r"|invalid (?:value|argument) .{1,40} for .--|can.t load config|valid (?:values|options|choices)(?: are|:)"
+    r"|go\.mod file not found|does not (?:appear to )?contain (?:main module|CMakeLists)|build constraints exclude"
+    r"|no (?:projects|packages) matched|did not match any packages|no (?:library|bin) targets|mutually exclusive"
+    r"|could ?n.t find an? [\w.()|]+ (?:config|file)|specify (?:which|a project)|accepts at most|has disabled|is disabled"
 )
 _PASSING = re.compile(
     r"(?i)timed? ?out|rate limit|temporar|try again|\b50[234]\b|\.lock\b|in use|conflict|already exists|unstaged"
@@ -32,7 +44,20 @@ _PASSING = re.compile(
 )
 _SAYS_NOTHING = re.compile(
     r"(?i)exit(?:ed with)? (?:code|status)|task failed"
-    r"|^\W*(?:(?:npm )?warn|hint|note|traceback|\$ |\d+ \||throw |raise )"
+    r"|command not found|env\S*:(?: line )?\d+:|^\W*(?:(?:npm )?warn|hint|note|traceback|\$ |\d+ \||throw |raise )"
+)
+# How a program words a complaint of its own, and those complaints that are about this call's files, commits or code.
+_COMPLAINT = re.compile(
+    r"(?i)\W{0,3}(?:[\w.-]+:? )?(?:error|fatal)\b\W|[a-z][\w.-]*: |ERR_|failed to |unable to |cannot "
+)
+_OF_THE_MOMENT = re.compile(
+    r"(?i)no such|not (?:exist|found)|pathspec|ambiguous argument|revision|overwritten|fast-forward|could not apply|40[49]"
+    r"|is a directory|not a directory|not empty|file exists|broken pipe|permission denied|killed|fault|terminated|warning"
+    r"|unmatched|syntax|pars(?:e|ing)|unexpected|refused|connect|\b(?:command|script|job|tests?|task|build) .{0,40}(?:failed|exited)"
+)
+_SIGNED = re.compile(r"(?m)^(?:\S*/)?([\w()]+):(?:\w+:)??(?:(?: line )?\d+:)? (.+)")
+_FINDS_FAULTS = re.compile(
+    r"test|lint|check|doc\b|build|verify|vet|clippy|tsc|mypy|pyright|^git (?:commit|push|rebase|merge)|^make$"
 )
 _UNSET = re.compile(r"(?i)missing|not (?:set|defined|found)|required|must be set")
 _VARIABLE = re.compile(r"\b(?!ERR_)[A-Z][A-Z\d]{1,30}(?:_[A-Z\d]{1,30}){1,6}\b")
@@ -45,16 +70,12 @@ def diagnose(command: Command) -> Diagnosis | None:
 
 def diagnoses(command: Command) -> Iterator[Diagnosis]:
     """All that fit, the most telling first."""
-    if not (text := telling_lines(command)):
+    if not (text := telling_lines(command.output, command.failed)):
         return
-    calls = None
     for says, explain in _explanations():
-        if found := says.search(text):
-            calls = calls_of(command) if calls is None else calls
-            if diagnosis := explain(Case(command, calls, found)):
-                line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
-                yield diagnosis._replace(line=diagnosis.line or quote(line), calls=calls)
-    yield from filter(None, [_unfamiliar(command, text)])
+        if (found := says.search(text)) and (diagnosis := explain(Case(command, calls_of(command), found))):
+            yield diagnosis._replace(line=diagnosis.line or borne_out(found[0].strip(": "), command))
+    yield from filter(None, [_unfamiliar(command, text) or _of_the_system(command, text)])
 
 
 @cache
@@ -85,8 +106,25 @@ def _quirk(quirk: Quirk, case: Case) -> Diagnosis | None:
     )
 
 
+def _of_the_system(command: Command, text: str) -> Diagnosis | None:
+    """Any other complaint of the shell, or of a tool such as `sed`. If it comes back, this machine's is of another make."""
+    for teller, complaint in _SIGNED.findall(text) if is_shell(command) else ():
+        is_tool = teller in PLAIN_TOOLS and any(call.words[:1] == (teller,) for call in calls_of(command))
+        is_its_shell = teller in ("(eval)", "zsh", "bash") and (command.failed or teller == "(eval)")
+        if (is_tool or is_its_shell) and not (_OF_THE_MOMENT.search(complaint) or _PASSING.search(complaint)):
+            said = borne_out(complaint, command)
+            fact = f'{f"`{teller}`" if is_tool else "The shell"} fails with "{said}"'
+            if len(gist := _gist(max(said.split(": "), key=lambda part: part.count(" ")))) > 12:
+                return Diagnosis(f"other {teller} {gist}", fact, "return", of_machine=True, line=said)
+    return None
+
+
+def _gist(said: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", _VARIES.sub("", said).lower())[:12])
+
+
 def _unfamiliar(command: Command, text: str) -> Diagnosis | None:
-    """Any other tool's own complaint. Unless it names a requirement, it counts only when a cure is found."""
+    """Any other tool's own complaint. Unless it names a requirement, it counts only when it comes back."""
     if not is_shell(command) or RED.search(text) or _PASSING.search(text):
         return None
     lines = [line for line in text.split("\n") if len(line) > 15 and not _SAYS_NOTHING.search(line)]
@@ -94,29 +132,34 @@ def _unfamiliar(command: Command, text: str) -> Diagnosis | None:
     lasting = next(filter(_LASTING.search, lines), "")
     if not (line := lasting or next(filter(ERROR.search, lines), "")):
         return None
-    busy = workers(calls := calls_of(command))
-    named = [(call, words) for call, words in busy if any(flag in line for flag in flags(words)) or words[0] in text]
+    busy = workers(calls_of(command))
+    named = [(call, words) for call, words in busy if line.startswith(f"{words[0]}: ")]
+    named = named or [
+        (call, words) for call, words in busy if any(flag in line for flag in flags(words)) or words[0] in text
+    ]
     suspects = named or [(call, words) for call, words in busy if words[0] != "git"] or busy
     if len({words[0] for _, words in suspects}) != 1:
         return None
     call, words = suspects[0]
     if len(what := subject(words)) == 1 and INTERPRETERS.fullmatch(what[0]):
         return None  # a script written for the moment
-    said = quote(line).replace("`", "'")
-    gist = " ".join(re.findall(r"[^\W_]+", _VARIES.sub("", said).lower())[:12])
+    said = borne_out(line, command)
+    gist = _gist(said)
     key, fact = f"{'demand' if lasting else 'other'} {what[0]} {gist}", f'`{" ".join(what)}` fails with "{said}"'
     if lasting and _UNSET.search(line) and (variable := _VARIABLE.search(line)):
         key, fact = f"variable {variable[0]}", f"`{' '.join(what)}` needs `{variable[0]}` to be set"
     # A commit or a push that then works has met the demand, which still holds.
     is_checked = what in (("git", "commit"), ("git", "push"))
     is_forbidden = is_checked and re.search(r"(?i)\bhook|commit message|husky", text)
+    is_plain = _COMPLAINT.match(line) and not (_OF_THE_MOMENT.search(line) or _FINDS_FAULTS.search(" ".join(what)))
     return Diagnosis(
         key,
         fact,
-        "return" if not lasting else "none" if is_forbidden else "cure or return",
+        "none" if lasting and is_forbidden else "cure or return" if lasting else "return",
+        of_machine=bool(lasting) and is_installed(call, words) and any(flag in line for flag in flags(words)),
         call=call,
         words=words,
         trigger=() if is_checked else (*what, *flags(words)),
         line=said,
-        calls=calls,
+        needs_cure=not (lasting or (is_plain and len(gist.split()) > 3)),
     )

@@ -1,17 +1,61 @@
-"""What is known of a failure, and what is worked out from it."""
+"""What is known of a failure, the table of symptoms in data/learnings.toml, and what is worked out from the two."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
 from typing import Literal, NamedTuple
 
+import msgspec
+
 from hubtool.agents.session import Command
-from hubtool.extract.learnings.calls import PLAIN_TOOLS
+from hubtool.extract.learnings.calls import PLAIN_TOOLS, short_paths
 from hubtool.text.shell import Call, Words, without_global_options
 
 # What makes a failure a lesson. A repeat is a second failure, and a return is one in another session.
 Proof = Literal["none", "cure or repeat", "cure or return", "return"]
 
+# Red tests, and messages of compilers and linters.
+RED = re.compile(
+    r"\b[1-9]\d* (?:fail|errors?\b|problems?\b|issues?:)|\bFAIL|AssertionError|expect\(|error(?: TS|\[E| CS)\d|(?i:failed): +[1-9]"
+    r"|\w\.\w{1,5}[:(]\d+[:,]\d|panicked at|could not (?:compile|document)|(?m:^ *--> )"
+)
+ERROR = re.compile(r"(?i)error|fatal|cannot|could not|unable|invalid|failed|denied|not found")
+
+_LONGEST_QUOTE = 120
+# What a message names: a word in quotes, one after its last colon, or any that is not written as plain prose is.
+_NAMED = re.compile(
+    r"""(?<![^\s(])[`'"‘“][^\s`'"’”]+[`'"’”]|(?<=: )\S+$|(?<!\S)(?![(`'"]?[^\W\d_][a-zà-ÿ'/-]*\W{0,2}(?!\S))\S+"""
+)
+_NO_SECRET = re.compile(
+    r"--?[a-z][a-z-]*|[A-Z]+(?:_[A-Z]+)+|[A-Z]{2,8}|\d{1,3}|[\w.]+\.(?:json|toml|ya?ml|mod|txt|lock)|"
+)
+_OPEN, _CLOSE = r"""[`'"‘“«]?""", r"""[`'"’”»]?"""
+_NAME = rf"{_OPEN}(?P<name>[\w@.~/][\w@.~/:+-]{{0,119}}(?<![.:])){_CLOSE}"
+_FLAG = rf"{_OPEN}(?P<name>--?[A-Za-z][\w-]{{0,59}}){_CLOSE}"
 _SHOWS_TEXT = re.compile(r"gh (?:run|pr checks)|git (?:log|show|diff|grep|status)|\S+ (?:compose )?logs|journalctl")
+
+
+class Quirk(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A failure with a known cure. The table explains the fields."""
+
+    key: str
+    says: tuple[str, ...]
+    text: str
+    when: str = ""
+    call: str = ""
+    machine: bool = False
+    proof: Proof = "none"
+    ends: bool = False
+
+
+class Symptoms(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    programs: str
+    alike: tuple[str, ...]
+    kinds: dict[str, tuple[str, ...]]
+    quirk: tuple[Quirk, ...]
+    instead: dict[str, str]
+    instead_in_powershell: dict[str, str]
 
 
 class Diagnosis(NamedTuple):
@@ -25,7 +69,7 @@ class Diagnosis(NamedTuple):
     name: str = ""  # what was missing or refused
     trigger: Words = ()  # a later call that has these words, and works, ends the lesson
     line: str = ""  # the one that tells, shortened
-    calls: Sequence[Call] = ()  # all of the command's
+    needs_cure: bool = False  # the line may be a fault in the code, so it counts only if something else made it work
 
     @property
     def kind(self) -> str:
@@ -45,6 +89,31 @@ class Case(NamedTuple):
     def layers(self) -> Iterator[tuple[Call, Words]]:
         """The innermost of each call first, since that is given the arguments."""
         return ((call, words) for call in self.calls for words in reversed(call.layers))
+
+
+@cache
+def symptoms() -> Symptoms:
+    return msgspec.toml.decode((files("hubtool.extract") / "data/learnings.toml").read_bytes(), type=Symptoms)
+
+
+def expression(says: str) -> re.Pattern[str]:
+    return re.compile(says.replace("NAME", _NAME).replace("FLAG", _FLAG), re.MULTILINE)
+
+
+def quote(line: str) -> str:
+    """The most that is kept of any output."""
+    line = " ".join(short_paths(line).replace("`", "'").split())
+    return line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE].rsplit(" ", 1)[0] + "…"
+
+
+def borne_out(line: str, command: Command) -> str:
+    """A program's message, less each thing that it names and the command does not. That may be part of a secret."""
+
+    def checked(named: re.Match[str]) -> str:
+        word = named[0].strip("`'\"‘’“”()[]<>.,:;!?")
+        return named[0] if word in command.text or _NO_SECRET.fullmatch(word) else "…"
+
+    return quote(_NAMED.sub(checked, line))
 
 
 def workers(calls: list[Call]) -> list[tuple[Call, Words]]:

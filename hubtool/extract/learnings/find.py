@@ -4,18 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from hubtool.agents.session import Command, Session
 from hubtool.extract.learnings import calls as shell
-from hubtool.extract.learnings.cures import TYPO, Setting, find_cure
+from hubtool.extract.learnings.cures import TYPO, find_cure, other_folder, other_start
 from hubtool.extract.learnings.diagnose import diagnose
-from hubtool.extract.learnings.diagnosis import Diagnosis, Proof
-from hubtool.extract.learnings.output import ERROR, RED, quote, telling_lines
+from hubtool.extract.learnings.diagnosis import ERROR, RED, Diagnosis, Proof, quote
+from hubtool.extract.learnings.kinds import script_key
+from hubtool.extract.learnings.output import telling_lines
+from hubtool.extract.learnings.places import ELSEWHERE, Places, Setting
 from hubtool.store.facts import Fact
 from hubtool.store.stored import Evidence
 from hubtool.text.shell import Call, Words, without_global_options
 
 _LOOK_AHEAD = 8  # commands
 _PREPARED = re.compile(r"\bsource |activate\b|\bPATH=|env:P(?:ATH|ath)|\bnvm use")
+_FINDS_IT = re.compile(r"^run (?:`|it in)|PATH=")
+_OF_A_FOLDER = ("script", "path")  # kinds of failure that hold for one folder alone
 _SHOWS_ALL = frozenset(("cat", "head", "tail", "tee"))
 _BY_ITS_FLAGS = ("demand", "variable", "other", "hook", "denied", "npm-peers")  # one more flag may be what made it work
 
@@ -39,60 +45,80 @@ class Setback(Fact, frozen=True, kw_only=True):
 
 
 def find_setbacks(session: Session, writer: str) -> list[Setback]:
-    diagnoses = [diagnose(command) for command in session.commands]
-    found = (_setback(session, diagnoses, at, writer) for at in range(len(diagnoses)))
+    diagnoses, places = [diagnose(command) for command in session.commands], Places(session)
+    found = (_setback(session, places, diagnoses, at, writer) for at, each in enumerate(diagnoses) if each)
     return [setback for setback in found if setback]
 
 
 def first_success(setback: Setback, session: Session, after: datetime) -> Command | None:
     """The first command after that time in which what failed plainly works, with no more help than it had then."""
-    needles = [word if word[:2] == "--" else word.lstrip("-") for word in setback.trigger]
-    for at, command in enumerate(session.commands):
-        if command.failed or command.at <= after or not all(map(command.text.__contains__, needles)):
-            continue
-        calls = shell.calls_of(command) if command.tool == setback.tool else []
-        for call in (call for call in calls if _repeats(setback, call)):
-            if _would_show_failure(call, calls, command) and _is_plainly_well(command) and not diagnose(command):
-                earlier = session.commands[:at]
-                is_helped = shell.preparations(calls, call) or any(_PREPARED.search(each.text) for each in earlier)
-                if not is_helped and (setback.machine or _folder(session, at, calls, call) == setback.folder):
-                    return command
+    for command, worked, words in _passes(setback, session, after):
+        is_same = _start(worked.call, words) == setback.start and not any(worked.preparations())
+        if is_same and (setback.machine or worked.folder == setback.folder):
+            earlier = (each for each in session.commands if each.at < command.at)
+            return None if any(_PREPARED.search(each.text) for each in earlier) else command
     return None
 
 
-def _setback(session: Session, diagnoses: Sequence[Diagnosis | None], at: int, writer: str) -> Setback | None:
-    command = session.commands[at]
-    if not (diagnosis := diagnoses[at]):
+def with_later_cure(setback: Setback, session: Session) -> Setback:
+    """A program that was missing may be run by its path, or a script in another folder, long after the failure."""
+    fact, _, advice = setback.text.removesuffix(".").partition("; ")
+    is_program = setback.key.startswith("program") and fact.endswith("is not installed")
+    if not (is_program or (setback.key.startswith("script") and not advice and not setback.folder)):
+        return setback
+    since = None if session.id == setback.session else setback.evidence.at
+    for _, worked, words in _passes(setback, session, since):
+        cure = other_start(worked, words, words[:1]) if is_program else f"run it{other_folder('', worked)}"
+        is_local = not re.search(r"`[/~]|PATH=|source [/~]", cure)  # one project's copy says nothing of the machine
+        if _FINDS_IT.search(cure) and not (is_program and is_local and advice):
+            return replace(setback, text=_worded(fact, cure), is_cured=True)
+    return setback
+
+
+def _passes(setback: Setback, session: Session, after: datetime | None) -> Iterator[tuple[Command, Setting, Words]]:
+    """The calls that repeat what failed, however they are started, and plainly work."""
+    needles, places = [word if word[:2] == "--" else word.lstrip("-") for word in setback.trigger], None
+    for command in session.commands if needles else ():
+        if not all(map(command.text.__contains__, needles)) or command.failed or command.tool != setback.tool:
+            continue
+        places = places or Places(session)
+        for worked in places.settings(command) if not after or command.at > after else ():
+            words = _repeated(setback, worked.call)
+            if words and _would_show_failure(worked, command) and _is_plainly_well(command) and not diagnose(command):
+                yield command, worked, words
+
+
+def _setback(
+    session: Session, places: Places, diagnoses: Sequence[Diagnosis | None], at: int, writer: str
+) -> Setback | None:
+    command, diagnosis = session.commands[at], diagnoses[at]
+    assert diagnosis
+    settings = places.settings(command)
+    failed = next((each for each in settings if diagnosis.call and each.call.words == diagnosis.call.words), None)
+    cure = find_cure(diagnosis, failed, _what_worked(session, places, diagnoses, at)) if failed else ""
+    folder = failed.folder if failed and not diagnosis.of_machine else ""
+    key, fact = diagnosis.key, diagnosis.fact
+    if cure == TYPO or (diagnosis.needs_cure and not cure) or (folder == ELSEWHERE and diagnosis.kind != "option"):
         return None
-    cure, start, folder, calls = "", "", "", diagnosis.calls
-    if call := diagnosis.call:
-        later = _what_worked(session, diagnoses, at)
-        cure = find_cure(diagnosis, Setting.of(calls, call, session.workspace), calls, later)
-        start = _start(call, diagnosis.words)
-        folder = "" if diagnosis.of_machine else _folder(session, at, calls, call)
-    if cure == TYPO or (diagnosis.kind == "other" and not cure):
-        return None
-    fact = diagnosis.fact
-    if re.search(rf"^run `(?!docker).*{re.escape(diagnosis.name)}|` first|PATH=", cure):
-        fact = fact.replace("is not installed", "is not on PATH")
-    elif cure.endswith("root"):
-        fact = fact.replace("does not exist here", "is not found from a subfolder")
-    advice = diagnosis.advice if diagnosis.advice and diagnosis.kind == "option" else cure or diagnosis.advice
-    text = f"{fact}; {advice}" if advice else fact
-    failing = diagnosis.call or next((each for each in calls if each.words and each.words[0] != "cd"), None)
+    if diagnosis.kind in _OF_A_FOLDER and folder:
+        key, fact = f"{key} in {folder}", fact.replace(" here", f" in `{folder}/`")
+    elif folder and diagnosis.kind in ("module", "demand", "other") and " in the" in cure:
+        fact = f"In `{folder}/`, {fact}"
+    failing = failed or next((each for each in settings if each.call.words[:1] not in ((), ("cd",))), None)
+    source = Evidence(command.id, command.at, session.project, diagnosis.line, session.id, session.log, command.line)
     return Setback(
         command.id,
-        key=diagnosis.key,
-        text=text if text.endswith(('."', '!"')) else f"{text}.",
-        proof=diagnosis.proof,
-        evidence=Evidence(
-            command.id, command.at, session.project, diagnosis.line, session.id, session.log, command.line
+        key=key,
+        text=_worded(
+            fact, diagnosis.advice if diagnosis.advice and diagnosis.kind == "option" else cure or diagnosis.advice
         ),
-        call=quote(shell.outline(failing.words)) if failing else command.tool,
+        proof=diagnosis.proof,
+        evidence=source,
+        call=quote(shell.outline(failing.call.words)) if failing else command.tool,
         is_cured=bool(cure),
         machine=writer if diagnosis.of_machine else "",
         trigger=diagnosis.trigger,
-        start=start,
+        start=_start(failed.call, diagnosis.words) if failed else "",
         folder=folder,
         tool=command.tool,
         turns=(command.id,),
@@ -100,7 +126,17 @@ def _setback(session: Session, diagnoses: Sequence[Diagnosis | None], at: int, w
     )
 
 
-def _what_worked(session: Session, diagnoses: Sequence[Diagnosis | None], at: int) -> Iterator[Setting]:
+def _worded(fact: str, advice: str) -> str:
+    """What works shows how far the fact goes."""
+    if _FINDS_IT.search(advice):
+        fact = fact.replace("is not installed", "is not on PATH")
+    if advice.endswith("/`"):
+        fact = fact.replace("exist here", "exist at the project's root")
+    text = f"{fact}; {advice}" if advice else fact
+    return text if text.endswith(('."', '!"')) else f"{text}."
+
+
+def _what_worked(session: Session, places: Places, diagnoses: Sequence[Diagnosis | None], at: int) -> Iterator[Setting]:
     """The calls that ran in the next commands. Red tests ran too, unless it is not known why the first call failed."""
     first = diagnoses[at]
     is_known = first is not None and first.kind not in ("demand", "variable", "other")
@@ -110,42 +146,43 @@ def _what_worked(session: Session, diagnoses: Sequence[Diagnosis | None], at: in
             return
         has_run = is_known and RED.search(command.output) if command.failed else is_known or _is_plainly_well(command)
         if has_run and (not diagnosis or (diagnosis.kind == "other" and is_known)):
-            calls = shell.calls_of(command)
-            yield from (
-                Setting.of(calls, call, session.workspace) for call in calls if not _may_be_skipped(call, calls)
-            )
+            yield from (each for each in places.settings(command) if not _may_be_skipped(each))
 
 
 def _is_plainly_well(command: Command) -> bool:
-    return not ERROR.search(telling_lines(command)) and "running in background" not in command.output[:60].lower()
+    return (
+        not ERROR.search(telling_lines(command.output, command.failed))
+        and "running in background" not in command.output[:60].lower()
+    )
 
 
-def _may_be_skipped(call: Call, calls: Sequence[Call]) -> bool:
-    return call.after == "||" or any(each.after == "||" for each in calls[calls.index(call) :][:3])
+def _may_be_skipped(setting: Setting) -> bool:
+    return any(each.after == "||" for each in setting.calls[setting.calls.index(setting.call) :][:3])
 
 
-def _would_show_failure(call: Call, calls: Sequence[Call], command: Command) -> bool:
+def _would_show_failure(setting: Setting, command: Command) -> bool:
+    call, calls = setting.call, setting.calls
     is_filtered = call.feeds and "2>&1" in command.text and _SHOWS_ALL.isdisjoint(call.feeds.words[:1])
     is_guarded = any(each.words[:1] in (("which",), ("command",), ("[",)) for each in calls)
     is_cut = "…" in command.output and (call.feeds or call is not calls[-1]) and len(calls) > 2
-    return not (call.is_silenced or is_filtered or is_guarded or is_cut or _may_be_skipped(call, calls))
+    return not (call.is_silenced or is_filtered or is_guarded or is_cut or _may_be_skipped(setting))
 
 
-def _repeats(setback: Setback, call: Call) -> bool:
-    """Whether the call has the trigger's program and subcommands, and its options or its words of a script."""
+def _repeated(setback: Setback, call: Call) -> Words:
+    """The layer of the call that has the trigger's program and subcommands, and its options or its words of a script."""
     name, *rest = setback.trigger
     options, phrases = shell.flags(setback.trigger), [word for word in rest if " " in word]
     wanted = _subcommands([word for word in rest if word not in phrases])
-    words = next((words for words in call.layers if words[0] == name), None)
-    if not words or _start(call, words) != setback.start:
-        return False
+    if not (words := next((words for words in call.layers if words[0] == name), ())):
+        return ()
     if setback.key.startswith(_BY_ITS_FLAGS) and not set(shell.flags(words)) <= set(options):
-        return False
-    if setback.key.startswith("script") and without_global_options(words) != words:
-        return False  # it runs another package's script
+        return ()
+    if setback.key.startswith("script") and script_key(rest[0], words) != setback.key.partition(" in ")[0]:
+        return ()  # it runs another package's script
     given = _subcommands(without_global_options(words)[1:])
     has_options = all(shell.has_flag(words, option) for option in options)
-    return has_options and given[: len(wanted)] == wanted and all(phrase in " ".join(words) for phrase in phrases)
+    is_same = has_options and given[: len(wanted)] == wanted and all(phrase in " ".join(words) for phrase in phrases)
+    return words if is_same else ()
 
 
 def _subcommands(words: Sequence[str]) -> list[str]:
@@ -155,14 +192,3 @@ def _subcommands(words: Sequence[str]) -> list[str]:
 def _start(call: Call, words: Words) -> str:
     start = shell.start_of(call, words)
     return shell.outline(start) if start else ""
-
-
-def _folder(session: Session, at: int, calls: Sequence[Call], call: Call) -> str:
-    """Where the call ran. The shell stays where an earlier command left it."""
-    folder = shell.folder_of(calls, call, session.workspace)
-    for earlier in reversed(session.commands[:at]) if folder is None else ():
-        if "cd " in earlier.text and (moves := shell.calls_of(earlier)):
-            end = Call()
-            if (folder := shell.folder_of([*moves, end], end, session.workspace)) is not None:
-                break
-    return folder or ""

@@ -9,11 +9,10 @@ from hubtool.extract.learnings.calls import (
     SCRIPT_RUNNERS,
     flags,
     has_flag,
+    package_of,
     subject,
 )
-from hubtool.extract.learnings.diagnosis import Case, Diagnosis, Proof, workers
-from hubtool.extract.learnings.output import RED, quote
-from hubtool.extract.learnings.symptoms import symptoms
+from hubtool.extract.learnings.diagnosis import RED, Case, Diagnosis, Proof, quote, symptoms, workers
 from hubtool.text.shell import Call, Words, program, without_global_options
 
 _INSTALL = "in a fresh checkout, install the dependencies first"
@@ -54,7 +53,7 @@ def _program(case: Case) -> Diagnosis | None:
 
 
 def _inner_program(case: Case, name: str) -> Diagnosis | None:
-    """A script or a container wanted it."""
+    """A script or a container wanted it. An unheard-of name may be any stray word of a file that the shell read."""
     busy = workers(case.calls)
     if not busy:
         return None
@@ -66,7 +65,9 @@ def _inner_program(case: Case, name: str) -> Diagnosis | None:
     what = subject(words)
     if name in PROJECT_TOOLS:
         fact = f"`{' '.join(what)}` does not find `{name}`"
-        return Diagnosis("dependencies", fact, "cure or return", _INSTALL, False, call, words, name)
+        return Diagnosis("dependencies", fact, "none", _INSTALL, False, call, words, name)
+    if name not in symptoms().programs.split():
+        return None
     fact = f"`{name}` is not installed, and `{' '.join(what)}` needs it"
     return Diagnosis(f"program {name}", fact, "return", "", True, name=name, trigger=what)
 
@@ -98,17 +99,19 @@ def _option(case: Case) -> Diagnosis | None:
     if not suspects:
         return None
     flag, call, words = max(suspects, key=lambda each: (each[2][0] in case.found.string, each[0] in flags(each[2])))
+    if words[0][0] == "@":
+        return None  # a package, whose runner may be what refused
     what = subject(words) if has_flag(without_global_options(words), flag) else words[:1]
     shown = " ".join(what)
     instead = symptoms().instead.get(f"{shown} {flag}")
     if "parameter name" in case.found[0]:
         given = next(each for each in flags(words) if has_flag(("", each), flag))
         instead = symptoms().instead_in_powershell.get(f"{shown} {given}")
-    fact = f"`{shown}` has no `{flag}` option{' here' if instead else ''}"
+    fact = f"`{shown}` has no `{flag}` option{' here' if instead or what != subject(words) else ''}"
     proof: Proof = "none" if instead else _proof_for(call, words)
     advice = f"use `{instead}`" if instead else ""
     return Diagnosis(
-        f"option {shown} {flag}", fact, proof, advice, _is_installed(call, words), call, words, flag, (*what, flag)
+        f"option {shown} {flag}", fact, proof, advice, is_installed(call, words), call, words, flag, (*what, flag)
     )
 
 
@@ -125,13 +128,13 @@ def _subcommand(case: Case) -> Diagnosis | None:
             shown = " ".join(what)
             instead = symptoms().instead.get(shown)
             proof: Proof = "none" if instead else _proof_for(call, words)
-            advice, is_installed = f"use `{instead}`" if instead else "", _is_installed(call, words)
-            fact = f"`{shown}` does not exist{'' if is_installed else ' here'}"
-            return Diagnosis(f"subcommand {shown}", fact, proof, advice, is_installed, call, words, name, what)
+            advice, of_machine = f"use `{instead}`" if instead else "", is_installed(call, words)
+            fact = f"`{shown}` does not exist{'' if of_machine else ' here'}"
+            return Diagnosis(f"subcommand {shown}", fact, proof, advice, of_machine, call, words, name, what)
     return None
 
 
-def _is_installed(call: Call, words: Words) -> bool:
+def is_installed(call: Call, words: Words) -> bool:
     """Whether the program is the machine's, not one that the project builds or brings."""
     is_own = re.match(r"\.|[\w-]+/|/tmp/", call.words[0]) or words[0] in PROJECT_TOOLS or words[1:2] == ("run",)
     is_fetched = call.layers[0][0] in ("npx", "bunx", "pnpm", "uv", "poetry", "bundle") and len(call.layers) > 1
@@ -142,7 +145,7 @@ def _is_installed(call: Call, words: Words) -> bool:
 def _proof_for(call: Call, words: Words) -> Proof:
     """A look at the help, or at a program that is being written, proves little."""
     is_look = not {"--help", "--version", "version", "help"}.isdisjoint(words)
-    return "return" if is_look or call.words[0].startswith("/tmp/") else "cure or return"
+    return "return" if is_look or call.words[0].startswith("/tmp/") else "cure or repeat"
 
 
 def _script(case: Case) -> Diagnosis | None:
@@ -151,9 +154,16 @@ def _script(case: Case) -> Diagnosis | None:
         if name in words[1:] and words[0] in SCRIPT_RUNNERS:
             plain = without_global_options(words)
             runner = plain[:2] if plain[1:2] in (("run",), ("task",), ("exec",)) else plain[:1]
+            package = package_of(words)
+            runner = (runner[0], *package.split(), *(runner[1:] if package[:1] != "w" else ()))
             fact = f"`{' '.join(runner)} {'--bin ' if words[0] == 'cargo' else ''}{name}` does not exist here"
-            return Diagnosis(f"script {name}", fact, "cure or repeat", "", False, call, words, name, (words[0], name))
+            key = script_key(name, words)
+            return Diagnosis(key, fact, "cure or repeat", "", False, call, words, name, (words[0], name))
     return None
+
+
+def script_key(name: str, words: Words) -> str:
+    return f"script {name} {package_of(words)}".strip()
 
 
 def _module(case: Case) -> Diagnosis | None:
@@ -208,20 +218,22 @@ def _hook(case: Case) -> Diagnosis | None:
         or RED.search(reason + rest)
     ):
         return None
-    said = quote(reason).replace("`", "'")
+    said = quote(reason)
     call, words = _blamed(case, reason)
-    what = " ".join(_with_named_flags(words, reason)) if words else case.command.tool
+    what = _as_named(words, reason) if words else ()
     gist = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"\S*/\S*", "", said.lower()))[:8])
-    is_named = bool(words) and bool({subject(words)[-1], words[0]} & set(re.findall(r"[\w-]+", reason)) - {"git"})
-    is_plain = bool(said) and (is_named or bool(_ADVISES.search(reason))) and "execution failed" not in reason
+    is_plain = bool(said) and bool(what or _ADVISES.search(reason)) and "execution failed" not in reason
+    blocked = f"`{' '.join(what)}`" if what else "some commands" if words else f"some uses of {case.command.tool}"
+    if not said and words:
+        blocked = f"`{' '.join((*subject(words), *flags(words)))}`, in some forms at least"
     return Diagnosis(
-        f"hook {words[0] if words else 'tool'} {gist}",
-        f"A hook blocks {'`' + what + '`' if words else 'some uses of ' + what}" + (f': "{said}"' if said else ""),
+        f"hook {words[0] if words and (what or not said) else 'tool'} {gist}",
+        f"A hook blocks {blocked}" + (f': "{said}"' if said else ""),
         "none" if is_plain else "cure or return",
         of_machine=bool(_PERSONAL_HOOK.search(case.group("hook"))),
         call=call,
         words=words,
-        trigger=(*subject(words), *flags(words)) if is_named else (),
+        trigger=(*subject(words), *flags(words)) if what else (),
         line=said,
     )
 
@@ -238,8 +250,16 @@ def _blamed(case: Case, reason: str) -> tuple[Call | None, Words]:
     return max(layers, key=lambda each: fit(each[1])) if layers else (None, ())
 
 
-def _with_named_flags(words: Words, reason: str) -> Words:
-    return (*subject(words), *[flag for flag in flags(words) if len(flag) > 2 and flag.lstrip("-") in reason][:2])
+def _as_named(words: Words, reason: str) -> Words:
+    """As much of the call as the reason speaks of. Its options stay unless some are named, for any may be the cause."""
+    said, plain, given = set(re.findall(r"[\w-]+", reason)), without_global_options(words), flags(words)
+    named = [flag for flag in given if flag in said or (len(flag) > 2 and flag.lstrip("-") in reason)]
+    name, *subcommands = subject(words)
+    if early := [flag for flag in given if flag not in flags(plain)]:
+        return (name, *early[:1]) if early[0] in named else (name, early[0], "…", *subcommands) if name in said else ()
+    if not (named or subject(words)[-1] in said or name in said - {"git"}):
+        return ()
+    return (name, *subcommands, *(named or given)[:2])
 
 
 def _denied(case: Case) -> Diagnosis | None:
@@ -248,6 +268,8 @@ def _denied(case: Case) -> Diagnosis | None:
     suspects = suspects or [words for _, words in workers(case.calls)]
     if not case.command.failed or len(set(map(subject, suspects))) != 1:
         return None
+    if without_global_options(suspects[0]) != suspects[0]:
+        return None  # the rule may be against that option
     what = (*subject(suspects[0]), *[flag for flag in flags(suspects[0]) if re.match("-r?f|--force|--hard", flag)][:1])
     return Diagnosis(
         f"denied {' '.join(what)}", f"The permission settings deny `{' '.join(what)}`", "cure or repeat", trigger=what

@@ -1,62 +1,109 @@
-"""The folder of the project in which each call of a session ran."""
+"""Each call of a session in its setting: the folder of the project in which it ran, and what prepared its shell."""
 
 import posixpath
 import re
-from bisect import bisect_left
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from hubtool.agents.session import Command, Session
-from hubtool.extract.learnings.calls import HOME
+from hubtool.extract.learnings.calls import HOME, calls_of, is_place, portable
 from hubtool.text.shell import Call
+from hubtool.text.shell_places import Checkout, places
 
 ELSEWHERE = "…"  # out of the project, or not known
 
-_MOVES = frozenset(("cd", "pushd", "Set-Location"))
 _WORKTREE = re.compile(r"(?:^|[./])worktrees/(?:(?:feat|feature|fix|bugfix|chore)/)?[^/]+/")
+_ACTIVATES = re.compile(r"(?:source|\.) \S+$|(?:conda|mamba|pyenv) (?:activate|shell) \S+$|(?:nvm|fnm|rvm|sdk) use\b")
+_PLAIN_VALUE = re.compile(
+    r"[a-z][a-z_,.-]{0,23}\d{0,2}|[\d.]{1,6}|--[\w=-]{1,40}|(?:file:)?[\w.-]+(?:/[\w.-]+)*(?:/[a-z_]+|\.[a-z]{1,7}3?)"
+    r"|[\w+]+://(?:(?:\w+@)?(?:localhost|127\.0\.0\.1)(?::\d+)?(?:/[\w-]*)?|/[\w.][\w./-]*)"
+)
+SECRET_NAME = re.compile(r"(?i)key|token|secret|pass|pw|auth|credential|cookie|session|salt|dsn|\bpin\b|otp")
+
+
+class Setting(NamedTuple):
+    """Folders are relative to the project's root, which is the empty one."""
+
+    call: Call
+    calls: Sequence[Call]  # all of its command's
+    shell: str  # the folder that its shell was in
+    folder: str  # that it worked in, which an option such as `-C` may name
+    places: "Places"
+
+    def relative(self, word: str) -> str:
+        """A path of the project as from the shell's folder. Any other word stays as it is."""
+        if not re.match(r"/|\w:[/\\]", word) or ELSEWHERE in (self.shell, inside := self.places.within(word)):
+            return word
+        path = posixpath.relpath(f"/{inside}", f"/{self.shell}")
+        return path if "/" in path or path == "." else f"./{path}"
+
+    def preparations(self) -> Iterator[str]:
+        """What its command did to its environment, each fit to keep and to stand before it."""
+        for earlier in self.calls[: self.calls.index(self.call)]:
+            if earlier.words[:1] == ("export",):
+                yield from (self._assignment(word) for word in earlier.words[1:] if "=" in word)
+            elif not earlier.words:
+                yield from (self._assignment(word) for word in earlier.environment if word.upper()[:5] == "PATH=")
+            elif _ACTIVATES.match(" ".join(earlier.words)):
+                words = (portable(self.relative(word)) for word in earlier.words[:3])
+                yield f"{' '.join(quoted(word) if is_place(word) else '<path>' for word in words)} &&"
+        wrapping = self.call.words[: len(self.call.words) - len(self.call.layers[-1])] if self.call.words else ()
+        yield from map(self._assignment, (*self.call.environment, *filter(re.compile(r"[A-Z_]+=").match, wrapping)))
+
+    def _assignment(self, word: str) -> str:
+        """Only a value that is plainly no secret is kept."""
+        name, _, value = word.partition("=")
+        if re.fullmatch(r"\w*(?:PATH|HOME|ROOT|DIR)", name):
+            listed = (portable(self.relative(each)).replace("~", "$HOME", 1) for each in value.split(":"))
+            value = ":".join(each if is_place(each) or each == f"${name}" else "<folder>" for each in listed)
+        elif value and (SECRET_NAME.search(name) or not _PLAIN_VALUE.fullmatch(value := self.relative(value))):
+            value = "<value>"
+        return f'{name}="{value}"' if " " in value else f"{name}={value}"
 
 
 class Places:
-    """Folders are relative to the project's root, which is the empty one."""
-
     def __init__(self, session: Session) -> None:
-        self._session, self._lines = session, [place.line for place in session.places]
-        self._roots = [_plain(root) for root in (session.workspace, session.folder) if root]
+        self._roots = [_plain(root) for root in (session.workspace, session.folder) if root] or ["/"]
+        self._home = found[0] if (found := HOME.match(self._roots[0])) else "/~"
+        self._moved: dict[str, str] = {}  # by command, in a log that does not follow the shell
+        if len({command.folder for command in session.commands}) == 1:
+            folder = session.commands[0].folder or self._roots[0]
+            for command in session.commands:
+                self._moved[command.id] = folder
+                if not command.failed and re.fullmatch(r"cd \S+\s*", command.text):
+                    folder = self._folders([*calls_of(command), Call()], folder)[-1]
 
-    def of(self, command: Command, calls: Sequence[Call], call: Call) -> str:
-        folder = self._start(command)
-        for earlier in calls[: calls.index(call)]:
-            if earlier.words and earlier.words[0] in _MOVES:
-                folder = self._moved(folder, earlier.words[-1] if earlier.words[1:] else "~")
-        return self.within(folder)
+    def settings(self, command: Command) -> list[Setting]:
+        calls = calls_of(command)
+        start = self._moved.get(command.id) or command.folder or self._roots[0]
+        pairs = [each for call in calls for each in (_beside(call), call)]
+        folders = [self.within(folder) for folder in self._folders(pairs, start)]
+        return [Setting(call, calls, folders[2 * at], folders[2 * at + 1], self) for at, call in enumerate(calls)]
 
     def within(self, path: str) -> str:
         """An absolute path as the project's own, whichever of its worktrees holds it."""
         path = f"{_plain(path)}/"
         inside = next((path[len(root) + 1 :] for root in self._roots if path.startswith(f"{root}/")), None)
-        name = posixpath.basename(self._roots[-1]) if self._roots else ""
-        if inside is None and f"/{name}.worktrees/" not in path:
+        if inside is None and f"/{posixpath.basename(self._roots[-1])}.worktrees/" not in path:
             return ELSEWHERE
         worktree = _WORKTREE.search(inside := path if inside is None else inside)
         return inside[worktree.end() if worktree else 0 :].rstrip("/")
 
-    def _start(self, command: Command) -> str:
-        """The log follows the shell. Where it shows no move at all, a command that only moves is believed."""
-        places = self._session.places
-        at = max(bisect_left(self._lines, command.line) - 1, 0)
-        folder = _plain(places[at].folder if places else self._session.workspace or self._session.folder)
-        for earlier in self._session.commands if len(places) < 2 else ():
-            if earlier is command:
-                break
-            if not earlier.failed and earlier.text[:3] == "cd " and len(words := earlier.text.split()) == 2:
-                folder = self._moved(folder, words[1].strip("'\""))
-        return folder
+    def _folders(self, calls: Sequence[Call], start: str) -> list[str]:
+        return [place.folder or "?" for place in places(calls, start, self._home, Checkout)]
 
-    def _moved(self, folder: str, target: str) -> str:
-        root = self._roots[0] if self._roots else ""
-        home = found[0] if (found := HOME.match(root)) else "/~"
-        target = re.sub(r"^\$\{?CLAUDE_PROJECT_DIR\}?", lambda _: root, _plain(target))
-        target = re.sub(r"^(?:~|\$\{?HOME\}?)(?=/|$)", lambda _: home, target)
-        return "/?" if "$" in target or target == "-" else posixpath.normpath(posixpath.join(folder, target))
+
+def quoted(word: str) -> str:
+    """For the shell. A placeholder and a path from the home folder stay bare."""
+    return word if re.search(r"<[a-z]+>|^[~$][\w./-]+$", word) else shlex.quote(word)
+
+
+def _beside(call: Call) -> Call:
+    """A call that does nothing, in the same shell."""
+    idle = Call()
+    idle.shells = call.shells
+    return idle
 
 
 def _plain(path: str) -> str:
