@@ -11,9 +11,9 @@ from hubtool.agents.session import Session
 from hubtool.extract.recipe_forms import ON_FILES, REMOTE, vocabulary
 from hubtool.extract.recipes import Key, Run, find_runs, intricacy
 from hubtool.hub import files
+from hubtool.hub.checkout_scripts import is_gone_from
 from hubtool.hub.draft import Draft
 from hubtool.hub.projects import known_checkouts
-from hubtool.hub.scripts import is_gone_from
 from hubtool.kinds.base import Kind
 from hubtool.store import events
 from hubtool.store.ids import new_id

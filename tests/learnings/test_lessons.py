@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from hubtool.agents.session import Command, Session
 from hubtool.config import Config
-from hubtool.consolidate.learn_learnings import learn_learnings
 from hubtool.context import read_context
 from hubtool.extract.learnings.diagnosis import symptoms
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
+from hubtool.kinds.learning import learn_learnings
 from hubtool.store.state import Memories
 
 START = datetime(2026, 3, 10, tzinfo=UTC)

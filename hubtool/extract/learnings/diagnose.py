@@ -35,7 +35,8 @@ _LASTING = re.compile(
     r"|invalid (?:value|argument) .{1,40} for .--|can.t load config|valid (?:values|options|choices)(?: are|:)"
     r"|go\.mod file not found|does not (?:appear to )?contain (?:main module|CMakeLists)|build constraints exclude"
     r"|no (?:projects|packages) matched|did not match any packages|no (?:library|bin) targets|mutually exclusive"
-    r"|could ?n.t find an? [\w.()|]+ (?:config|file)|specify (?:which|a project)|accepts at most|has disabled|is disabled"
+    r"|could ?n.t find an? [\w.()|]+ (?:config|file)|specify (?:which|a project)|accepts at most|has disabled"
+    r"|is disabled"
 )
 _PASSING = re.compile(
     r"(?i)timed? ?out|rate limit|temporar|try again|\b50[234]\b|\.lock\b|in use|conflict|already exists|unstaged"
@@ -51,9 +52,12 @@ _COMPLAINT = re.compile(
     r"(?i)\W{0,3}(?:[\w.-]+:? )?(?:error|fatal)\b\W|[a-z][\w.-]*: |ERR_|failed to |unable to |cannot "
 )
 _OF_THE_MOMENT = re.compile(
-    r"(?i)no such|not (?:exist|found)|pathspec|ambiguous argument|revision|overwritten|fast-forward|could not apply|40[49]"
-    r"|is a directory|not a directory|not empty|file exists|broken pipe|permission denied|killed|fault|terminated|warning"
-    r"|unmatched|syntax|pars(?:e|ing)|unexpected|refused|connect|\b(?:command|script|job|tests?|task|build) .{0,40}(?:failed|exited)"
+    r"(?i)no such|not (?:exist|found)|pathspec|ambiguous argument|revision|overwritten|fast-forward"
+    r"|could not apply|40[49]"
+    r"|is a directory|not a directory|not empty|file exists|broken pipe|permission denied|killed|fault"
+    r"|terminated|warning"
+    r"|unmatched|syntax|pars(?:e|ing)|unexpected|refused|connect|\b(?:command|script|job|tests?|task"
+    r"|build) .{0,40}(?:failed|exited)"
 )
 _SIGNED = re.compile(r"(?m)^(?:\S*/)?([\w()]+):(?:\w+:)??(?:(?: line )?\d+:)? (.+)")
 _FINDS_FAULTS = re.compile(
@@ -107,7 +111,7 @@ def _quirk(quirk: Quirk, case: Case) -> Diagnosis | None:
 
 
 def _of_the_system(command: Command, text: str) -> Diagnosis | None:
-    """Any other complaint of the shell, or of a tool such as `sed`. If it comes back, this machine's is of another make."""
+    """Any other complaint of the shell, or of a tool such as `sed`. If it comes back, the machine is the cause."""
     for teller, complaint in _SIGNED.findall(text) if is_shell(command) else ():
         is_tool = teller in PLAIN_TOOLS and any(call.words[:1] == (teller,) for call in calls_of(command))
         is_its_shell = teller in ("(eval)", "zsh", "bash") and (command.failed or teller == "(eval)")

@@ -17,7 +17,8 @@ Proof = Literal["none", "cure or repeat", "cure or return", "return"]
 
 # Red tests, and messages of compilers and linters.
 RED = re.compile(
-    r"\b[1-9]\d* (?:fail|errors?\b|problems?\b|issues?:)|\bFAIL|AssertionError|expect\(|error(?: TS|\[E| CS)\d|(?i:failed): +[1-9]"
+    r"\b[1-9]\d* (?:fail|errors?\b|problems?\b|issues?:)|\bFAIL|AssertionError|expect\(|error(?: TS|\[E| CS)\d"
+    r"|(?i:failed): +[1-9]"
     r"|\w\.\w{1,5}[:(]\d+[:,]\d|panicked at|could not (?:compile|document)|(?m:^ *--> )"
 )
 ERROR = re.compile(r"(?i)error|fatal|cannot|could not|unable|invalid|failed|denied|not found")

@@ -169,7 +169,7 @@ def _would_show_failure(setting: Setting, command: Command) -> bool:
 
 
 def _repeated(setback: Setback, call: Call) -> Words:
-    """The layer of the call that has the trigger's program and subcommands, and its options or its words of a script."""
+    """The layer of the call that has the trigger's program and subcommands, and its options or script's words."""
     name, *rest = setback.trigger
     options, phrases = shell.flags(setback.trigger), [word for word in rest if " " in word]
     wanted = _subcommands([word for word in rest if word not in phrases])
