@@ -1,4 +1,4 @@
-"""After a tool has run: the learning from when it failed so before. Nothing is loaded unless the output hints at that."""
+"""After a tool has run: the learning from when it failed so before. Only a hint of a failure loads anything."""
 
 from hubtool.extract.learnings.output import telling_lines
 from hubtool.hooks.call import Answer, Call
