@@ -123,8 +123,9 @@ def _unmix(draft: Draft, parted: dict[str, str], sessions: Sequence[Session]) ->
 def rename_projects(draft: Draft, old: Sequence[str], new: str) -> None:
     """What was stored keeps its bytes, and is read under the new name from now on. A line reworded by hand stays."""
     memories = draft.memories
-    moving = [memory for memory in memories.by_id.values() if memory.project in old and not memory.worded_by_hand]
-    worked = [key for key, activity in memories.activities.items() if activity.project in old]
+    names = {memories.renamed.get(name, name) for name in old}  # a sync may have joined them as the hub was read
+    moving = [memory for memory in memories.by_id.values() if memory.project in names and not memory.worded_by_hand]
+    worked = [key for key, activity in memories.activities.items() if activity.project in names]
     if new in memories.renamed or memories.facts.of(Renamed).get(new, Renamed(new)).to:
         draft.keep(Renamed(new))
         memories.renamed = {name: now for name, now in memories.renamed.items() if name != new}

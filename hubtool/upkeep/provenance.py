@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from hubtool.extract.items.wording import files_in
+from hubtool.extract.items.quoting import files_in
 from hubtool.hub.draft import Draft
 from hubtool.hub.git import GitError, run_git
 from hubtool.hub.location import Hub

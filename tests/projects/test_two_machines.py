@@ -105,3 +105,4 @@ def test_one_repository_under_two_names_is_one_project(machines, remotes):
         assert all(word in told for told in (desk.told(shop), laptop.told(store)) for word in ("tabs", "amend"))
         for machine in machines:
             machine("consolidate", "--logs", machine.logs.root)
+    assert (desk.hub / "patterns.md").read_text().count(f"- [[{desk.projects[0]}]]: ") == 2
