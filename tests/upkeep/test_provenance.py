@@ -1,8 +1,11 @@
-import json
 import shutil
 
 import pytest
 
+from hubtool.context import read_context
+from hubtool.hub.location import find_hub
+from hubtool.hub.transaction import read_hub
+from hubtool.store.events import Verified
 from tests.support.cli import git
 from tests.support.sayings import all_text
 
@@ -48,9 +51,10 @@ def remember(cli, logs, shop):
 
 
 def verdicts(hub):
-    lines = (line for path in (hub / ".hubtool/ledger").glob("*.jsonl") for line in path.read_text().splitlines())
-    events = (json.loads(line)["event"] for line in lines)
-    return [(e.get("confidence"), e.get("stale_refs", [])) for e in events if e["type"] == "verified"]
+    history = (
+        entry.event for memory in read_hub(find_hub(read_context(), hub)).memories.items for entry in memory.history
+    )
+    return [(event.confidence, list(event.stale_refs)) for event in history if isinstance(event, Verified)]
 
 
 @pytest.mark.parametrize(
@@ -140,7 +144,8 @@ def test_no_checkout_is_no_verdict(cli, beat, shop, remember, leaves_folder):
 
 def test_only_the_memory_s_own_project_counts(beat, logs, shop, remember):
     blog = shop.with_name("blog")
-    shutil.copytree(shop, blog)
+    git(shop.parent, "init", "blog")
+    commit(blog, "src/store.py")
     logs.session(cwd=blog).chat(1)
     remember("Orders are read through src/store.py.")
     remove(shop, "src/store.py")
