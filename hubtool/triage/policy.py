@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from datetime import date
 from typing import Literal, NamedTuple
 
-from hubtool.consolidate.learn_patterns import RHYTHMS
+from hubtool.kinds.pattern.learn import RHYTHMS
 from hubtool.extract.patterns.mentions import is_instruction
 from hubtool.hub.draft import Draft
 from hubtool.kinds.trust import Confirmed, is_trusted
