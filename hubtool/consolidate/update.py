@@ -10,8 +10,6 @@ from hubtool.consolidate.advice import Advice, learn_advice
 from hubtool.consolidate.assignments import study_window
 from hubtool.consolidate.audit_file import write_audit
 from hubtool.consolidate.budget import show_within_budget
-from hubtool.consolidate.learn_noted import learn_noted
-from hubtool.consolidate.learn_occasions import learn_occasions
 from hubtool.consolidate.report import (
     Report,
     ReportedItem,
@@ -29,6 +27,8 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.project_merge import learn_projects
 from hubtool.hub.show import show
 from hubtool.kinds.item.learn import learn_items
+from hubtool.kinds.item.noted import learn_noted
+from hubtool.kinds.item.occasions import learn_occasions
 from hubtool.kinds.learning import learn_learnings
 from hubtool.kinds.pattern import learn as patterns
 from hubtool.kinds.pattern.entries import known_patterns

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from hubtool.hub.draft import Draft
 from hubtool.kinds.pattern.entries import known_patterns
 from hubtool.kinds.record.notes import set_summary
-from hubtool.kinds.trust import Confirmed, Vetted
+from hubtool.kinds.trust import Confirmed, Vetted, is_trusted
 from hubtool.store import events
 from hubtool.store.facts import Fact
 from hubtool.store.ids import item_id
@@ -164,8 +164,8 @@ def _overlap(item: AdvisedItem, line: Memory) -> bool:
 
 
 def _improve(draft: Draft, line: Memory, item: AdvisedItem) -> Memory:
-    if line.sources[0] != item.evidence.turn:  # said again here, and worded where it was first said
-        return line
+    if line.sources[0] != item.evidence.turn and is_trusted(draft.memories, line):
+        return line  # said again here, and worded where it was first said
     if line.kind != item.kind and line.status == "open":
         draft.record(events.Rekinded(line.id, item.kind))
     _reword(draft, line, line.text if item.is_quote else item.text)

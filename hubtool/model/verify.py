@@ -15,7 +15,7 @@ from hubtool.extract.grounding import (
     substance,
     tidy,
 )
-from hubtool.extract.items.wording import files_in, unbulleted
+from hubtool.extract.items.quoting import files_in, unbulleted
 from hubtool.kinds.advice import AdvisedItem, AdvisedPattern, AdvisedTopics
 from hubtool.model.answer import Item, Pattern, Topic, Wording
 from hubtool.model.batch import Citables, Note, Recurring, bare_id

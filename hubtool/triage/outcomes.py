@@ -7,12 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hubtool.agents.redact import admit
-from hubtool.consolidate.learn_occasions import without_folders
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.purge import erase_copies
 from hubtool.hub.transaction import edit_hub
+from hubtool.kinds.item.occasions import without_folders
 from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.recall.pin import set_pins
 from hubtool.store import events

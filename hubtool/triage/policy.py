@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable
 from datetime import date
 from typing import Literal, NamedTuple
 
-from hubtool.kinds.pattern.learn import RHYTHMS
 from hubtool.extract.patterns.mentions import is_instruction
 from hubtool.hub.draft import Draft
+from hubtool.kinds.pattern.learn import RHYTHMS
 from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.store import events
 from hubtool.store.events import ProposalState

@@ -10,9 +10,9 @@ import click
 import msgspec
 from msgspec import Struct
 
-from hubtool.consolidate.learn_occasions import occasion_of
 from hubtool.hub.location import Hub
 from hubtool.hub.transaction import read_hub
+from hubtool.kinds.item.occasions import occasion_of
 from hubtool.machine_config import Form
 from hubtool.store.events import ProposalState
 from hubtool.store.kinds import ItemKind, PatternKind

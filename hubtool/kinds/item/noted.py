@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from hubtool.agents.session import Session
-from hubtool.consolidate.learn_items import learn_items
 from hubtool.extract.items.find import find_items
 from hubtool.extract.noted import Note, find_notes
 from hubtool.extract.study import Study
 from hubtool.extract.window import Window
 from hubtool.hub.draft import Draft
 from hubtool.kinds.advice import AdvisedItem, items_by_turn, take_over, withdraw
+from hubtool.kinds.item.learn import learn_items
 from hubtool.kinds.trust import Noted, ground
 from hubtool.store.state import Memory
 
@@ -26,7 +26,7 @@ def learn_noted(draft: Draft, sessions: Sequence[Session], window: Window) -> No
             by_turn |= {turn: [note for note in notes if note.evidence.turn == turn] for turn in turns}
     lines = items_by_turn(draft.memories) if by_turn else {}
     for turn, notes in sorted(by_turn.items(), key=lambda pair: pair[1][0].evidence.at):
-        _learn_turn(draft, notes, lines.get(turn, []))
+        _learn_turn(draft, notes, [line for line in lines.get(turn, ()) if line.kind != "todo"])
 
 
 def _learn_other_items(draft: Draft, session: Session, turns: set[str], window: Window) -> None:
