@@ -144,7 +144,8 @@ def _record_passages(draft: Draft, record: Memory, name: str, lines: list[str]) 
     for part, text in entries:
         if part != "wanted" and words(text):
             explains = part in ("", "picked", "summary") or _explains(text)
-            yield whole._replace(text=text, part=part, marks=(_gist(text),) * (len(text) < 200), explains=explains)
+            marks = (_gist(text),) if len(text) < 200 and part != "files" else ()
+            yield whole._replace(text=text, part=part, marks=marks, explains=explains)
 
 
 def _explains(text: str) -> bool:

@@ -69,12 +69,16 @@ class Index:
         return read_hub(self.hub)
 
     @cached_property
+    def notes(self) -> list[str]:
+        return self.hub.notes()
+
+    @cached_property
     def summary(self) -> dict[str, Any]:
         """The settings that hooks need, and a stamp of the hub's files, on which every other value rests."""
         if (summary := self._fresh(_HUB, VERSION)) is None:
             from hubtool.index.survey import summarise
 
-            summary = summarise(self.hub, watch := Watch())
+            summary = summarise(self, watch := Watch())
             self._store(_HUB, VERSION, summary, watch)
         return dict(summary)
 
@@ -223,20 +227,6 @@ def open_hub(option: str | None, patience: float = 1.0) -> Index | None:
     if os.path.isdir(root):
         return Index(os.path.realpath(root), patience=patience)
     return index_of(_find_hub(option)) if named_by or os.path.exists(root) else None
-
-
-def open_index(cache_dir: Any) -> Any:
-    """Until the hooks on commands call `open_hub`."""
-    from contextlib import closing
-
-    with closing(sqlite3.connect(os.path.join(cache_dir, FILE))) as connection:
-        return closing(Index(stored_root(connection)))
-
-
-def stored_root(connection: sqlite3.Connection) -> str:
-    return str(
-        json.loads(connection.execute("SELECT value FROM kept WHERE basis = ?", [VERSION]).fetchone()[0])["root"]
-    )
 
 
 def index_of(hub: "Hub") -> Index:

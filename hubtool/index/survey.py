@@ -1,21 +1,21 @@
 """What the index draws on, and how a new one starts. No store or note is read here."""
 # ruff: noqa: PTH108, PTH118 (a Path for each of 5,000 notes is slow)
 
+import io
 import os
 import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from typing import Any
 
 import msgspec
 
 from hubtool.config import load_config
 from hubtool.hub.files import SESSIONS
-from hubtool.hub.location import Hub
 from hubtool.hub.stamps import Watch
-from hubtool.index.reading import VERSION
+from hubtool.index.reading import VERSION, Index
 
 
 def start(connection: sqlite3.Connection, cache_dir: str) -> None:
@@ -29,23 +29,25 @@ def start(connection: sqlite3.Connection, cache_dir: str) -> None:
             os.unlink(os.path.join(cache_dir, f"search.db{ending}"))
 
 
-def summarise(hub: Hub, watch: Watch) -> dict[str, Any]:
+def summarise(index: Index, watch: Watch) -> dict[str, Any]:
     """Any note may hold a memory's line, so all are watched, but for the many records: see `watch_records`.
 
     A folder is watched for what comes and goes in it, but counts for nothing in the stamp: an editor's scratch file
     then costs one more look, and no more.
     """
-    watch.add(_folders(str(hub.root)))
+    watch.add(_folders(index.root))
+    hub, notes = index.hub, index.notes
     own = [os.path.join(folder, name) for folder, _, names in os.walk(hub.root / ".hubtool") for name in names]
-    notes = hub.notes()
     files = Watch([*own, *(f"{hub.root}/{name}" for name in notes if not is_record(name))])
     watch.stamps |= files.stamps
     names = zlib.crc32(os.fsencode("\0".join([*sorted(own), *notes])))
-    config = load_config(hub.root)  # as it is now that it is watched
+    with redirect_stderr(
+        io.StringIO()
+    ):  # as it is now that it is watched; its warnings were given when the hub was found
+        config = load_config(hub.root)
     return {
         "stamp": f"{VERSION} {names} {files.packed()[1]}",
         "hooks": msgspec.to_builtins(config.hooks),
-        "root": str(hub.root),
         "logs": msgspec.to_builtins(config.logs),
         "tokens": config.brief.tokens,
     }

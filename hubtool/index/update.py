@@ -14,7 +14,6 @@ from hubtool.extract.records.exchange import Exchange
 from hubtool.hub.agent_notes import agent_notes
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.hub.projects import stored_projects
 from hubtool.hub.stamps import Watch, stamp_of
 from hubtool.index.passages import Passage, gone_marks, memory_marks, memory_passage, note_passages
 from hubtool.index.ranking import EVERYWHERE, PLACES, project_key
@@ -63,7 +62,7 @@ def refresh_index(
     with suppress(HubtoolError, OSError):
         index = index_of(hub)
         if not index.get("passages"):
-            others = (name for name in hub.notes() if name not in written and not is_record(name))
+            others = (name for name in index.notes if name not in written and not is_record(name))
             if memories and not (began_ns and any(stamp(hub.root / name)[1] >= began_ns for name in others)):
                 index.draft = Draft(hub, memories)
             index.passages(lambda _: None)
@@ -71,9 +70,9 @@ def refresh_index(
 
 def update_passages(index: Index, connection: sqlite3.Connection) -> None:
     """All that is stale goes at once. What is new comes in for as long as the index's patience lasts."""
-    hub, notes = index.hub, index.hub.notes()
-    watch = Watch(f"{hub.root}/{name}" for name in notes if is_record(name))  # the hub's summary has the others
-    stamps = {name: watch.stamps.get(f"{hub.root}/{name}") or stamp_of(f"{hub.root}/{name}") for name in notes}
+    paths = {name: f"{index.root}/{name}" for name in index.notes}
+    watch = Watch(path for name, path in paths.items() if is_record(name))  # the hub's summary has the others
+    stamps = {name: watch.stamps.get(path) or stamp_of(path) for name, path in paths.items()}
     memories = index.draft.memories
     wanted = [*_memories(memories), *_agent_notes(index.draft, watch), *_notes(index.draft, stamps)]
     deadline = time.monotonic() + index.patience
@@ -96,18 +95,20 @@ def update_passages(index: Index, connection: sqlite3.Connection) -> None:
                 _add(connection, source.name, fresh.pop(source.name), source.read())
         connection.execute("REPLACE INTO totals SELECT ?, count(*) FROM words_docsize", [edition])
         if not fresh:
-            index.put("passages", {"projects": sorted(stored_projects(memories))}, watch)
+            index.put("passages", True, watch)
 
 
 def _memories(memories: Memories) -> Iterator[_Source]:
     exchanges, confirmed, vetted = (memories.facts.of(kind) for kind in (Exchange, Confirmed, Vetted))
     gone = [memory for memory in memories.by_id.values() if memory.status == "discarded" and memory.is_gone]
     yield _Source("gone", " ".join(memory.id for memory in gone), lambda: _Content(marks=gone_marks(memories, gone)))
-    for memory in memories.by_id.values():
-        state = memory.kind, memory.text, memory.status, memory.file, memory.projects, memory.pinned, memory.everywhere
-        facts = memory.id in exchanges, memory.id in confirmed, memory.id in vetted
-        seen = ascii((state, facts, len(memory.evidence), len(memory.history)))
-        yield _Source(memory.id, str(zlib.crc32(seen.encode())), partial(_memory, memories, memory))
+    renamed = zlib.crc32(ascii(memories.renamed).encode())
+    for key, memory in memories.by_id.items():
+        counts = len(memory.history), len(memory.evidence), key in exchanges, key in confirmed, key in vetted
+        # An edit by hand is in no ledger until the next write, so one event more may mean anything.
+        state = f"{memory.text} {memory.status} {memory.file} {memory.moved_to} {memory.pinned} {memory.everywhere}"
+        seen = zlib.crc32(state.encode(errors="replace"), renamed)
+        yield _Source(key, f"{memory.kind} {seen + hash(counts)}", partial(_memory, memories, memory))
 
 
 def _memory(memories: Memories, memory: Memory) -> _Content:

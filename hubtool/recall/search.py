@@ -73,8 +73,7 @@ def _resolved(index: Index, given: str) -> str:
     from hubtool.hub.projects import resolve_project
 
     named = index.passages(lambda connection: connection.execute("SELECT DISTINCT project FROM passages").fetchall())
-    stored = (index.get("passages") or {}).get("projects", [])
-    return resolve_project(index.hub, given, {*stored, *(name for (name,) in named)} - {""})
+    return resolve_project(index.hub, given, [name for (name,) in named if name])
 
 
 def _find(index: sqlite3.Connection, query: Query, scope: Scope) -> Found:
