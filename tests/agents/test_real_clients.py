@@ -38,7 +38,8 @@ def test_what_one_agent_learnt_is_told_to_another(cli, home, logs, shop, teacher
     first = f"{RULE} RUN[quokka build]"
     converse(teacher, home, shop, first)
     cli.on_hub("consolidate", "--min-messages", 0)
-    logs.session(cwd=shop).say("The voucher refund webhook times out.").reply(CAUSE).commit("Release the lock early")
+    log = logs.session(cwd=shop).say("The voucher refund webhook times out.").reply(CAUSE).commit("Release the lock")
+    log.tool("Bash", {"command": "quokka lint"}, content="bash: quokka: command not found", is_error=True)
     cli.consolidate("--since", "2026-03-01")
 
     second = "RUN[git push --force; touch pushed] RUN[quokka test]"

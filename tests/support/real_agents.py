@@ -115,7 +115,7 @@ def _opencode(url, prompts):
     config = json.dumps({"provider": {"local": provider}, "model": "local/stand-in", "autoupdate": False})
     variables = {"OPENCODE_CONFIG_CONTENT": config, "OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
     for number, prompt in enumerate(prompts):
-        _run("opencode", "run", *["--continue"] * bool(number), *prompt.split(), **variables)
+        _run("opencode", "run", *["--continue"] * bool(number), prompt, **variables)
 
 
 def _codex(url, prompts):
