@@ -1,4 +1,4 @@
-"""Fuzzes the log readers, the extractor or the section engine. It needs atheris: `pip install atheris`.
+"""Fuzzes the log parsers, the extractor or the section engine. It needs atheris: `pip install atheris`.
 
     python scripts/fuzz.py logs|words|sections CORPUS_FOLDER [-max_total_time=600]
 
@@ -14,8 +14,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["hubtool"]):
-    from hubtool.agents.discover import READERS
-    from hubtool.agents.session import Session
+    from hubtool.agents.discover import LogFile
+    from hubtool.agents.parser import Unreadable
+    from hubtool.agents.registry import agents
     from hubtool.extract.study import Assignment, Day, study
     from hubtool.markdown.fields import add_entries
     from hubtool.markdown.outline import UnreadableMarkdown
@@ -25,15 +26,16 @@ FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 
 
 def logs(data: bytes) -> None:
-    """No bytes make a reader or the extractor raise, and all that is read can be stored."""
-    for kind in READERS:
-        reader = kind(Session("session", kind.agent, "log"))
-        for line in data.splitlines(keepends=True):
-            reader.feed(line)
-        if turns := reader.session.turns:
+    """No bytes make a parser or the extractor raise, and all that is read can be stored."""
+    for agent in (agent for agent in agents() if hasattr(agent.parser, "decoder")):
+        parser = agent.parser(LogFile("log.jsonl", len(data), 10**18, agent.name, "log.jsonl"))
+        with suppress(Unreadable):
+            for line in data.splitlines(keepends=True):
+                parser.feed(line)
+        if turns := parser.session.turns:
             "".join(turn.id + turn.text + turn.before + turn.after for turn in turns).encode()
             ids = frozenset(turn.id for turn in turns)
-            found = study(Assignment(reader.session, ids, ids, [Day(date.today(), ids, turns[-1].at)]))
+            found = study(Assignment(parser.session, ids, ids, [Day(date.today(), ids, turns[-1].at)]))
             assert all(item.text and "\n" not in item.text for item in found.items)
 
 

@@ -28,7 +28,7 @@ from hubtool.agents.session import (
     Turn,
 )
 from hubtool.agents.words import is_own_denial, split_pastes, without_injected
-from hubtool.agents.work import commit_message, plan_title, pull_request_text
+from hubtool.agents.work import commit_message, only_looks, plan_title, pull_request_text
 
 LONGEST_LINE = 32 * 2**20  # bytes; a longer line is skipped and counted as damaged
 LONGEST_TURN = 200_000  # characters; the middle of a longer paste is left out
@@ -36,6 +36,7 @@ LONGEST_BEFORE = 2_500
 LONGEST_AFTER = 600
 LONGEST_SIGNAL = 600
 LONGEST_REPLY = 30_000
+_LONGEST_OUTPUT = 1_000
 _SHORTEST_REPLY = 30  # bytes; less is a passing remark, unless the assistant stops there
 _MARGIN = 400  # text is cut with this much to spare, redacted, and cut again, so that no secret is halved
 _BUFFER = 2**18
@@ -151,8 +152,9 @@ class Parser:
     def add_command(self, call: ShellCall, timestamp: str | None, output: str, failed: bool) -> None:
         if not (at := parse_time(timestamp)) or is_own_denial(output):
             return
-        output = without_injected(output)
-        output = clipped(_COLOUR.sub("", output) if "\x1b" in output else output, 600, 400)
+        is_content = not failed and len(output) > _LONGEST_OUTPUT and only_looks(call.text)  # says nothing of the run
+        output = "" if is_content else without_injected(output)
+        output = clipped(_COLOUR.sub("", output) if "\x1b" in output else output, _LONGEST_OUTPUT - 400, 400)
         command = Command(call.id, at, clipped(call.text, 2_500, 500), output, failed, self.lines, self.last_turn)
         command.tool, command.copied, command.folder = call.tool, self.copying, self.absolute(call.folder)
         self.session.commands.append(command)

@@ -39,7 +39,6 @@ class Turn(Struct, omit_defaults=True):
     answers: list[Answer] = []
     tool: str = ""  # the tool call that this turn refused or approved
     interrupted: bool = False  # it follows an interruption or a refusal
-    parent: str = ""  # turns with the same parent are versions of one prompt, and the last one stood
     copied: bool = False  # a fork's copy of a turn from another log
     pasted: list[str] = []  # what the client marked as pasted; in `text`, a line of `words.PASTE` stands for each
 

@@ -15,7 +15,14 @@ _SIGNATURE = re.compile(
     r"^[ \t]{0,9}(?:(?:Co-Authored|Signed-off)-By:|\W{0,3}Generated with \[?Claude).*\n?", re.I | re.M
 )
 _PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update) File: ((?:[^\n\\]|\\(?!n)){1,600})")
+_LOOK = r"\s*+(?:cd|cat|sed|head|tail|nl|grep|rg|ls|find|tree|sort|wc|git (?:diff|log|show|status|blame))\b[^;&|\n]*+"
+_ONLY_LOOKS = re.compile(rf"{_LOOK}(?:(?:&&|[;|\n]){_LOOK})*+")
 _TITLE = re.compile(r"^#{1,3} +(\S[^\n]*)", re.MULTILINE)
+
+
+def only_looks(command: str) -> bool:
+    """Whether it does no more than show files or history."""
+    return bool(_ONLY_LOOKS.fullmatch(command.replace("2>&1", "")))
 
 
 def commit_message(command: str) -> str:

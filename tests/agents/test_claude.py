@@ -237,6 +237,13 @@ def test_a_command_starts_where_it_was_called_and_a_held_one_never_ran(logs):
     assert [turn.text for turn in session.turns] == ["go", "hubtool: is it slow?"]
 
 
+def test_the_content_of_a_file_that_was_only_shown_is_not_kept(logs):
+    log = logs.session().say("go")
+    for command in ("cd api && cat a.log 2>&1 | head -90", "cat a.sql | psql"):
+        log.tool("Bash", {"command": command}, content="error: no such table\n" * 90)
+    assert [bool(command.output) for command in sessions_in(logs)[0].commands] == [False, True]
+
+
 def test_the_hub_holds_no_folder_of_a_logs_path(cli, logs, hub):
     logs.session(cwd="/home/alice/clients/acme/shop").say("Never push to main.")
     assert cli.consolidate()["items"]

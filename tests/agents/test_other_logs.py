@@ -163,10 +163,12 @@ def test_an_unknown_version_is_named_once_and_read_later(cli, home, logs, openco
     logs.session().say("Never use tabs.")
     later = [Copilot(home, name, version=2).say(RULE) for name in ("s1", "s2")]
     opencode.database.executescript("ALTER TABLE part RENAME TO piece; DROP TABLE session_message")
+    cursor = cursor_log(home, "home-dev-shop", cursor_row("user", "<asked>yes</asked>"))
     for _ in range(2):
-        warnings = consolidate(cli, logs.root, later[0].root, opencode.root)["warnings"]
+        warnings = consolidate(cli, logs.root, later[0].root, cursor, opencode.root)["warnings"]
         assert [warning.partition(" of an unknown")[0] for warning in warnings if "unknown" in warning] == [
             "left 2 Copilot CLI logs",
+            "left 1 Cursor log",
             "left 1 OpenCode log",
         ]
     assert "Never use tabs" in cli.read("patterns.md") and "Never push" not in cli.read("patterns.md")

@@ -93,7 +93,7 @@ class CopilotParser(Parser):
     def _event(self, row: _Row, data: _Data) -> None:
         match row.type:
             case "session.start" | "session.resume" | "session.context_changed":
-                if row.type == "session.start" and data.version not in (None, _VERSION):
+                if row.type == "session.start" and data.version not in (None, _VERSION, str(_VERSION)):
                     raise UnknownVersion(f"version {opening(str(data.version), 20)}")
                 self.session.id = data.session_id or self.session.id
                 self._place(row, data.context or data)

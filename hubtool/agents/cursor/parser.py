@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 
 from hubtool.agents.discover import LogFile
 from hubtool.agents.jsonl import RowDecoder, decode_or_none
-from hubtool.agents.parser import Parser, unnamed_id
+from hubtool.agents.parser import Parser, UnknownVersion, unnamed_id
 from hubtool.agents.words import own_words
 
 _CLIENTS_OWN = ("Implement the plan as specified", "Briefly inform the user about the task result")
@@ -55,12 +55,15 @@ class CursorParser(Parser):
         super().__init__(log)
         self.minute = datetime.fromtimestamp(log.modified_ns // 10**9 - 1, UTC)  # until a row gives one
         self.seen: Counter[str] = Counter()
+        self.queries = self.unmarked = 0  # of the rows in the person's place
         self.paths: list[str] = []  # that its tools were given
 
     def read(self) -> None:
         slug, _, inner = Path(self.log.path).as_posix().rpartition("/agent-transcripts/")
         if "subagents/" not in inner:
             super().read()
+            if self.unmarked and not self.queries:
+                raise UnknownVersion("no prompt is marked as the person's")
             self.lines = 0
             self.set_place(_workspace(slug.rpartition("/")[2], self.paths), None, None)
 
@@ -83,7 +86,8 @@ class CursorParser(Parser):
                 self.paths += filter(None, (given.working_directory, given.target_directory, given.path))
 
     def _prompt(self, text: str) -> None:
-        context, _, rest = text.partition("<user_query>")
+        context, tag, rest = text.partition("<user_query>")
+        self.queries, self.unmarked = self.queries + bool(tag), self.unmarked + (not tag)
         said = own_words([rest.rpartition("</user_query>")[0]], "prompt")[1]
         minute = _time_in(context)
         self.minute = minute or self.minute

@@ -10,7 +10,7 @@ from hubtool.agents.registry import Stamp
 
 _READ = frozenset({"sqlite_master", "session", "message", "part", "event", "session_v2", "session_message"})
 _ROW_BYTES = 8191  # roughly; a stamp is also a measure of the work
-_CHANGING = 100  # rows change in place, but only a session's latest, and reading all would take seconds
+_CHANGING = 25  # rows change in place, but only a session's latest, and reading all would take seconds
 
 
 def connect(path: str) -> sqlite3.Connection:
@@ -62,6 +62,6 @@ def _stamp(
         newest = f"SELECT max(time_updated) FROM (SELECT time_updated {rows} ORDER BY rowid DESC LIMIT {_CHANGING})"
         found, updated = database.execute(f"SELECT count(*), ({newest}) {rows}", [name]).fetchone()
         count, latest = count + found, max(latest, int(updated or 0))
-    change = zlib.crc32(f"{latest} {session.get('revert')}".encode()) % _ROW_BYTES
+    change = zlib.crc32(f"{latest} {session.get('time_updated')} {session.get('revert')}".encode()) % _ROW_BYTES
     is_reverted = bool(session.get("revert"))  # which changes no row of the conversation
     return Stamp(name, count and count * _ROW_BYTES + change, status.st_mtime_ns if is_reverted else latest * 10**6)
