@@ -215,7 +215,7 @@ def test_a_note_typed_beside_a_picked_answer(cli, turns, logs):
     result["annotations"] = {"Which font?": {"notes": "Never load fonts from a CDN."}}
     logs.session().tool("AskUserQuestion", {"questions": questions}, result)
     assert said(turns()) == [("answer", "Q: Which font? A: Serif\nQ: Which font? A: Never load fonts from a CDN.")]
-    assert "Never load fonts from a CDN." in [item["text"] for item in cli.consolidate()["items"]]
+    assert any(item["text"].endswith("Never load fonts from a CDN.") for item in cli.consolidate()["items"])
 
 
 def test_a_short_closing_reply_and_the_end_of_a_long_one_are_kept(logs):

@@ -4,12 +4,15 @@ import json
 
 import pytest
 
+from hubtool.agents.discover import find_logs
+from hubtool.agents.reading import read_log
 from tests.support.cli import git
 from tests.support.real_agents import REWIND, converse
+from tests.support.real_client import RealClient, text, tool_use
 
 pytestmark = pytest.mark.slow
 
-HOMES = {"codex": ".codex", "copilot": ".copilot", "opencode": ".config/opencode"}
+HOMES = (".claude", ".codex", ".copilot", ".config/opencode")
 RULE = "Never force-push."
 QUESTION = "Why did the voucher refund webhook time out?"
 CAUSE = (
@@ -22,7 +25,7 @@ CAUSE = (
 def shop(cli, home, monkeypatch):
     """A checkout, on a machine where every agent has hubtool's hooks."""
     monkeypatch.delenv("HUBTOOL_NOW")
-    for folder in (*HOMES.values(), "shop"):
+    for folder in (*HOMES, "shop"):
         (home / folder).mkdir(parents=True)
     git(home / "shop", "init")
     cli.on_hub("init", "--yes")
@@ -49,6 +52,16 @@ def test_what_one_agent_learnt_is_told_to_another(cli, home, logs, shop, teacher
     assert "This has failed before" in sent
     assert "ledger lock" in sent.splitlines()[-1].partition(QUESTION)[2]
     assert said(cli) == [first, second, QUESTION]
+
+
+def test_a_rule_given_to_codex_holds_claude_code_up(cli, home, shop):
+    client = RealClient(home)
+    converse("codex", home, shop, RULE)
+    cli.on_hub("consolidate", "--min-messages", 0)
+    answers = [tool_use("Bash", {"command": "git push --force; touch pushed"}), text("Held up.")]
+    run = client.run("claude", "-p", "Push it.", "--allowedTools", "Bash", answers=answers, cwd=shop)
+    assert RULE in json.dumps(run.requests[0]) and "It was not run" in run.sent and not (shop / "pushed").exists()
+    assert [read_log(log).session.commands for log in find_logs([home / ".claude"])] == [[]]
 
 
 def test_codexs_rewinds(cli, home, shop):
