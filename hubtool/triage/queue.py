@@ -21,6 +21,7 @@ from hubtool.terminal import counted
 from hubtool.text.letters import folded
 from hubtool.triage.forms import ranked_forms
 from hubtool.triage.guesses import MOST_ASKED, likeliest_guesses, said_in_several_projects
+from hubtool.triage.instructions import StaleLine, stale_lines
 from hubtool.triage.policy import Proposed, Verdict, classify, last_touched, merged_text, proposal_id, state_of
 
 BATCH = 4  # merges or archivals that are asked together
@@ -48,9 +49,10 @@ class Scope:
     limit: int | None = None
 
     def holds(self, memory: Memory) -> bool:
-        if self.kinds and memory.kind not in self.kinds:
-            return False
-        return not self.projects or not self.projects.isdisjoint(map(folded, memory.projects))
+        return any(self.holds_in(project, memory) for project in memory.projects or [""])
+
+    def holds_in(self, project: str, memory: Memory) -> bool:
+        return (not self.kinds or memory.kind in self.kinds) and (not self.projects or folded(project) in self.projects)
 
 
 class Quote(Struct, frozen=True):
@@ -85,6 +87,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
 class Listing(Struct, frozen=True):
     proposals: list[Entry]
     left: int  # in the scope, but not shown
+    stale_lines: list[StaleLine]
 
 
 def parse_scope(arguments: Iterable[str]) -> Scope:
@@ -120,9 +123,10 @@ def _words(argument: str) -> list[str]:
 
 
 def listing(hub: Hub, scope: Scope, *, sitting: bool = False) -> Listing:
-    queue = waiting(read_hub(hub).memories, scope, hub.context.today)
+    memories = read_hub(hub).memories
+    queue = waiting(memories, scope, hub.context.today)
     shown = one_sitting(queue, scope.limit) if sitting else queue[: scope.limit or _MOST_LISTED]
-    return Listing(shown, len(queue) - len(shown))
+    return Listing(shown, len(queue) - len(shown), stale_lines(hub, memories, scope.holds_in))
 
 
 def waiting(memories: Memories, scope: Scope, today: date) -> list[Entry]:

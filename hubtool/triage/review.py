@@ -17,6 +17,7 @@ from hubtool.triage.catalog import Choice, Place, choice_for
 from hubtool.triage.checklist import ask_checklist
 from hubtool.triage.external import CommandFailed
 from hubtool.triage.forms import FORMS, name_for, ranked_forms
+from hubtool.triage.instructions import stale_lines
 from hubtool.triage.outcomes import Action, Decision, Result, decide, describe, fail, pending_commits, require_fit
 from hubtool.triage.promotion import plan_instruction, plan_promotion, promote
 from hubtool.triage.queue import BATCH, Entry, Scope, one_sitting, waiting
@@ -61,9 +62,11 @@ class Review:
     results: list[Result] = field(default_factory=list)
 
     def run(self, scope: Scope) -> None:
-        queue = waiting(read_hub(self.hub).memories, scope, self.hub.context.today)
+        memories = read_hub(self.hub).memories
+        queue = waiting(memories, scope, self.hub.context.today)
+        stale = [line.describe() for line in stale_lines(self.hub, memories, scope.holds_in)]
         if not queue:
-            say("Nothing to triage in this scope.")
+            say("\n".join(stale) or "Nothing to triage in this scope.")
             return
         sitting = one_sitting(queue, scope.limit)
         guesses = [entry for entry in sitting if entry.action == "confirm"]
@@ -86,7 +89,7 @@ class Review:
             if left := Counter(e.action for e in queue if e.action != "keep" and e.memory not in answered):
                 kinds = ", ".join(f"{count} to {action}" for action, count in left.items())
                 say(f"{counted(left.total(), 'proposal')} left: {kinds}. Run it again, or add limit:N for more.")
-            say(pending_commits(self.results))
+            say("\n".join([pending_commits(self.results), *stale]))
 
     def _ask_group(self, group: list[Entry]) -> None:
         if len(group) > 1:

@@ -3,6 +3,7 @@
 import pytest
 
 GUESS = "Don't add docstrings to private helpers like that, they are noise."
+KINDS = ("source", "style", "config", "template", "script", "schema", "data")
 
 
 def offered(desk, *scope):
@@ -55,7 +56,9 @@ def test_no_complaint_is_offered_as_a_rule(desk, kind, text):
 
 
 def test_ten_at_most_and_the_most_often_said_first(desk):
-    desk.add_all("preference", [f"Indent file {number} with tabs." for number in range(14)])
+    desk.add_all(
+        "preference", [f"Indent the {kind}{more} files with tabs." for kind in KINDS for more in ("", " test")]
+    )
     twice = desk.add("preference", "Keep the commits small.", days=30, times=2)
     assert (len(offered(desk)), offered(desk)[0]["memory"]) == (10, twice)
     assert len(offered(desk, "limit:12")) == 12

@@ -183,3 +183,30 @@ def test_a_rule_said_in_two_projects_is_proposed_for_everywhere(desk, cli):
     desk.resolve(rule, "everywhere")
     assert "Never push" in cli.on_hub("brief", "--project", "wiki").out
     assert "everywhere" not in desk.actions().values()
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md"])
+def test_a_line_that_names_a_failing_command_is_shown_with_its_fix(cli, logs, shop, name):
+    lines = [
+        "- Test with `npm test`.",
+        "- Never run `npm test` twice.",
+        "- Build with `npm run build`.",
+        "",
+        "```sh",
+        "$ npm test",
+        "```",
+    ]
+    (shop / name).write_text(text := "\n".join(lines))
+    log = logs.session(cwd=shop).say("Run the tests.")
+    log.tool("Bash", {"command": "npm test"}, content='npm ERR! Missing script: "test"', is_error=True)
+    log.tool("Bash", {"command": "npm run test:unit"})
+    cli.consolidate()
+
+    shown = cli.on_hub("triage", "--json").json["stale_lines"]
+
+    assert [(each["file"], each["line"], each["fix"]) for each in shown] == [
+        (str(shop / name), 1, "- Test with `npm run test:unit`."),
+        (str(shop / name), 6, "$ npm run test:unit"),
+    ]
+    assert (shop / name).read_text() == text
+    assert cli.on_hub("triage", "--json", "project:blog").json["stale_lines"] == []
