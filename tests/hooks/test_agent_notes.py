@@ -2,10 +2,12 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
 from tests.support.cli import git, tree
+from tests.support.real_client import RealClient
 
 RULE = "Always run the linter before a commit."
 BAN = "Never run `git push --force`."
@@ -142,3 +144,24 @@ def test_a_folder_shared_with_an_excluded_project_is_not_read(cli, home, exclude
         assert found(cli, "pgbouncer") == [FACT]
         write(folder / "z.jsonl", {"cwd": "/work/clients/acme"})
     assert found(cli, "pgbouncer") == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("place", ["nowhere", "import", "AGENTS.md", "memory", "moved memory"])
+def test_the_real_client_hears_a_rule_once_also_on_a_resume(cli, shop, home, memory, place):
+    files = {
+        "import": {shop / "CLAUDE.md": "@docs/git.md", shop / "docs/git.md": RULE},
+        "AGENTS.md": {shop / "AGENTS.md": RULE},
+        "memory": {memory / "MEMORY.md": RULE},
+        "moved memory": {
+            shop / ".claude/settings.local.json": {"autoMemoryDirectory": "~/notes"},
+            home / "notes/MEMORY.md": RULE,
+        },
+    }
+    for path, text in files.get(place, {}).items():
+        write(path, text)
+    client, plugin = RealClient(home), Path(__file__).parents[2] / "plugin"
+    for again in ([], ["--continue"]):
+        run = client.run("claude", "-p", "Hi", "--plugin-dir", plugin, *again, cwd=shop, env={"JARVIS_HUB": cli.hub})
+        sent = json.dumps(run.requests[-1])
+        assert (sent.count(RULE), sent.count("Noted for next time")) == (1, 1)
