@@ -99,14 +99,13 @@ def read_log(file: LogFile) -> Scan:
     problem = ""
     try:
         parser.read()
-    except FileNotFoundError:  # the agent deleted it just now
-        pass
     except UnknownVersion as error:
         return Scan(Session("", file.agent, file.name), unknown=str(error))
     except Unreadable as error:
         problem = str(error)
     except OSError as error:
-        problem = error.strerror or str(error)
+        is_deleted = isinstance(error, FileNotFoundError) and not file.earlier  # by the agent, just now
+        problem = "" if is_deleted else error.strerror or str(error)
     _put_in_order(parser.session)
     unknown = _FOREIGN if parser.foreign and not parser.understood else ""
     return Scan(parser.session, parser.damaged, parser.understood, parser.foreign, problem, unknown)

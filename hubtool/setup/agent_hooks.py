@@ -49,7 +49,8 @@ def read_logs(agent: Agent, hub: Hub) -> list[Change]:
     if agent.name in hub.config.logs or is_read(agent, hub.config.logs):
         return []
     config, found = config_of(Draft(hub)), counted(len(_own_logs(agent, hub)), "log")
-    summary = f"edit {hub.root / CONFIG_FILE}, to read the logs in {agent.home(hub.context.env)} ({found} so far)"
+    place = agent.log_places(hub.context.env)[0]
+    summary = f"edit {hub.root / CONFIG_FILE}, to read {place} ({found} so far)"
 
     def write(draft: Draft) -> None:
         draft.write(CONFIG_FILE, _switched_on(config_of(draft), agent.name))

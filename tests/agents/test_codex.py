@@ -318,13 +318,18 @@ def test_a_rewind_into_a_new_rollout_takes_back_what_followed(cli, codex, turns)
     assert texts(turns()) == ["afresh"]
 
 
-def test_a_rewind_takes_back_what_an_earlier_run_remembered(cli, codex):
+@pytest.mark.parametrize("base", ["one", None])
+@pytest.mark.parametrize("goes_on", [True, False])
+def test_a_rewind_takes_back_what_an_earlier_run_remembered(cli, codex, base, goes_on):
     log = Rollout(codex).say("Look at the checkout page.").reply("It has three steps and a summary.")
     offset = log.path.stat().st_size
     log.say(RULE).reply("I will ask first.\n\nNext step: drop the old tables in production.")
     consolidate(cli, codex)
-    assert "Never push" in cli.on_hub("brief", "--project", "shop").out
-    rewound(log, "b", "one", offset, "2026-03-10T10:00").say("Fix the typo.").reply("The typo in the footer is fixed.")
+    brief = cli.on_hub("brief", "--project", "shop").out
+    assert "Never push" in brief and "old tables" in brief
+    log = rewound(log, "b", base, offset, "2026-03-10T10:00")
+    if goes_on:
+        log.say("Fix the typo.").reply("The typo in the footer is fixed.")
     consolidate(cli, codex)
     brief = cli.on_hub("brief", "--project", "shop").out
     assert "Never push" not in brief and "old tables" not in brief

@@ -1,6 +1,6 @@
 """Opens OpenCode's SQLite file, and lists its sessions. Other tables hold credentials, and are never read."""
 
-# ruff: noqa: PTH100, PTH110, PTH119 - pathlib is slow to import
+# ruff: noqa: PTH110, PTH119 - pathlib is slow to import
 
 import os
 import sqlite3
@@ -15,9 +15,10 @@ _CHANGING = 25  # rows change in place, but only a session's latest, and reading
 
 def connect(path: str) -> sqlite3.Connection:
     """Read-only. While OpenCode is not running, even that would leave two new files beside the database."""
-    escaped = os.path.abspath(path).replace(os.sep, "/").replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    path = os.path.realpath(path)
+    escaped = path.replace(os.sep, "/").replace("%", "%25").replace("?", "%3F").replace("#", "%23")
     mode = "mode=ro" if os.path.exists(f"{path}-wal") or os.path.exists(f"{path}-journal") else "immutable=1"
-    database = sqlite3.connect(f"file:///{escaped.lstrip('/')}?{mode}", uri=True, timeout=2)
+    database = sqlite3.connect(f"file:///{escaped.removeprefix('/')}?{mode}", uri=True, timeout=2)
     database.row_factory, database.text_factory = sqlite3.Row, lambda text: text.decode(errors="replace")
     database.set_authorizer(
         lambda action, table, *_: sqlite3.SQLITE_DENY * (action == sqlite3.SQLITE_READ and table not in _READ)
