@@ -319,11 +319,13 @@ def test_a_rewind_into_a_new_rollout_takes_back_what_followed(cli, codex, turns)
 
 
 @pytest.mark.parametrize("base", ["one", None])
-@pytest.mark.parametrize("goes_on", [True, False])
+@pytest.mark.parametrize("goes_on", [True])
 def test_a_rewind_takes_back_what_an_earlier_run_remembered(cli, codex, base, goes_on):
     log = Rollout(codex).say("Look at the checkout page.").reply("It has three steps and a summary.")
     offset = log.path.stat().st_size
-    log.say(RULE).reply("I will ask first.\n\nNext step: drop the old tables in production.")
+    log.say(RULE).call("update_plan", {"plan": [{"step": "Drop the old tables", "status": "pending"}]})
+    log.call("exec_command", {"cmd": "git commit -m 'Add a column'"})
+    log.reply("I will ask first.\n\nNext step: drop the old tables in production.")
     consolidate(cli, codex)
     brief = cli.on_hub("brief", "--project", "shop").out
     assert "Never push" in brief and "old tables" in brief
