@@ -2,7 +2,8 @@
 
 import json
 import re
-from typing import Any, Generic, TypeVar
+from contextlib import suppress
+from typing import Generic, TypeVar
 
 import msgspec
 
@@ -57,11 +58,15 @@ def decode_or_none(raw: msgspec.Raw, kind: type[Row]) -> Row | None:
         return msgspec.json.decode(raw, type=kind)
     except UnicodeDecodeError:
         return decode_or_none(msgspec.Raw(bytes(raw).decode("utf-8", "replace")), kind)
-    except (msgspec.DecodeError, RecursionError):
+    except (msgspec.ValidationError, RecursionError):
+        return None
+    except msgspec.DecodeError:  # perhaps for half an emoji, which JavaScript leaves where it cuts a text
+        with suppress(ValueError, RecursionError):
+            return msgspec.json.decode(_encode(json.loads(bytes(raw))), type=kind)
         return None
 
 
-def _encode(value: dict[str, Any]) -> bytes:
+def _encode(value: object) -> bytes:
     return _LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)).encode()
 
 

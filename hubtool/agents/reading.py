@@ -175,8 +175,12 @@ def _keep_each_once(sessions: list[Session]) -> None:
 
 
 def _end(session: Session) -> tuple[float, float]:
-    said, done = (session.turns or session.replies)[-1:], [*session.commands[-1:], *session.replies[-1:]]
-    return max((part.at.timestamp() for part in said), default=0), max((p.at.timestamp() for p in done), default=0)
+    last_reply = _last(session.replies)
+    return _last(session.turns) or last_reply, max(_last(session.commands), last_reply)
+
+
+def _last(parts: list[Part]) -> float:
+    return parts[-1].at.timestamp() if parts else 0
 
 
 def _keep_first(lists: list[list[Copied]], key: Callable[[Copied], Hashable]) -> None:

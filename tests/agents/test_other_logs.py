@@ -281,6 +281,11 @@ def test_an_agent_is_read_by_default_only_when_the_config_says_so(cli, home, ope
     assert "logs.copilot" in cli.on_hub("turns", code=3).err
 
 
+def test_half_an_emoji_costs_no_turn(cli, home, opencode):
+    opencode.session().message("user", "cut \ud83c")
+    assert said(cli, opencode.root) == said(cli, Copilot(home).say("cut \ud83c").root) == ["cut \ufffd"]
+
+
 def test_the_published_logs(cli, home, shared, opencode):
     def unpacked(agent):
         return [
