@@ -43,6 +43,11 @@ def run(arguments: list[str]) -> int:
         if run_as_installed(arguments[1:]):
             return 0
 
+    if arguments[:1] == ["consolidate"]:
+        from hubtool.consolidate.idle import answer_if_idle
+
+        if answer_if_idle(arguments[1:]):
+            return 0
     from hubtool.cli.group import outcome
 
     code, complaint = outcome(arguments)

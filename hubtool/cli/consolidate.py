@@ -25,6 +25,9 @@ from hubtool.terminal import say, say_json, warn
 @options.since
 @options.until
 @click.option("--min-messages", type=click.IntRange(min=0), metavar="N", help="The floor for each day. Default: 10.")
+@click.option(
+    "--skip-earlier", is_flag=True, help="Leave the turns from before the hub's first run unread, in silence."
+)
 @click.option("--proposals", metavar="FILE|-", help="A model's answer to `hubtool digest`, to verify and merge.")
 @click.option("--model", metavar="NAME", help="Ask a model: claude, or one at --model-url. `off` asks none.")
 @click.option("--model-url", metavar="URL", help="An OpenAI-compatible server, such as http://localhost:11434/v1.")
@@ -37,6 +40,7 @@ def command(
     since: datetime | None,
     until: datetime | None,
     min_messages: int | None,
+    skip_earlier: bool,
     proposals: str | None,
     model: str | None,
     model_url: str | None,
@@ -52,7 +56,7 @@ def command(
     options.require_order(since, until)
     if proposals is not None and (model not in (None, OFF) or model_url is not None):
         raise click.UsageError("--proposals is an answer already. Leave out --model and --model-url.")
-    request = Request(logs, since, until, min_messages, dry_run)
+    request = Request(logs, since, until, min_messages, dry_run, skip_earlier)
     with hub_to_write(hub_path) as hub:
         if proposals is None:
             chosen = _model(hub, model, model_url, dry_run)

@@ -26,6 +26,7 @@ class Read(Fact, frozen=True):
     logs: dict[str, LogRead] = {}  # by the key of the log's name
     start: datetime | None = None  # of a hub's first window
     until: datetime | None = None  # the end of the window, unless it was under the floor
+    declined: bool = False  # the person does not want what was passed over
 
 
 class Progress(Struct, dict=True):
@@ -37,6 +38,7 @@ class Progress(Struct, dict=True):
     sizes: dict[str, set[int]] = {}  # by log; copies on two machines may differ in length
     passed_over: dict[str, datetime] = {}  # by log
     turns: list[str] = []  # joined keys
+    declined: bool = False
 
     @classmethod
     def of(cls, ledger: Ledger, now: datetime) -> "Progress":
@@ -50,6 +52,7 @@ class Progress(Struct, dict=True):
     def _add(self, read: Read) -> None:
         if read.start:
             self.start = min(read.start, self.start or read.start)
+        self.declined |= read.declined
         if read.until:
             self.ends.append(read.until)
         for key, log in read.logs.items():

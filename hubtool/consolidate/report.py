@@ -1,11 +1,15 @@
 """What a consolidation reports: as a record, which is also its JSON, and as text."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from hubtool.agents.session import Turn
 from hubtool.findings import Finding
+from hubtool.hub.location import Hub, command_for
 from hubtool.terminal import counted
 
 _MOST_NAMED = 3
@@ -98,6 +102,14 @@ def describe(report: Report, *, dry_run: bool = False) -> str:
     if report.stale:
         lines += ["", "## Stale Project Warnings", "", *(f"- {warning}" for warning in report.stale)]
     return "\n".join(lines)
+
+
+def earlier_turns(hub: Hub, turns: Sequence[Turn], logs: Sequence[Path]) -> tuple[str, str]:
+    """What lies before a hub's first window, and what to do about it."""
+    read = command_for(hub, f"consolidate --since {turns[0].at.date()} --min-messages 0", logs)
+    skip = command_for(hub, "consolidate --skip-earlier", logs)
+    unread = f"The hub's first run passed over {counted(len(turns), 'earlier turn')}, from {turns[0].at.date()} on."
+    return unread, f"To read them, run {read}. To leave them, run {skip}."
 
 
 def _listed(names: list[str]) -> str:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from hubtool.agents.discover import LogFile
 from hubtool.agents.reading import Reading
 from hubtool.agents.session import Session, Turn
+from hubtool.consolidate.copies import drop_copies
 from hubtool.consolidate.progress import LogRead, Progress, Read, joined_keys
 from hubtool.context import start_of
 from hubtool.extract.window import Floor, Window, measure_floor
@@ -41,6 +42,16 @@ class Unread:
     @property
     def turns(self) -> list[Turn]:
         return [turn for turn in self.reading.turns if self.window.takes(turn)]
+
+    @property
+    def passed_over(self) -> list[Turn]:
+        """The turns that lie before a hub's first window, in the run that opens it."""
+        return [turn for turn in self.reading.turns if self._start and turn.at < self._start and not self._worked]
+
+    @property
+    def is_all_past(self) -> bool:
+        """Whether the logs hold nothing that is dated after the window."""
+        return all(_end(each) < self.window.until for each in (*self.reading.sessions, *self.reading.unspoken))
 
     def floor(self, per_day: int) -> Floor:
         """A day counts with all its messages, those of earlier runs too."""
@@ -93,6 +104,11 @@ class _Earlier:
         spans = () if opaque_key(session.key) in self._progress.sizes else self._worked.get(session.id, ())
         return self._progress.has_read(turn.id) or any(span.first <= turn.at <= span.last for span in spans)
 
+    def is_copy(self, session: Session, turn: Turn) -> bool:
+        """It was read as part of another session."""
+        is_own = any(span.first <= turn.at <= span.last for span in self._worked.get(session.id, ()))
+        return bool(self._worked) and not is_own and self._progress.has_read(turn.id)
+
     def passed_over(self, session: Session, at: datetime) -> bool:
         start = self._start or self._progress.passed_over.get(opaque_key(session.key))
         return start is not None and at < start
@@ -111,7 +127,7 @@ def find_unread(
     A caller that has kept the hub's progress can give it as `known`, which spares reading the ledger.
     """
     now, end = hub.context.now, min(until or hub.context.now, hub.context.now)
-    progress, worked = (known, []) if known and known.start else _recorded(hub)
+    progress, worked, purged = (known, [], set[str]()) if known and known.start else _recorded(hub)
     if until and not since and progress.last_end(now) != progress.last_end(end):
         since = (end - _DAY).astimezone()  # a window in the past
     start = None if progress.start else _first_start(hub, worked, since, end)
@@ -119,6 +135,8 @@ def find_unread(
 
     opened = [file for file in files if not progress.is_finished(file) or _may_hold(file, progress, since)]
     reading = read_sessions(hub, opened, None)
+    drop_copies(reading.sessions, earlier.is_copy, purged)
+    reading.sessions = [session for session in reading.sessions if session.turns]
     if any(file.changed_since(progress.last_end(now)) for file in opened):  # an old stray file fails no run
         reading.require_any()
     if since:
@@ -147,13 +165,23 @@ def begin(draft: Draft) -> None:
     find_unread(draft.hub, []).note(draft, taken=False)
 
 
-def never_read(hub: Hub, files: Sequence[LogFile]) -> list[Turn]:
-    """The turns in these logs that no run has read, those that a first run passed over too."""
-    progress, worked = _recorded(hub)
+def decline_earlier(draft: Draft) -> None:
+    draft.facts.append(Read("", declined=True))
+
+
+def never_read(hub: Hub, files: Sequence[LogFile], *, only_passed_over: bool = False) -> list[Turn]:
+    """The turns in these logs that no run has read. Those before the first window count until they are declined."""
+    progress, worked, _ = _recorded(hub)
     earlier = _Earlier(progress, worked, None)
-    opened = [file for file in files if not progress.is_finished(file) or opaque_key(file.key) in progress.passed_over]
-    sessions = read_sessions(hub, opened, None).sessions
-    return sorted((t for s in sessions for t in s.turns if not earlier.has_read(s, t)), key=lambda turn: turn.at)
+    opened = [
+        file
+        for file in files
+        if (opaque_key(file.key) in progress.passed_over and not progress.declined)
+        or not (only_passed_over or progress.is_finished(file))
+    ]
+    unread = ((s, t) for s in read_sessions(hub, opened, None).sessions for t in s.turns if not earlier.has_read(s, t))
+    turns = (t for s, t in unread if (not progress.declined if earlier.passed_over(s, t.at) else not only_passed_over))
+    return sorted(turns, key=lambda turn: turn.at)
 
 
 def _may_hold(file: LogFile, progress: Progress, since: datetime | None) -> bool:
@@ -182,11 +210,15 @@ def _first_start(hub: Hub, worked: Sequence[Activity], since: datetime | None, e
     return min(start, since or start).astimezone()
 
 
-def _recorded(hub: Hub) -> tuple[Progress, list[Activity]]:
+def _recorded(hub: Hub) -> tuple[Progress, list[Activity], set[str]]:
+    """What was read, the sessions' days, and the turns that were purged."""
     ledger = read_ledger(hub.root)
     found = (entry.event.activity for _, entry in ledger.entries if isinstance(entry.event, events.Worked))
     latest = {(activity.session, activity.day): activity for activity in found}
-    return Progress.of(ledger, hub.context.now), list(latest.values())
+    purged = {
+        turn for _, entry in ledger.entries if isinstance(entry.event, events.Purged) for turn in entry.event.turns
+    }
+    return Progress.of(ledger, hub.context.now), list(latest.values()), purged
 
 
 def _end(session: Session) -> datetime:

@@ -1,13 +1,14 @@
 """One consolidation's changes to a draft of the hub."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
+from typing import Any
 
 from hubtool.agents.session import Session
 from hubtool.check.audit import audit_frontmatter
 from hubtool.consolidate.advice import Advice, learn_advice
-from hubtool.consolidate.assignments import study_window
 from hubtool.consolidate.audit_file import write_audit
 from hubtool.consolidate.budget import show_within_budget
 from hubtool.consolidate.report import (
@@ -25,35 +26,39 @@ from hubtool.hub.day_log import drop_old_quiet_days, note_quiet
 from hubtool.hub.days import rotate
 from hubtool.hub.draft import Draft
 from hubtool.hub.project_merge import learn_projects
-from hubtool.hub.show import show
-from hubtool.kinds.item.learn import learn_items
-from hubtool.kinds.item.noted import learn_noted
-from hubtool.kinds.item.occasions import learn_occasions
-from hubtool.kinds.learning import learn_learnings
-from hubtool.kinds.pattern import learn as patterns
+from hubtool.hub.show import drop_doubles, show
+from hubtool.kinds.base import Intake, all_kinds
 from hubtool.kinds.pattern.entries import known_patterns
 from hubtool.kinds.pattern.thresholds import flag_patterns
-from hubtool.kinds.recipe import command_of, learn_recipes
-from hubtool.kinds.record.learn import learn_records
+from hubtool.kinds.recipe import command_of
+from hubtool.parallel import spread
 from hubtool.store.events import Remembered
 from hubtool.store.state import Memories, Memory
 
+_WORTH_PROCESSES = 5_000  # turns, replies and commands
 
-def learn(draft: Draft, sessions: Sequence[Session], window: Window, unspoken: Sequence[Session] = ()) -> None:
+
+def learn(
+    draft: Draft,
+    sessions: Sequence[Session],
+    window: Window,
+    unspoken: Sequence[Session] = (),
+    *,
+    is_quiet: bool = False,
+) -> None:
     """Record all that is found offline, and show none of it."""
-    found = study_window(draft.memories, sessions, window)
-    learn_items(draft, sessions, window, found)
-    learn_noted(draft, sessions, window)
-    patterns.learn(draft, [patterns.find(session, window.takes) for session in sessions])
-    learn_occasions(draft, sessions)
-    _learn_from_work(draft, [*sessions, *unspoken])
+    intake, kinds = Intake([*sessions, *unspoken], window, is_quiet), all_kinds().values()
+    find = partial(_find_all, [kind.finder(draft, intake) for kind in kinds])
+    size = sum(len(each.turns) + len(each.replies) + len(each.commands) for each in intake.sessions)
+    found = list(spread(find, intake.sessions, is_much=size >= _WORTH_PROCESSES))
+    for number, kind in enumerate(kinds):
+        kind.learn(draft, intake, [findings[number] for findings in found])
+    for number, kind in enumerate(kinds):
+        kind.settle(draft, intake, [findings[number] for findings in found])
 
 
-def _learn_from_work(draft: Draft, sessions: Sequence[Session]) -> None:
-    """No floor holds this back."""
-    learn_learnings(draft, sessions)
-    learn_recipes(draft, sessions)
-    learn_records(draft, sessions)
+def _find_all(finders: Sequence[Callable[[Session], Any]], session: Session) -> list[Any]:
+    return [find(session) for find in finders]
 
 
 def update(draft: Draft, unread: Unread, floor: Floor, advice: Advice) -> Report:
@@ -66,6 +71,7 @@ def update(draft: Draft, unread: Unread, floor: Floor, advice: Advice) -> Report
     learn_projects(draft, unread.reading.namer, [*sessions, *unread.unspoken])
 
     draft.created.update(files.THREE_FILES)
+    drop_doubles(draft)
     drop_old_quiet_days(draft)
     rotate(draft)
     report.thresholds = flag_patterns(draft)
@@ -87,11 +93,9 @@ def update_quietly(draft: Draft, unread: Unread, floor: Floor) -> Report:
     """Under the floor the turns wait. What a merge has brought in from another machine does not."""
     window = unread.window
     report = Report("quiet", window.since, window.until, floor.messages, floor.needed)
-    learn_noted(draft, unread.sessions, window)
-    _learn_from_work(draft, [*unread.sessions, *unread.unspoken])
+    learn(draft, unread.sessions, window, unread.unspoken, is_quiet=True)
     learn_projects(draft, unread.reading.namer, [*unread.sessions, *unread.unspoken])
     if is_shared := bool(draft.memories.runs.keys() - {draft.hub.writer}):
-        patterns.learn(draft)
         report.thresholds = flag_patterns(draft)
     if is_shared or draft.unshown:
         show(draft)

@@ -11,14 +11,13 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.phrasing import project_label, prose, topic_list
 from hubtool.kinds.item import todos
 from hubtool.markdown.escape import escape, plain
-from hubtool.markdown.headings import words
+from hubtool.markdown.headings import ISO_DAY, words
 from hubtool.markdown.page import Section
 from hubtool.store import events
 from hubtool.store.stored import Activity
 from hubtool.text.words import shorten
 
 PROJECT_LINE = re.compile(r"- \*\*(?P<project>.+?)\*\* \((?P<day>\d{4}-\d\d-\d\d)\):")
-ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 _SESSION_FIELD = re.compile(r"[-*+_ ]*(date|topics?|open threads?)[*_ ]*:", re.IGNORECASE)
 _PULL_REQUEST = re.compile(r"https://[\w.:-]+/[\w./-]+/(\d{1,9})", re.ASCII)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from hubtool.agents.redact import find_secrets
 from hubtool.errors import HubtoolError
+from hubtool.hub.agent_notes import shun_notes
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import BLOCK_ID
 from hubtool.hub.locate import locate
@@ -20,7 +21,7 @@ from hubtool.markdown.escape import plain
 from hubtool.store import events
 from hubtool.store.events import Status
 from hubtool.store.state import DELETED, FORGOTTEN, PURGED, Memories, Memory, echoes
-from hubtool.text.words import same
+from hubtool.text.words import same, terms
 
 
 class Forgotten(Struct):
@@ -53,6 +54,12 @@ def forget(
     taken = outcome.value
     left = [] if dry_run else taken.words.places(hub, taken.memory.id)
     if purge and not dry_run:
+        told = " ".join(taken.words.wordings)
+        left += shun_notes(
+            hub,
+            outcome.memories,
+            lambda text: taken.words.are_in(text) or (len(terms(text)) > 2 and echoes(text, told)),
+        )
         left += [taken.promoted_to] if taken.promoted_to else []
         left += [str(hub.cache_dir), str(hub.state_dir)] if unapplied(hub, outcome.memories.erasure) else []
     done = Forgotten(taken.memory.id, taken.memory.reason == PURGED, taken.already, taken.also, outcome.changed, left)

@@ -17,7 +17,8 @@ _ASK = "`hubtool restore --vanished` writes them again, and `hubtool forget --va
 
 
 def read_hand_edits(draft: Draft) -> None:
-    spots = locate(draft, but=draft.still_resting(), deleted_too=True)
+    spots = locate(draft, but=draft.resting, deleted_too=True)
+    waiting = draft.memories.vanished
     behind = _read_vanished(draft, spots)
     edited = {}
     for memory_id, spot in spots.items():
@@ -34,6 +35,9 @@ def read_hand_edits(draft: Draft) -> None:
     for kind in all_kinds().values():
         kind.read(draft, edited)
     record_places(draft, spots)
+    if waiting := [memory for memory in waiting if memory.is_vanished]:
+        name = files.LOG if waiting[0].id in draft.memories.by_id else files.SESSIONS
+        draft.report(name, f"{_count(waiting)} lost their lines, and are left out of briefs. {_ASK}")
 
 
 def record_places(draft: Draft, spots: dict[str, Spot]) -> None:
@@ -51,13 +55,9 @@ def _read_vanished(draft: Draft, spots: dict[str, Spot]) -> dict[str, int]:
     Returns, for each file that an older copy seems to have replaced, the last run that it shows.
     """
     by_file: dict[str, list[Memory]] = {}
-    resting = draft.still_resting()
     for memory in draft.memories.by_id.values():
-        if memory.file and memory.file not in resting and memory.id not in spots and not memory.is_gone:
+        if memory.file and memory.file not in draft.resting and memory.id not in spots and not memory.is_gone:
             by_file.setdefault(memory.file, []).append(memory)
-    if waiting := [memory for memory in draft.memories.vanished if memory.id not in spots]:
-        name = files.LOG if waiting[0].id in draft.memories.by_id else files.SESSIONS
-        draft.report(name, f"{_count(waiting)} lost their lines, and are left out of briefs. {_ASK}")
     behind: dict[str, int] = {}
     removed: dict[str, list[Memory]] = {}
     for name, memories in sorted(by_file.items()):

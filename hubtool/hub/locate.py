@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from hubtool.errors import HubtoolError
@@ -68,6 +68,7 @@ class _Search:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._lines = draft, dict[str, Lines]()
         self.own, self.spots = draft.own_files(), dict[str, Spot]()
+        self._homes, self._texts_of = {memory.file for memory in draft.memories.by_id.values()}, dict[str, list[str]]()
 
     def lines(self, name: str) -> Lines:
         """A file that cannot be read is an error if memories stand in it, since they must not be taken for deleted."""
@@ -108,13 +109,21 @@ class _Search:
 
         It starts as the file does, or has most of its text. Its name tells nothing.
         """
-        lines = [line.strip() for line in filterfalse(is_blank, self.lines(name))] if name not in self.own else []
-        for other in self.own if lines else ():
-            theirs = [line.strip() for line in filterfalse(is_blank, self.lines(other))]
+        lines = self._texts(name) if name not in self.own and name not in self._homes else []
+        for theirs in map(self._texts, self.own if lines else ()):
             shared = {*lines} & {*theirs} - {"---"}
-            if list(islice(theirs, 2)) == lines[:2] or len(shared) > max(2, len({*lines}) / 2):
+            if theirs[:2] == lines[:2] or len(shared) > max(2, len({*lines}) / 2):
                 return True
         return False
+
+    def _texts(self, name: str) -> list[str]:
+        if name not in self._texts_of:
+            content = b""
+            with suppress(OSError):
+                content = read_optional(self._draft.path(name)) or b""
+            lines = content.decode("utf-8-sig", "replace").splitlines()
+            self._texts_of[name] = [line.strip() for line in lines if line.strip()]
+        return self._texts_of[name]
 
     def _unmarked(self, name: str) -> Iterator[Spot]:
         """Entries that could be a memory's without its id: not another's, and not a mention that hubtool wrote."""

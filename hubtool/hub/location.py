@@ -1,6 +1,8 @@
 """Where the hub is, which projects it has, and where this machine keeps its notes about it."""
 
 import os
+import shlex
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -78,3 +80,14 @@ def find_hub(context: Context, option: Path | None, *, may_be_new: bool = False)
 def unopened_hub(context: Context, option: Path | None) -> Hub:
     """The hub's place with default settings, for work that goes on when it is missing or its config is broken."""
     return Hub(Path(hub_place(None if option is None else str(option))[0]).resolve(), Config(), context)
+
+
+def command_for(hub: Hub, words: str, logs: Sequence[Path] = ()) -> str:
+    """A command to paste, in backticks, naming the hub if it would not be found."""
+    flags = [] if is_default(hub) else ["--hub", str(hub.root)]
+    flags += [word for folder in logs for word in ("--logs", str(folder))]
+    return f"`{' '.join(['hubtool', words, *map(shlex.quote, flags)])}`"
+
+
+def is_default(hub: Hub) -> bool:
+    return Path(hub_place(None)[0]).resolve() == hub.root

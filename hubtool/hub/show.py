@@ -12,7 +12,7 @@ from hubtool.kinds.base import all_kinds, kind_of
 def show(draft: Draft) -> None:
     """Edits pages and records nothing, so it can be tried again from a copy of `draft.edits`."""
     draft.is_shown = True
-    _drop_doubles(draft)
+    drop_doubles(draft)
     spots = locate(draft, but=draft.still_resting())
     for kind in all_kinds().values():
         kind.show(draft, spots)
@@ -20,7 +20,7 @@ def show(draft: Draft) -> None:
     show_context(draft)
 
 
-def _drop_doubles(draft: Draft) -> None:
+def drop_doubles(draft: Draft) -> None:
     """Remove the archive's copy of a line that also stands in a live file.
 
     A merge leaves one when a machine rotates a day while another edits it; so can a run that is cut short.

@@ -1,13 +1,16 @@
 """What a kind of memory is. A new one is a module of this package whose `KIND` is an instance of a subclass."""
 
 import pkgutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from operator import or_
+from typing import Any, NamedTuple
 
 from hubtool import kinds
 from hubtool.agents.redact import admit
+from hubtool.agents.session import Session
+from hubtool.extract.window import Window
 from hubtool.hub import files
 from hubtool.hub.blocks import Place, add_lines, section_at, tidy
 from hubtool.hub.draft import Draft
@@ -26,12 +29,36 @@ from hubtool.store.state import Memory
 Spots = Mapping[str, Spot]
 
 
+class Intake(NamedTuple):
+    """What a run has read."""
+
+    sessions: Sequence[Session]  # each from its start to the window's end
+    window: Window
+    is_quiet: bool  # too little was said, so the turns wait for a later run
+
+
 class Kind:
     """As it is here, a memory is one line with its id, under its project's heading in the kind's file."""
 
     name: str  # the `family` of its memories
     file = ""  # in which they are first written
     about = ""  # that file's description
+
+    # What the logs hold.
+
+    def find(self, session: Session) -> Any:
+        """All that one session says of this kind. It is pure, and may run in another process."""
+        return None
+
+    def finder(self, draft: Draft, intake: Intake) -> Callable[[Session], Any]:
+        """For a kind whose `find` needs to know something of the hub."""
+        return self.find
+
+    def learn(self, draft: Draft, intake: Intake, findings: list[Any]) -> None:
+        """Record events, given the findings in each session."""
+
+    def settle(self, draft: Draft, intake: Intake, findings: list[Any]) -> None:
+        """Record what depends on the other kinds, once each has learnt."""
 
     # What the person did.
 

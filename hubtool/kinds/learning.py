@@ -3,7 +3,7 @@
 A learning follows from all its setbacks, in whichever runs they were read. So one that is not a lesson yet is stored.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
@@ -16,11 +16,10 @@ from hubtool.hub import files
 from hubtool.hub.blocks import Place
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import BLOCK_ID, MemoryLine
-from hubtool.kinds.base import Kind, Spots
+from hubtool.kinds.base import Intake, Kind, Spots
 from hubtool.markdown.escape import plain
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import Section
-from hubtool.parallel import spread
 from hubtool.store import events
 from hubtool.store.facts import Fact
 from hubtool.store.ids import new_id, short_hash
@@ -32,13 +31,19 @@ THIS_MACHINE = "This machine"
 _WORKS_NOW = "the command has since worked"
 _ON_PATH = "is not on PATH"
 _SHELLS_WITH_IT = 3  # sessions that must find such a program, since one shell may happen to have it
-_WORTH_PROCESSES = 10_000  # commands
 
 
 class Learning(Kind):
     name = "learning"
     file = files.LEARNINGS
     about = "Commands that failed for a lasting reason, and what to do instead."
+
+    def finder(self, draft: Draft, intake: Intake) -> Callable[[Session], list[Setback] | None]:
+        return partial(find_setbacks, writer=draft.hub.writer) if draft.hub.config.consolidate.learnings else self.find
+
+    def learn(self, draft: Draft, intake: Intake, findings: list[list[Setback]]) -> None:
+        if draft.hub.config.consolidate.learnings:
+            _learn_all(draft, intake.sessions, [setback for found in findings for setback in found])
 
     def place(self, draft: Draft, memory: Memory) -> Place:
         if memory.project:
@@ -132,16 +137,13 @@ class _Lesson(NamedTuple):
         return self.stem + (short_hash(first.id, length=3) if self.machine else "")
 
 
-def learn_learnings(draft: Draft, sessions: Sequence[Session]) -> int:
-    """Returns how many learnings are new."""
-    if not draft.hub.config.consolidate.learnings:
-        return 0
-    memories, known = draft.memories, len(draft.memories.by_id)
+def _learn_all(draft: Draft, sessions: Sequence[Session], found: list[Setback]) -> None:
+    memories = draft.memories
     learnings: dict[_Lesson, Memory] = {}
     for each in memories.learnings:
         _merge(draft, learnings.setdefault(_Lesson.of(each), each), each)
     purged = [each for each in memories.learnings if each.reason == PURGED]
-    for lesson, setbacks in _setbacks(memories, sessions, draft.hub.writer).items():
+    for lesson, setbacks in _setbacks(memories, sessions, found, draft.hub.writer).items():
         if any(each.id.startswith(lesson.stem) and lesson.machine in ("", each.added[0]) for each in purged):
             continue
         memory = learnings.get(lesson) or memories.get(lesson.id(setbacks[0]))
@@ -149,16 +151,16 @@ def learn_learnings(draft: Draft, sessions: Sequence[Session]) -> int:
             _keep(draft, setbacks)
         elif memory is None or not memory.is_gone:
             _end_or_reopen(draft, _learn(draft, lesson, memory, setbacks), setbacks[0], sessions)
-    return len(memories.by_id) - known
 
 
-def _setbacks(memories: Memories, sessions: Sequence[Session], writer: str) -> dict[_Lesson, list[Setback]]:
+def _setbacks(
+    memories: Memories, sessions: Sequence[Session], found: list[Setback], writer: str
+) -> dict[_Lesson, list[Setback]]:
     """Those that are stored and those of these sessions, oldest first."""
     every = dict(memories.facts.of(Setback))
-    is_much = sum(len(session.commands) for session in sessions) >= _WORTH_PROCESSES
-    for found in spread(partial(find_setbacks, writer=writer), sessions, list[Setback], is_much=is_much):
-        # One that is stored keeps its wording until a cure turns up.
-        every |= {new.id: new for new in found if new.id not in every or new.is_cured > every[new.id].is_cured}
+    for new in found:  # one that is stored keeps its wording until a cure turns up
+        if new.id not in every or new.is_cured > every[new.id].is_cured:
+            every[new.id] = new
     every |= {each.id: _cured(each, sessions) for each in every.values() if each.key.startswith(("program", "script"))}
     counted = {call: _Lesson.of(memory) for memory in memories.learnings for call in memory.sources}
     lessons: dict[_Lesson, list[Setback]] = {}

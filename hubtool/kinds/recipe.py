@@ -14,7 +14,7 @@ from hubtool.hub import files
 from hubtool.hub.checkout_scripts import is_gone_from
 from hubtool.hub.draft import Draft
 from hubtool.hub.projects import known_checkouts
-from hubtool.kinds.base import Kind
+from hubtool.kinds.base import Intake, Kind
 from hubtool.store import events
 from hubtool.store.ids import new_id
 from hubtool.store.state import Memories, Memory
@@ -35,6 +35,12 @@ class Recipe(Kind):
     name = "recipe"
     file = files.PROJECT_PAGE
 
+    def find(self, session: Session) -> list[Run]:
+        return list(find_runs(session))
+
+    def learn(self, draft: Draft, intake: Intake, findings: list[list[Run]]) -> None:
+        _learn_all(draft, intake.sessions, [run for runs in findings for run in runs])
+
     def page_heading(self, memory: Memory) -> str:
         return "Deploys and remote logins (told only if pinned)" if is_remote(memory) else "How to run it"
 
@@ -42,10 +48,9 @@ class Recipe(Kind):
 KIND = Recipe()
 
 
-def learn_recipes(draft: Draft, sessions: Sequence[Session]) -> None:
+def _learn_all(draft: Draft, sessions: Sequence[Session], found: list[Run]) -> None:
     memories = draft.memories
     recipes = {(memory.project, memory.remembered.key): memory for memory in reversed(_recipes(memories))}
-    found = [run for session in sessions for run in find_runs(session)]
     runs: dict[tuple[str, str], list[Run]] = {}
     every = memories.facts.of(Run) | {run.id: run for run in found}
     for run in sorted(every.values(), key=lambda run: (run.evidence.at, run.id)):

@@ -3,6 +3,8 @@
 import re
 from datetime import date
 
+ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
 _WORD = re.compile(r"[^\W_]+")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"

@@ -19,13 +19,13 @@ from hubtool.context import Context
 from hubtool.environment import find_program
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
-from hubtool.hub.location import Hub
+from hubtool.hub.location import Hub, command_for, is_default
 from hubtool.hub.projects import known_checkouts
 from hubtool.hub.sources import hub_logs
 from hubtool.hub.transaction import edit_hub
 from hubtool.setup.changes import Change, config_of, diff_of, file_change
 from hubtool.setup.diagnosis import Check
-from hubtool.setup.invocation import command_for, fault_in, invocation, is_default, paths_after, serves
+from hubtool.setup.invocation import fault_in, invocation, paths_after, serves
 from hubtool.terminal import counted
 
 _WARNING_DAYS = 7

@@ -11,11 +11,13 @@ from msgspec import Struct
 
 from hubtool.agents.registry import DEFAULT
 from hubtool.consolidate.health import load_health
+from hubtool.consolidate.report import earlier_turns
+from hubtool.consolidate.unread import never_read
 from hubtool.context import Context
 from hubtool.environment import find_program
 from hubtool.errors import HubtoolError
 from hubtool.hub.git import require_trusted
-from hubtool.hub.location import Hub, find_hub, unopened_hub
+from hubtool.hub.location import Hub, command_for, find_hub, unopened_hub
 from hubtool.hub.project_merge import proposed_merges
 from hubtool.hub.projects import project_namer
 from hubtool.hub.safety import require_merged
@@ -26,7 +28,7 @@ from hubtool.model.usage import describe_use, model_use
 from hubtool.recall.stats import summary
 from hubtool.setup import agent_hooks
 from hubtool.setup.diagnosis import Check, failed, when
-from hubtool.setup.invocation import command_for, fault_in
+from hubtool.setup.invocation import fault_in
 from hubtool.setup.schedulers import EVERY_MINUTES, installed_at, installed_jobs, job_logs, usual_scheduler
 from hubtool.sync import hooks
 from hubtool.terminal import counted
@@ -105,6 +107,8 @@ def _logs(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
     places = ", ".join(hub_log_places(hub, logs))
     newest = datetime.fromtimestamp(max(file.modified_ns for file in files) / 1e9)
     yield Check("logs", "ok", f"{counted(len(files), 'log')} in {places}, the newest from {when(newest)}")
+    if earlier := never_read(hub, files, only_passed_over=True):
+        yield Check("earlier turns", "warning", *earlier_turns(hub, earlier, logs))
 
 
 def _health(hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:

@@ -23,7 +23,7 @@ from hubtool.errors import HubtoolError
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.git import ask_git, git_path, require_trusted, run_git
-from hubtool.hub.location import Hub, unopened_hub
+from hubtool.hub.location import Hub, command_for, unopened_hub
 from hubtool.hub.place import POINTER, pointed_place
 from hubtool.hub.project_notes import made_name, notes_of
 from hubtool.hub.projects import NO_PROJECT, project_at, stored_projects
@@ -35,7 +35,7 @@ from hubtool.recall.brief_facts import brief
 from hubtool.recall.stats import summary
 from hubtool.setup import agent_hooks
 from hubtool.setup.changes import Change, Offers, config_of, file_change
-from hubtool.setup.invocation import command_for, serves
+from hubtool.setup.invocation import serves
 from hubtool.setup.schedulers import (
     EVERY_MINUTES,
     SCHEDULERS,

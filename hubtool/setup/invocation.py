@@ -1,13 +1,11 @@
 """hubtool's command lines: for other programs, whatever their PATH and folder, and for the person to paste."""
 
-import shlex
 import sys
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
 from hubtool.hub.location import Hub
-from hubtool.hub.place import hub_place
 
 # Schedulers and agents start in folders whose files Python must not import.
 MODULE = ("-P", "-m", "hubtool")
@@ -36,14 +34,3 @@ def fault_in(command: Sequence[str], hub: Hub) -> str:
     if not Path(command[0]).exists():
         return f"runs {command[0]}, which is gone"
     return "" if serves(command, hub.root) else f"serves another hub, {paths_after('--hub', command)[0]}"
-
-
-def command_for(hub: Hub, words: str, logs: Sequence[Path] = ()) -> str:
-    """A command to paste, in backticks, naming the hub if it would not be found."""
-    flags = [] if is_default(hub) else ["--hub", str(hub.root)]
-    flags += [word for folder in logs for word in ("--logs", str(folder))]
-    return f"`{' '.join(['hubtool', words, *map(shlex.quote, flags)])}`"
-
-
-def is_default(hub: Hub) -> bool:
-    return Path(hub_place(None)[0]).resolve() == hub.root

@@ -134,6 +134,7 @@ class Memories:
     activities: dict[tuple[str, date], Activity] = field(default_factory=dict)  # by session and day
     proposals: dict[str, Proposal] = field(default_factory=dict)
     shown: dict[str, str] = field(default_factory=dict)  # by block, as in `events.Shown`
+    written: set[str] = field(default_factory=set)  # the digest of every line that hubtool has written
     writings: list[tuple[int, events.Shown]] = field(default_factory=list)  # each with its run
     briefed: dict[tuple[str, str], dict[str, int]] = field(default_factory=dict)  # by reader and project
     runs: dict[str, int] = field(default_factory=dict)  # each writer's last run
@@ -155,11 +156,6 @@ class Memories:
                 stored = {source.project for source in new.evidence[:1]} - {memory.project}
                 memory.stored_project = "".join(stored)
         return memories
-
-    @cached_property
-    def written(self) -> set[str]:
-        """The digest of every line that hubtool has written."""
-        return {digest for _, shown in self.writings for digest in shown.digests}
 
     @property
     def items(self) -> list[Memory]:
@@ -238,6 +234,7 @@ class Memories:
                     self.activities[activity.session, activity.day] = activity
             case events.Shown():
                 self.shown |= event.blocks
+                self.written.update(event.digests)
                 self.writings.append((entry.run, event))
             case events.Placed():
                 for memory in filter(None, map(self.get, event.ids)):

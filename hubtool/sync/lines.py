@@ -3,10 +3,11 @@
 import re
 
 from hubtool.hub import files
-from hubtool.hub.context_file import ISO_DAY, PROJECT_LINE
+from hubtool.hub.context_file import PROJECT_LINE
 from hubtool.hub.day_log import is_written, united_topics
 from hubtool.hub.line import MemoryLine, reads_alike, unpinned
 from hubtool.markdown.fields import label
+from hubtool.markdown.headings import ISO_DAY
 from hubtool.markdown.page import bare
 from hubtool.sync.authorship import Authorship
 from hubtool.sync.tree import Node

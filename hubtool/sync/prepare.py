@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from hubtool.hub import files
 from hubtool.hub.blocks import reconcile
-from hubtool.hub.context_file import ISO_DAY
-from hubtool.markdown.headings import heading_starts
+from hubtool.markdown.headings import ISO_DAY, heading_starts
 from hubtool.sync.authorship import Authorship
 from hubtool.sync.tree import Node, by_key
 

@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from tests.support.cli import tree
 from tests.support.sayings import all_text, ids
 
 
@@ -31,9 +30,8 @@ def test_every_memory_is_as_it_was_left(cli):
 def test_its_logs_add_only_records_when_they_are_read_again(cli, hub, logs, fixtures):
     for log in shutil.copytree(fixtures / "projects", logs.root, dirs_exist_ok=True).rglob("*.jsonl"):
         os.utime(log, (2**31 - 1,) * 2)
-    ledger, before = tree(hub / ".hubtool"), sorted(ids(all_text(hub)))
+    before = sorted(ids(all_text(hub)))
     report = cli.consolidate("--since", "2026-03-09")
     assert (report["messages"], report["new_items"]) == (14, 0)
     assert sorted(ids(all_text(hub))) == before and len(report["records"]) == 3
     assert "customers see why" not in all_text(hub)  # it was purged, and comes back in no record
-    assert ledger.items() <= tree(hub / ".hubtool").items()

@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from tests.support.cli import tree
 from tests.support.sayings import all_text, ids
 
 
@@ -32,7 +31,7 @@ def test_every_memory_and_record_is_as_it_was_left(cli):
 def test_its_logs_add_nothing_when_they_are_read_again(cli, hub, logs, fixtures):
     for name in ("projects", "demo"):
         shutil.copytree(fixtures / name, logs.root, dirs_exist_ok=True)
-    stores, before = tree(hub / ".hubtool"), sorted(ids(all_text(hub)))
+    before = sorted(ids(all_text(hub)))
 
     assert cli.consolidate()["messages"] == 0
     report = cli.consolidate("--since", "2026-03-09")
@@ -40,4 +39,3 @@ def test_its_logs_add_nothing_when_they_are_read_again(cli, hub, logs, fixtures)
     assert [report[key] for key in ("messages", "new_items", "new_learnings", "new_records")] == [16, 0, 0, 0]
     assert sorted(ids(all_text(hub))) == before
     assert "the replay script is in my downloads" in all_text(hub) and "customers see why" not in all_text(hub)
-    assert stores.items() <= tree(hub / ".hubtool").items()

@@ -183,3 +183,68 @@ def test_an_archive_that_has_been_left_alone_is_still_edited_and_read(cli, logs)
     assert first["id"] not in cli.read(archive)
     cli.edit(archive, "Kafka", "Karma")
     assert "Karma" in cli.consolidate("--since", "2026-01-01")["items"][1]["text"]
+
+
+def remembered(cli, text, *flags):
+    return cli.on_hub("remember", text, "--kind", "decision", "--project", "shop", "--json", *flags).json["id"]
+
+
+@pytest.mark.parametrize(("old", "new"), [("C++", "C#"), (">=", "<"), ("1.5", "15"), ("--force", "force")])
+def test_a_changed_symbol_is_an_edit(cli, old, new):
+    text = "Write the parser in C++ when size >= 1.5 MB, and pass --force."
+    memory = remembered(cli, text)
+    cli.edit("conversation-log.md", old, new)
+    assert cli.on_hub("why", memory, "--json").json["text"] == text.replace(old, new)
+
+
+def test_emphasis_and_a_comment_are_no_rewording(cli):
+    memory = remembered(cli, "Keep the parser in one file.")
+    cli.edit("conversation-log.md", "one file.", "**one** file. <!-- ask Mia -->")
+    assert cli.on_hub("why", memory, "--json").json["text"] == "Keep the parser in one file."
+
+
+@pytest.mark.parametrize("note", ["shop/plan.md", "context copy.md", "conflict patterns.md", "sessions/mine.md"])
+@pytest.mark.parametrize("runs_between", [0, 1])
+def test_a_line_that_is_cut_and_pasted_elsewhere_is_alive(cli, logs, note, runs_between):
+    logs.session().say(decision(0), decision(1))
+    memory = cli.consolidate()["items"][0]["id"]
+    line = line_with(cli.read("conversation-log.md"), memory)
+    cli.edit("conversation-log.md", f"{line}\n", "")
+    for _ in range(runs_between):
+        cli.consolidate()
+    cli.write(note, f"# Plan\n\n{line}\n")
+    cli.consolidate()
+    found = cli.on_hub("why", memory, "--json").json
+    assert (found["status"], found["file"]) == ("open", note)
+    assert "Redis" in cli.on_hub("brief", "--project", "shop").out
+
+
+@pytest.mark.parametrize("hidden", ["<!-- {} -->", "<!--\n{}\n-->", "%% {} %%"])
+def test_a_line_in_a_comment_is_not_told_until_it_is_taken_out(cli, logs, hidden):
+    logs.session().say(decision(0), decision(1))
+    line = line_with(cli.read("conversation-log.md") if cli.consolidate() else "", "Kafka")
+    cli.edit("conversation-log.md", line, hidden.format(line))
+    assert "Kafka" not in cli.on_hub("brief", "--project", "shop").out
+    cli.consolidate()
+    cli.edit("conversation-log.md", hidden.format(line), line)
+    assert "Kafka" in cli.on_hub("brief", "--project", "shop").out
+
+
+def test_a_projects_name_with_a_colon_stays_out_of_its_memories(cli, logs):
+    logs.session(project="acme: site").say(decision(0), TODO)
+    before = {item["id"]: (item["project"], item["text"]) for item in cli.consolidate()["items"]}
+    cli.edit("conversation-log.md", "- [ ]", "- [x]")
+    cli.edit("conversation-log.md", "Redis", "Valkey")
+    after = {item["id"]: (item["project"], item["text"]) for item in cli.consolidate("--since", "1d")["items"]}
+    assert after == {key: ("acme: site", text.replace("Redis", "Valkey")) for key, (_, text) in before.items()}
+
+
+def test_a_line_in_another_note_leaves_resting_archives_alone(cli, logs):
+    logs.session("2026-01-05T09:00").say(*map(decision, range(7)))
+    logs.session().say(decision(8), decision(9))
+    cli.consolidate("--since", "2026-01-01")
+    cli.consolidate()
+    line = line_with(cli.read("conversation-log.md"), "Minio")
+    cli.edit("conversation-log.md", f"{line}\n", "")
+    cli.write("plan.md", f"---\nname: Plan\ndescription: Mine\n---\n{line}\n")
+    assert cli.consolidate()["findings"] == []

@@ -1,49 +1,14 @@
 """Two clones of one hub, each with its own logs, kept in step by git."""
 
-from collections import Counter
+import shutil
 
 import pytest
 
-from tests.support.cli import Cli, git
-from tests.support.logs import Logs
+from tests.support.cli import git, tree
+from tests.support.machines import assert_sound, pull
 from tests.support.sayings import PREFERENCE, TODO, all_text, decision, ids, line_with, markdown, section
 
 LOG = "conversation-log.md"
-
-
-def commit(machine):
-    git(machine.hub, "add", "-A")
-    git(machine.hub, "commit", "--no-verify", "--allow-empty", "-m", "memory")
-
-
-def pull(machine, other, how="--no-rebase", check=True):
-    commit(machine)
-    commit(other)
-    return git(machine.hub, "pull", how, "--no-edit", other.hub, "main", check=check)
-
-
-def assert_sound(machine):
-    assert max(Counter(ids(all_text(machine.hub))).values()) == 1
-    for text in markdown(machine.hub).values():
-        assert max(Counter(line for line in text.splitlines() if line.startswith("## ")).values(), default=1) == 1
-    assert machine.on_hub("check", "--rule", "hub-structure", "--json").json["findings"] == []
-
-
-@pytest.fixture
-def clone(cli, tmp_path, monkeypatch):
-    """Commits the test's hub and gives a second machine with a clone of it."""
-
-    def make():
-        git(cli.hub, "init")
-        commit(cli)
-        git(tmp_path, "clone", cli.hub, "laptop")
-        laptop = Cli(tmp_path / "laptop", Logs(tmp_path / "laptop-logs"), monkeypatch)
-        for machine in (cli, laptop):
-            machine.on_hub("hooks", "install")
-            machine.logs.session("2026-01-01T09:00").say("hello")
-        return laptop
-
-    return make
 
 
 @pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
@@ -204,3 +169,45 @@ def test_records_learnings_pages_and_pins_merge(cli, clone, how):
     assert all(cure in laptop.read("shop/shop.md") for cure in ("lint:all", "test:unit", "build:web"))
     pull(cli, laptop, how)
     assert cli.consolidate()["changed"] == []
+
+
+@pytest.mark.parametrize("later_title", ["Lost orders", "Refund rounding"])
+@pytest.mark.parametrize("longer_pulls", [True, False])
+def test_one_log_read_at_two_lengths_gives_one_record(cli, clone, later_title, longer_pulls):
+    first = "The root cause is that the worker acknowledges a message before it has saved the order."
+    second = "The refund total was wrong because `round_cents` truncates negative amounts towards zero."
+    laptop = clone()
+    log = cli.logs.session().title("Lost orders").say("Why do orders go missing?").reply(first)
+    shutil.copytree(log.path.parent, laptop.logs.root / log.path.parent.name, dirs_exist_ok=True)
+    log.title(later_title).say("And why are the refunds a cent off?").reply(second)
+    cli.consolidate()
+    [record] = laptop.consolidate()["records"]
+    laptop.write(record["file"], laptop.read(record["file"]) + "- Ask Noor about the replay script.\n")
+
+    here, there = (cli, laptop) if longer_pulls else (laptop, cli)
+    pull(here, there)
+    here.consolidate()
+
+    [note] = [text for name, text in markdown(here.hub).items() if name.startswith("sessions/")]
+    assert (note.count(first), note.count(second), note.count("\n# "), note.count("\nid: ")) == (1, 1, 1, 1)
+    assert all_text(here.hub).count("Ask Noor") == here.read(LOG).count("[[sessions/") == 1
+    assert_sound(here)
+
+
+def test_a_purge_holds_after_a_merge_with_a_machine_that_archived_that_day(cli, clone, home):
+    cli.logs.session().title("Zanzibar migration").say("Never deploy to Zanzibar without asking me.", decision(0))
+    [secret] = [item for item in cli.consolidate()["items"] if "Zanzibar" in item["text"]]
+    laptop = clone()
+    cli.on_hub("forget", secret["id"], "--purge")
+    cli.set_clock("2026-04-20T18:00")
+    laptop.consolidate()
+    assert "Zanzibar" in laptop.read("archive/patterns-2026-03.md")
+
+    pull(cli, laptop)
+    cli.consolidate()
+    pull(laptop, cli)
+    laptop.consolidate()
+
+    for folder in (cli.hub, laptop.hub, home):
+        assert not [name for name, content in tree(folder).items() if b"zanzibar" in (content + name.encode()).lower()]
+    assert "Redis" in cli.read("archive/2026-03.md")

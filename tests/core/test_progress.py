@@ -3,6 +3,8 @@
 import os
 import shutil
 import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -73,7 +75,7 @@ def test_a_run_whose_clock_was_a_year_ahead_hides_nothing(cli, logs, hub, is_fir
     assert "Redis" in all_text(hub) and "Kafka" in all_text(hub)
 
 
-@pytest.mark.parametrize("never_added", ["", "records", "ledger", "."])
+@pytest.mark.parametrize("never_added", ["", "ledger", "."])
 def test_a_run_that_git_took_back_is_made_again(cli, logs, log, hub, never_added):
     commit(hub)
     if never_added:
@@ -108,8 +110,8 @@ def test_a_stray_file_among_the_logs_does_not_fail_every_run(cli, logs, log, hub
 
 
 def test_progress_names_no_log_and_no_turn(cli, log, hub):
-    (store,) = hub.glob(".hubtool/records/*.jsonl")
-    (line,) = [line for line in store.read_text().splitlines() if line.startswith('{"type":"read"')]
+    (store,) = hub.glob(".hubtool/ledger/*.jsonl")
+    (line,) = [line for line in store.read_text().splitlines() if '"type":"read"' in line]
     assert "shop" not in line and log.path.stem not in line and log.last not in line
 
 
@@ -132,3 +134,68 @@ def test_a_copy_of_the_hub_is_another_writer_whose_file_a_purge_can_be_told_to_r
     assert any(b"Redis" in content for content in tree(cli.hub).values())
     cli.on_hub("forget", memory["id"], "--purge", "--all-machines")
     assert not any(b"Redis" in content for content in tree(cli.hub).values())
+
+
+@pytest.mark.parametrize("answer", ["--since 2026-03-01", "--skip-earlier"])
+def test_the_turns_before_the_first_window_are_named_until_they_are_read_or_declined(cli, logs, answer):
+    def doctor():
+        return cli.on_hub("doctor", "--logs", logs.root, code=None).out
+
+    logs.session("2026-03-01T09:00").say(decision(0), decision(1), decision(2))
+    logs.session().say(decision(3))
+
+    [warning] = cli.consolidate()["warnings"]
+    assert "3 earlier turns" in warning and "`hubtool consolidate --since 2026-03-01 " in warning
+    assert cli.consolidate()["warnings"] == [] and "3 earlier turns" in doctor()
+
+    cli.consolidate(*answer.split())
+    assert "earlier turns" not in doctor()
+
+
+@pytest.mark.parametrize("is_purged", [False, True])
+def test_a_resumed_session_is_not_remembered_twice(cli, hub, home, logs, is_purged):
+    log = logs.session().title("Zanzibar deploys").say("Never deploy to Zanzibar without asking me.")
+    log.reply("The root cause is that the worker acknowledges a message before it has saved the order.")
+    [item] = cli.consolidate()["items"]
+    if is_purged:
+        cli.on_hub("forget", item["id"], "--purge")
+    resumed = logs.session("2026-03-10T12:00")
+    resumed.path.write_text(log.path.read_text().replace(log.path.stem, resumed.path.stem))
+    resumed.last = log.last
+    resumed.say("Why are refunds off?").reply("The refund total was wrong because `round_cents` truncates negatives.")
+
+    for flags in ((), ("--since", "1d")):
+        assert cli.consolidate(*flags)["new_items"] == 0
+        notes = b"".join(tree(hub / "sessions").values())
+        assert (notes.count(b"acknowledges a message"), notes.count(b"`round_cents` truncates")) == (1, 1)
+        everything = b"".join((*tree(hub).values(), *tree(home).values()))
+        assert (b"zanzibar" not in everything.lower()) == is_purged
+
+
+def test_a_run_with_nothing_new_says_the_same_from_the_index_and_misses_nothing(cli, logs, log):
+    def run(*flags):
+        return cli.on_hub("consolidate", "--logs", logs.root, *flags)
+
+    run()
+    slow = run().out, run("--json").json
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "hubtool",
+        "consolidate",
+        "--hub",
+        cli.hub,
+        "--logs",
+        logs.root,
+    ]
+    fast = subprocess.run(command, capture_output=True, text=True)
+    assert "hubtool.store" not in fast.stderr and (fast.stdout, run("--json").json) == slow
+
+    cli.edit("conversation-log.md", "Redis", "Valkey")
+    run()
+    assert b"Valkey" in b"".join(tree(cli.hub / ".hubtool").values())
+    run()
+    log.say("hello again")
+    assert run("--json").json["messages"] == 1

@@ -225,6 +225,6 @@ def test_a_backfill_in_several_processes_gives_the_same(cli, logs, monkeypatch):
     for day in (7, 8, 9):
         logs.session(f"2026-03-0{day}T20:00").title("Größen").say(decision(day), "commit and push").commit("Add sizes")
     alone = cli.on_hub("consolidate", "--logs", logs.root, "--since", "7d", "--min-messages", 0, "--dry-run").out
-    monkeypatch.setattr("hubtool.consolidate.assignments._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("hubtool.consolidate.update._WORTH_PROCESSES", 0)
     spread = cli.on_hub("consolidate", "--logs", logs.root, "--since", "7d", "--min-messages", 0, "--dry-run").out
     assert spread == alone and "3 new items, 1 pattern" in alone

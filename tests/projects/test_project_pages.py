@@ -9,7 +9,7 @@ from tests.support.cli import git, tree
 from tests.support.sayings import DECISION
 
 PAGE = "shop/shop.md"
-OTHER = "Let's use Redis instead of Memcached because we need sorted sets."
+OTHER = "We decided to use Redis instead of Memcached because we need sorted sets."
 MARKERS = "<!-- hubtool:project -->\n<!-- /hubtool:project -->\n"
 
 

@@ -158,7 +158,7 @@ def test_a_purge_leaves_the_words_nowhere(cli, logs, hub, home, said, later):
     cli.consolidate()
     cli("hook", "session-start", "--hub", hub, "--logs", logs.root, stdin=json.dumps({"cwd": log.cwd}))
     results(cli, "zanzibar")
-    assert {name.rpartition("/")[2] for name in holders(home)} >= {"search.db"}
+    assert {name.rpartition("/")[2] for name in holders(home)} >= {"index.db"}
     assert any("/logs/" in name for name in holders(home))
 
     assert "git history still has them" in cli.on_hub("forget", memory, "--purge").out

@@ -91,7 +91,7 @@ def test_new_findings_arrive_around_edits(cli, session, record, ending):
     after = cli.read(record["file"])
     assert after.count("\n") == after.count(ending)
     after = after.replace(ending, "\n")
-    assert after.startswith(text.partition("## Wanted")[0]) and after.endswith("\n## Mine\n\nKeep this.\n")
+    assert after.startswith(text.partition("## Wanted")[0]) and after.endswith("\n## Mine\n\nKeep this.")
     assert LATER in after and "- We ack too early.\n  - Seen twice.\n" in after
     assert CAUSE not in after and CHOICE not in after and "Want me to" not in after
 

@@ -11,7 +11,7 @@ KILLED = 9
 def die_at(step):
     def count(event, arguments):
         nonlocal step
-        writes = event == "open" and isinstance(arguments[1], str) and "w" in arguments[1]
+        writes = event == "open" and isinstance(arguments[1], str) and arguments[1][0] in "wx"
         if (writes or event in ("os.rename", "os.remove")) and "__pycache__" not in str(arguments[0]):
             step -= 1
             if step == 0:

@@ -28,7 +28,7 @@ def all_text(hub):
 
 
 def ids(text):
-    return re.findall(r"(?<!\\)\^([dftpl]-[0-9a-z]{6})\b", text)
+    return re.findall(r"(?<!\\)\^([a-rt-z]-[0-9a-z]{6})\b", text)
 
 
 def line_with(text, words):

@@ -1,15 +1,22 @@
 """Decisions, preferences and todos: one line each, under the day on which it was said."""
 
+from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 from hubtool.agents.redact import admit
+from hubtool.agents.session import Session
+from hubtool.extract.study import Study, study
 from hubtool.hub import files
 from hubtool.hub.blocks import Place
 from hubtool.hub.days import day_place
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import MemoryLine, split_label
 from hubtool.hub.phrasing import project_label, prose
-from hubtool.kinds.base import Kind, reword
+from hubtool.kinds.base import Intake, Kind, reword
+from hubtool.kinds.item.learn import end_rules, learn_items
+from hubtool.kinds.item.noted import learn_noted
+from hubtool.kinds.item.occasions import learn_occasions
 from hubtool.markdown.escape import escape
 from hubtool.store import events
 from hubtool.store.state import Memories, Memory
@@ -19,6 +26,25 @@ _PAGE_HEADINGS = {"preference": files.RULES, "decision": files.DECISIONS, "todo"
 
 class Item(Kind):
     name = "item"
+
+    def finder(self, draft: Draft, intake: Intake) -> Callable[[Session], Study | None]:
+        memories = draft.memories
+        spent = {memory.sources[0] for memory in memories.items if memory.evidence} | memories.erasure.turns
+        return (
+            self.find
+            if intake.is_quiet
+            else partial(study, window=intake.window, spent=spent, worked=memories.activities)
+        )
+
+    def learn(self, draft: Draft, intake: Intake, findings: list[Study]) -> None:
+        if not intake.is_quiet:
+            learn_items(draft, intake.sessions, intake.window, _joined(findings))
+        learn_noted(draft, intake.sessions, intake.window)
+
+    def settle(self, draft: Draft, intake: Intake, findings: list[Study]) -> None:
+        if not intake.is_quiet:
+            end_rules(draft, _joined(findings))
+            learn_occasions(draft, intake.sessions)
 
     def place(self, draft: Draft, memory: Memory) -> Place:
         is_archived = memory.status == "archived" or memory.id in draft.holdback.memories
@@ -65,6 +91,15 @@ def file_of(item: Memory) -> str:
 
 def todos(memories: Memories, day: date | None = None) -> list[Memory]:
     return [memory for memory in memories.items if memory.kind == "todo" and day in (None, memory.day)]
+
+
+def _joined(studies: list[Study]) -> Study:
+    whole = Study()
+    for part in studies:
+        whole.items += part.items
+        whole.activities += part.activities
+        whole.reports += part.reports
+    return whole
 
 
 KIND = Item()

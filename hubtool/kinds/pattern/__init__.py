@@ -1,9 +1,14 @@
 """What recurs: an entry with a count and quotes, in the section of patterns.md that its status names."""
 
+from collections.abc import Callable
+from functools import partial
+
+from hubtool.agents.session import Session
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import Pins
-from hubtool.kinds.base import Kind, Spots, pin, reword
+from hubtool.kinds.base import Intake, Kind, Spots, pin, reword
+from hubtool.kinds.pattern import learn as learner
 from hubtool.kinds.pattern.entries import PatternEntry, pattern_entries
 from hubtool.kinds.pattern.show import show_patterns
 from hubtool.kinds.pattern.thresholds import show_flags
@@ -14,6 +19,16 @@ from hubtool.store.state import DISMISSED, Memory
 
 class Pattern(Kind):
     name = "pattern"
+
+    def finder(self, draft: Draft, intake: Intake) -> Callable[[Session], learner.Findings | None]:
+        return self.find if intake.is_quiet else partial(learner.find, wanted=intake.window.takes)
+
+    def learn(self, draft: Draft, intake: Intake, findings: list[learner.Findings]) -> None:
+        """Under the floor the turns wait, but what a merge has brought from another machine does not."""
+        if not intake.is_quiet:
+            learner.learn(draft, findings)
+        elif draft.memories.runs.keys() - {draft.hub.writer}:
+            learner.learn(draft)
 
     def read(self, draft: Draft, spots: Spots) -> None:
         seen = [memory for memory in self.memories(draft) if memory.id in spots]

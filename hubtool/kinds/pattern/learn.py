@@ -12,13 +12,13 @@ from hubtool.extract.patterns.mentions import find_mentions
 from hubtool.extract.patterns.rhythms import find_rhythms
 from hubtool.extract.patterns.steps import Followed, steps_after
 from hubtool.extract.patterns.verdicts import Response, find_responses, verdict_of
-from hubtool.hub.context_file import ISO_DAY
 from hubtool.hub.draft import Draft
 from hubtool.kinds.pattern.entries import KnownPattern, known_patterns
 from hubtool.kinds.pattern.pool import pooled
 from hubtool.kinds.pattern.show import TRACKED_DAYS
 from hubtool.kinds.pattern.thresholds import Invoked
 from hubtool.kinds.trust import Vetted, ground
+from hubtool.markdown.headings import ISO_DAY
 from hubtool.store import events
 from hubtool.store.ids import pattern_id
 from hubtool.store.state import DISMISSED, THRESHOLD, Memory

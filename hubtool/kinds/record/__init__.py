@@ -1,12 +1,16 @@
 """A session's record: a note of its own in `sessions/`, which alone holds its text."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
+from hubtool.agents.session import Session
+from hubtool.extract.records.record import Record
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.locate import Spot
-from hubtool.kinds.base import Kind, Spots
+from hubtool.kinds.base import Intake, Kind, Spots
+from hubtool.kinds.record.learn import learn_records, record_finder
 from hubtool.kinds.record.notes import Covered, erase_from_notes, remove_note
 from hubtool.store import events
 from hubtool.store.state import DELETED, MOST_DELETED, Memory
@@ -20,6 +24,12 @@ class SessionRecord(Kind):
 
     def memories(self, draft: Draft) -> list[Memory]:
         return list(draft.memories.records.values())
+
+    def finder(self, draft: Draft, intake: Intake) -> Callable[[Session], Record | None]:
+        return record_finder(draft, intake.sessions)
+
+    def learn(self, draft: Draft, intake: Intake, findings: list[Record | None]) -> None:
+        learn_records(draft, intake.sessions, findings)
 
     def read(self, draft: Draft, spots: Spots) -> None:
         """Take in that notes were moved, renamed, deleted or put back, and that items were deleted."""

@@ -1,6 +1,6 @@
 """Gives each session that did or found something its record, and each new item the exchange that it was said in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from hubtool.agents.session import Session
@@ -9,25 +9,27 @@ from hubtool.extract.records.find import find_record, span
 from hubtool.extract.records.record import Record
 from hubtool.hub.draft import Draft
 from hubtool.kinds.record.notes import Covered, covered, forgotten_words, record_id, write_note
-from hubtool.parallel import spread
 from hubtool.store import events
 from hubtool.store.state import Memories
 from hubtool.store.stored import Evidence
 
-_WORTH_PROCESSES = 2_000_000  # characters of replies
 
-
-def learn_records(draft: Draft, sessions: Sequence[Session]) -> None:
-    _keep_exchanges(draft, sessions)
+def record_finder(draft: Draft, sessions: Sequence[Session]) -> Callable[[Session], Record | None]:
     memories, seen = draft.memories, covered(draft.memories)
-    grown = [
-        session for session in sessions if draft.hub.config.consolidate.records and _has_grown(memories, session, seen)
-    ]
-    is_much = sum(len(reply.text) for session in grown for reply in session.replies) >= _WORTH_PROCESSES
-    find = partial(
-        find_record, purged_turns=memories.erasure.turns, forgotten=forgotten_words(memories) if grown else {}
+    grown = {each.id for each in sessions if draft.hub.config.consolidate.records and _has_grown(memories, each, seen)}
+    return partial(_find, grown, memories.erasure.turns, forgotten_words(memories) if grown else {})
+
+
+def _find(grown: set[str], purged: set[str], forgotten: dict[str, list[str]], session: Session) -> Record | None:
+    return (
+        find_record(session, purged, forgotten) if session.id in grown and (session.turns or session.replies) else None
     )
-    for session, record in zip(grown, spread(find, grown, Record | None, is_much=is_much), strict=True):  # type: ignore[arg-type]
+
+
+def learn_records(draft: Draft, sessions: Sequence[Session], records: Sequence[Record | None]) -> None:
+    _keep_exchanges(draft, sessions)
+    memories = draft.memories
+    for session, record in zip(sessions, records, strict=True):
         if record is None:
             continue
         memory_id, (first, last) = record_id(session.id), span(session)

@@ -1,3 +1,0 @@
-from hubtool.kinds.item.learn import learn_items
-
-__all__ = ["learn_items"]

@@ -1,3 +1,0 @@
-from hubtool.kinds.pattern.learn import RHYTHMS
-
-__all__ = ["RHYTHMS"]
