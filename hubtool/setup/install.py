@@ -249,7 +249,7 @@ def _welcome(hub: Hub, offers: Offers, may_ask: bool) -> None:
     below.append(f"Ask about earlier work: {command_for(hub, 'search QUESTION')}")
     below.append(f"Check the setup: {command_for(hub, 'doctor')}")
     if ask_git(hub.root, "status", "--porcelain", "."):
-        below.append(f"hubtool never commits. When you have read {hub.root}, commit it with git.")
+        below.append(fitted(f"hubtool never commits. When you have read {hub.root}, commit it with git."))
     if offers.unasked:
         below.append("With no terminal to ask on, nothing outside the hub was changed.")
         below.append("Run this again in a terminal, or with --yes. --dry-run shows each diff.")
