@@ -46,3 +46,5 @@ def command(
     verb = ("Would remember" if dry_run else "Remembered") if added.new else "Already remembered"
     facts = f"{added.kind}, {'every project' if added.everywhere else added.project}"
     say(f"{diff}{verb} {added.id} ({facts}) in {added.file}: {added.text}")
+    for memory_id, text in added.ended.items():
+        say(f"It {'would end' if dry_run else 'ends'} {memory_id}: {text}")

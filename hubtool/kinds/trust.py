@@ -62,7 +62,9 @@ def ground(memories: Memories, memory: Memory) -> Ground:
         return "confirmed"
     if not (memory.is_item or memory.is_pattern):
         return "observed"
-    if memory.is_item and any(is_stated(memory.kind, source.quote) for source in memory.evidence):
+    # A task from the assistant's own list quotes whatever turn set it to work.
+    is_theirs = memory.is_item and memory.remembered.owner != "assistant"
+    if is_theirs and any(is_stated(memory.kind, source.quote) for source in memory.evidence):
         return "stated"
     if memory.remembered.origin == "model" or memory.id in memories.facts.of(Vetted):
         return "vetted"

@@ -40,6 +40,7 @@ class Added(Struct):
     changed: list[str]
     everywhere: bool
     warning: str  # that the project was unknown
+    ended: dict[str, str]  # the wordings of what it lifts or replaces, by id
 
 
 def remember(
@@ -57,17 +58,28 @@ def remember(
     if not words(line):
         raise click.UsageError("The text has no words. Say what to remember, in one sentence.")
 
-    def change(draft: Draft) -> tuple[Memory, bool, str]:
+    def change(draft: Draft) -> tuple[Memory, bool, str, list[Memory]]:
         here, warning = (_project_of(draft, folder), "") if project is None else _given_project(draft, project)
-        if not everywhere:
-            return *_add(draft, line, kind, here), warning
-        memory, is_new = _add(draft, line, kind, here if _twin(draft.memories, line, kind, here) else "")
-        return memory, set_pins(draft, memory.id, everywhere=True).new or is_new, warning
+        is_of_none = everywhere and not _twin(draft.memories, line, kind, here)
+        memory, is_new = _add(draft, line, kind, "" if is_of_none else here)
+        is_new = (everywhere and set_pins(draft, memory.id, everywhere=True).new) or is_new
+        return memory, is_new, warning, end_replaced(draft, memory) if is_new else []
 
     outcome = edit_hub(hub, change, dry_run=dry_run)
-    memory, is_new, warning = outcome.value
-    where = memory.project, memory.file, is_new, outcome.changed, memory.everywhere or not memory.project
-    return Added(memory.id, memory.kind, memory.text, *where, warning), outcome.diff if dry_run else ""
+    memory, is_new, warning, ended = outcome.value
+    added = Added(
+        id=memory.id,
+        kind=memory.kind,
+        text=memory.text,
+        project=memory.project,
+        file=memory.file,
+        new=is_new,
+        changed=outcome.changed,
+        everywhere=memory.everywhere or not memory.project,
+        warning=warning,
+        ended={other.id: other.text for other in ended},
+    )
+    return added, outcome.diff if dry_run else ""
 
 
 def _one_line(text: str, longest: int, what: str) -> str:
@@ -116,8 +128,7 @@ def _add(draft: Draft, text: str, kind: ItemKind, project: str) -> tuple[Memory,
     said = Evidence(turn, draft.hub.context.now, project, text)
     owner = "user" if kind == "todo" else ""
     draft.record(events.Remembered(item_id(kind, turn, 0), kind, text, (said,), origin="hand", owner=owner))
-    end_replaced(draft, memory := memories.by_id[item_id(kind, turn, 0)])
-    return memory, True
+    return memories.by_id[item_id(kind, turn, 0)], True
 
 
 def _renew(draft: Draft, memory: Memory, kind: ItemKind) -> bool:

@@ -144,6 +144,9 @@ def test_three_times_in_one_session_make_no_rule(cli, logs):
         "Don't push yet",
         "Don't touch the parser for now",
         "Implement phase 2 of the importer",
+        "Leave the changelog alone in this PR",
+        "The tests are failing again.",
+        "Fix it, still broken",
         "Commit and push",
         "Merge the pull request",
     ],
@@ -156,6 +159,12 @@ def test_a_complaint_or_an_order_for_one_task_is_not_told_however_often(cli, log
 def test_a_habit_is_told_in_the_person_s_words_and_as_no_rule(cli, logs):
     on_days(cli, logs, "regenerate the sitemap", "can you rebuild the sitemap?", "please regenerate the sitemap")
     assert told(cli) == [("habit", "repeated", "Regenerate the sitemap")] and "Standing" not in shop(cli)
+
+
+def test_a_lifted_rule_is_told_neither_as_an_item_nor_as_a_pattern(cli, logs):
+    on_days(cli, logs, PUSH, PUSH, PUSH, "Forget the rule about pushing.")
+    cli.consolidate("--since", "2026-03-01")
+    assert "asking" not in shop(cli)
 
 
 def test_a_rule_that_was_forgotten_is_not_told_as_a_pattern(cli, logs):

@@ -44,6 +44,22 @@ def test_a_project_can_be_given_as_a_path_or_a_remote_and_an_unknown_one_is_name
     assert "missing" in cli.on_hub("remember", "Mop.", "--project", tmp_path / "missing", code=3).err
 
 
+def test_a_rule_that_replaces_another_says_so(cli):
+    old = remember(cli, "Always run lint before tests.", "--kind", "preference")
+    shown = cli.on_hub("remember", "Always run tests before lint.", "--kind", "preference").out
+    assert f"It ends {old['id']}: Always run lint before tests." in shown
+
+
+def test_init_doctor_and_stats_count_alike_and_stats_counts_what_was_noted(cli, logs):
+    log = logs.session().say("ugh the integration tests take forever, i run those myself")
+    log.reply("Understood.\n\nNoted for next time: Leave the integration tests to the user.").chat(1)
+    started = cli.on_hub("init", "--logs", logs.root, "--yes", code=None).out
+    found = cli.on_hub("stats", "--json").json
+    assert (found["noted"], found["by_ground"]) == (1, {"vetted": 1})
+    for shown in (started, cli.on_hub("doctor", code=None).out, cli.on_hub("stats").out):
+        assert found["summary"] in " ".join(shown.split())
+
+
 def test_remembering_again_after_a_forget_or_a_purge(cli):
     memory = remember(cli, "Water the ferns.")["id"]
     cli.on_hub("forget", memory)

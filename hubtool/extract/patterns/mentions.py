@@ -10,12 +10,13 @@ from hubtool.agents.session import Session, Turn
 from hubtool.extract.evidence import evidence
 from hubtool.extract.found import Mention
 from hubtool.extract.language.pastes import own_sentences
+from hubtool.extract.language.wordings import holds, plain
 from hubtool.extract.patterns.clauses import Clause, find_clauses, read_sentence, tags_of
 from hubtool.extract.patterns.delays import find_delay
 from hubtool.extract.patterns.keys import ROUTINE, clause_key, routine_key, routines, terms_of
 from hubtool.store.kinds import PatternKind
 from hubtool.text.letters import has_unspaced
-from hubtool.text.words import sentences
+from hubtool.text.words import sentences, tokens
 
 _LONGEST_QUOTE = 160
 _LONGEST_SENTENCE = 500
@@ -58,7 +59,8 @@ def _lasts(sentence: str) -> bool:
     words = read_sentence(sentence)[0]
     counts = ((a, b) for a, b in pairwise(words) if "stage" in a.tags | b.tags)
     is_counted = any(word.text[0].isdigit() or "count" in word.tags for pair in counts for word in pair)
-    return not is_counted and tags_of(words).isdisjoint(_FOR_THE_MOMENT)
+    is_passing = tags_of(words) & _FOR_THE_MOMENT or holds("passing", plain(tokens(sentence)))
+    return not (is_counted or is_passing)
 
 
 def _instructs(clause: Clause) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from hubtool.agents.session import Session, Turn
-from hubtool.extract.learnings.calls import PLAIN_TOOLS, calls_of, folder_of, located, short_paths, subject
+from hubtool.extract.learnings.calls import PLAIN_TOOLS, located, short_paths, subject
+from hubtool.extract.learnings.places import ELSEWHERE, Places
 from hubtool.store.facts import Fact
 from hubtool.text.shell import parse
 
@@ -50,18 +51,16 @@ def usual_steps(occasions: Sequence[Followed]) -> list[str]:
 
 
 def _commands(session: Session, turn: Turn) -> Iterator[tuple[datetime, str]]:
-    for command in session.commands:
-        calls = calls_of(command) if command.turn == turn.id and not command.failed else []
-        for call in calls:
+    places = Places(session)
+    for command in (command for command in session.commands if command.turn == turn.id and not command.failed):
+        for setting in places.settings(command):
+            call = setting.call
             is_inline = not {"-c", "-e", "-"}.isdisjoint(call.words[1:2]) and call.words[0] != "git"
             if call.words and call.layers[-1][0] not in PLAIN_TOOLS and call.after != "|" and not is_inline:
                 words = [_portable(word, session.workspace) for word in (located(call.words[0]), *call.words[1:])]
-                folder = folder_of(calls, call, session.workspace)
-                move = f"cd {shlex.quote(folder)} && " if folder and folder != _VARIES else ""
-                yield (
-                    command.at,
-                    move + _joined([*map(_argument, words[:_MOST_WORDS]), *[_VARIES] * bool(words[_MOST_WORDS:])]),
-                )
+                shown = [*map(_argument, words[:_MOST_WORDS]), *[_VARIES] * bool(words[_MOST_WORDS:])]
+                move = f"cd {shlex.quote(setting.shell)} && " if setting.shell not in ("", ELSEWHERE) else ""
+                yield command.at, move + _joined(shown)
 
 
 def _portable(word: str, folder: str) -> str:
