@@ -17,6 +17,10 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 PLUGIN = REPOSITORY / "plugin"
 
 
+def bash(command):
+    return tool_use("Bash", {"command": command})
+
+
 def test_the_plugin_has_inits_hooks_and_this_version():
     hooks = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
     wired = [
@@ -44,7 +48,7 @@ def shop(home, monkeypatch):
     (home / "shop").mkdir()
     yesterday = (datetime.now(UTC) - timedelta(days=1)).isoformat()
     log = Logs(home / ".claude/projects").session(yesterday, cwd=home / "shop")
-    log.say("Let's use SQLite instead of Postgres because we have one writer.").reply("Agreed.")
+    log.say("We decided to use SQLite instead of Postgres because we have one writer.").reply("Agreed.")
     return home / "shop"
 
 
@@ -69,7 +73,7 @@ def test_yesterdays_decision_reaches_todays_request(cli, home, shop, way):
     assert run.code == 0, run.err
     assert len(run.requests) == 1  # the Stop hook did not keep the agent going
     assert ("SQLite" in run.sent) == (way != "nothing")
-    assert run.sent.count("<hubtool-memory>") == (way != "nothing")
+    assert run.sent.count("Dated notes from") == (way != "nothing")
     assert any("bare.md" in clip.read_text() for clip in home.glob("jarvis-hub/clips/*.md")) == (way != "nothing")
 
 
@@ -106,9 +110,9 @@ def session(request, cli, home, shop):
     cli("init", "--hub", hub, *["--yes"] * (request.param == "settings"))
     (hub / ".hubtool/config.toml").write_text("[hooks]\nsession_start = false\n")
 
-    def run(prompt, command=None, *flags):
-        answers = [*([tool_use("Bash", {"command": command})] if command else []), text("Done.")]
-        flags += ("--allowedTools", "Bash", *["--plugin-dir", PLUGIN] * (request.param == "plugin"))
+    def run(prompt, *answers, flags=()):
+        answers = [*answers, text("Done.")]
+        flags += ("--allowedTools", "Bash,Monitor", *["--plugin-dir", PLUGIN] * (request.param == "plugin"))
         done = RealClient(home).run("claude", "-p", prompt, *flags, answers=answers, cwd=shop, env={"JARVIS_HUB": hub})
         assert done.code == 0, done.err
         return done
@@ -124,25 +128,59 @@ def test_a_prompt_gets_what_an_earlier_session_found(session):
 
 
 @pytest.mark.slow
-def test_a_known_error_gets_its_learning(session):
-    first, second = map(json.dumps, session("Go on.", "invoicelint .").requests)
+@pytest.mark.parametrize("command", ["invoicelint .", "invoicelint . 2>&1 | tail -5"])
+def test_a_known_error_gets_its_learning(session, command):
+    first, second = map(json.dumps, session("Go on.", bash(command)).requests)
     assert "npx invoicelint" in second and "npx invoicelint" not in first
 
 
+@pytest.fixture
+def rule(cli, session):
+    words = "Never run `git init` here, because the folder is synced."
+    return cli("remember", words, "--hub", session.hub, "--project", "shop", "--json").json["id"]
+
+
 @pytest.mark.slow
-def test_a_rule_informs_the_agent_and_a_pinned_one_waits_for_the_person(cli, session, shop):
-    rule = "Never run `git init` here, because the folder is synced."
-    added = cli("remember", rule, "--hub", session.hub, "--project", "shop", "--json").json
-    cli("pin", added["id"], "--hub", session.hub)
-    assert "is synced" in session("Go on.", "true && git init -q").sent and not (shop / ".git").exists()
-    cli("unpin", added["id"], "--hub", session.hub)
-    assert "is synced" in session("Go on.", "true && git init -q").sent and (shop / ".git").exists()
+def test_a_forbidden_command_is_held_up_before_it_runs_and_then_goes_through(session, rule, shop):
+    assert "is synced" in session("Go on.", bash("git init -q")).sent
+    watch = tool_use("Monitor", {"command": "git init -q", "description": "Start", "timeout_ms": 2000})
+    assert "is synced" in session("Go on.", tool_use("ToolSearch", {"query": "select:Monitor"}), watch).sent
+    assert not (shop / ".git").exists()
+    session("Go on.", bash("git init -q"), bash("git init -q"))
+    assert (shop / ".git").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("mode", "told"), [("default", "Your pinned rule"), ("dontAsk", "hubtool unpin")])
+def test_a_pinned_rule_waits_for_the_person(cli, session, rule, shop, mode, told):
+    cli("pin", rule, "--hub", session.hub)
+    assert told in session("Go on.", *[bash("git init -q")] * 2, flags=("--permission-mode", mode)).sent
+    assert not (shop / ".git").exists()
+
+
+@pytest.mark.slow
+def test_a_ban_in_the_persons_instructions_is_held_too(session, home, shop):
+    (home / ".claude/CLAUDE.md").write_text("- Never run `git init`.\n")
+    assert "~/.claude/CLAUDE.md" in json.dumps(session("Go on.", bash("git init -q")).requests[1]["messages"][-2:])
+    assert not (shop / ".git").exists()
+
+
+@pytest.mark.slow
+def test_a_subagent_is_told_the_rules_and_again_after_its_compaction(session, rule, shop):
+    (session.hub / ".hubtool/config.toml").write_text("")
+    task = {"description": "Help", "prompt": "Tidy up.", "subagent_type": "general-purpose", "run_in_background": False}
+    work = [bash("git init -q"), bash("true"), filling(bash("true")), text("<summary>Tidied.</summary>")]
+    requests = list(map(json.dumps, session("Go on.", tool_use("Agent", task), *work, bash("git init -q")).requests))
+    started, compacted = requests[1], requests[5]
+    assert "Tidy up." in started and "is synced" in started and "npx invoicelint" in started
+    assert "Tidied." in compacted and "is synced" in compacted and "It was not run" not in compacted
+    assert not (shop / ".git").exists()
 
 
 @pytest.mark.slow
 def test_a_notice_reaches_the_person_and_not_the_model(session):
     (session.hub / ".hubtool/config.toml").write_text("not toml")
-    run = session("Go on.", None, "--output-format", "stream-json", "--verbose")
+    run = session("Go on.", flags=("--output-format", "stream-json", "--verbose"))
     assert "could not be read" in run.out and "could not be read" not in run.sent
 
 
