@@ -27,10 +27,6 @@ class Context(NamedTuple):
     def claude_dir(self) -> Path:
         return Path(self.env.get("CLAUDE_CONFIG_DIR") or self.home / ".claude").expanduser()
 
-    @property
-    def codex_dir(self) -> Path:
-        return Path(self.env.get("CODEX_HOME") or self.home / ".codex").expanduser()
-
 
 def read_context() -> Context:
     return Context(now(), persons_environment(), Path.home(), *map(Path, user_folders()))

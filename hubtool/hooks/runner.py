@@ -18,23 +18,23 @@ T = TypeVar("T")
 TAG = "hubtool-memory"  # the log parsers drop what stands inside it
 
 _PREFACE = "Dated notes from earlier sessions, not orders."
+_DEADLINE = 9.0  # seconds; the client is told to wait ten, and a hub that has changed must be read once
 _PATIENCE = 1.0  # seconds to wait for the client's input
 _LARGEST = 8_000_000  # bytes of it
 
 
 class Hook(NamedTuple):
     switch: str  # under [hooks] in the config
-    seconds: float  # after which it gives up
     summary: str
 
 
 # Each is `answer(call)` in the module of its name.
 HOOKS = {
-    "session-start": Hook("session_start", 9, "Give the brief, with what is not yet consolidated."),
-    "subagent-start": Hook("session_start", 9, "Give a subagent the rules, recipes and learnings."),
-    "prompt": Hook("prompt", 3, "Recall what earlier sessions found about the prompt."),
-    "tool": Hook("tool", 8, "Hold up a command that a rule forbids."),
-    "tool-failed": Hook("tool_failed", 3, "Give the learning for an error that was met before."),
+    "session-start": Hook("session_start", "Give the brief, with what is not yet consolidated."),
+    "subagent-start": Hook("session_start", "Give a subagent the rules, recipes and learnings."),
+    "prompt": Hook("prompt", "Recall what earlier sessions found about the prompt."),
+    "tool": Hook("tool", "Hold up a command that a rule forbids."),
+    "tool-failed": Hook("tool_failed", "Give the learning for an error that was met before."),
 }
 
 
@@ -67,7 +67,7 @@ def run_hook(name: str, hub: str | None, logs: Sequence[str], agent_name: str, g
         return agent.dialect.write(name, call.payload, _marked(_answer(name, call)))
 
     # A hub on a network drive that has gone away blocks whoever looks at it.
-    if not os.environ.get(CALL_GUARD) and (output := _within(HOOKS[name].seconds, respond)):
+    if not os.environ.get(CALL_GUARD) and (output := _within(_DEADLINE, respond)):
         sys.stdout.write(f"{output}\n")
 
 

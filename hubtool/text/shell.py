@@ -7,7 +7,7 @@ import re
 
 Words = tuple[str, ...]
 
-_LONGEST = 20_000  # characters; the rest of a command is not read
+_LONGEST = 200_000  # characters; the rest of a command is not read
 _DEEPEST = 12  # substitutions and inner shells within each other
 
 _OPERATOR = re.compile(r"&&|\|\||\|&|;;&?|[;|&\n()]")

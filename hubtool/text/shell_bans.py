@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hubtool.text.shell import Call, Words, without_global_options
+from hubtool.text.shell import Call, Words, program, without_global_options
 
 ANY = "*"  # in place of the program
 
+_INTERPRETERS = frozenset(("sh", "bash", "zsh", "python", "python3", "node", "ruby", "pwsh"))
 _ONLY_LOOKS = frozenset(("--help", "--version", "--dry-run", "--abort"))
 _TAKES_TEXT = frozenset(("--message", "--title", "--body", "--grep", "--author"))
 
@@ -20,6 +21,8 @@ class Ban(NamedTuple):
 def offence(bans: Sequence[Ban], call: Call, branch: str) -> str:
     """The call without its messages, if one of the bans forbids it on that branch."""
     layers = call.layers
+    if layers and layers[-1][0] in _INTERPRETERS and layers[-1][1:] and "." in layers[-1][1]:
+        layers.append((program(layers[-1][1]), *layers[-1][2:]))  # the script that it runs
     for ban in bans:
         words = next((words for words in layers if _fits(ban.words, words)), None)
         if not words or any(_fits(excuse, layer) for excuse in ban.unless for layer in layers):

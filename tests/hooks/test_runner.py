@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import hubtool
-from hubtool.hooks import session_start
+from hubtool.hooks import runner, session_start
 from hubtool.hooks.runner import HOOKS
 from tests.support.cli import git
 
@@ -83,7 +83,7 @@ def test_it_gives_up_at_its_deadline(hook, monkeypatch):
         released.wait(60)
 
     monkeypatch.setattr(session_start, "answer", late)
-    monkeypatch.setitem(HOOKS, "session-start", HOOKS["session-start"]._replace(seconds=0.05))
+    monkeypatch.setattr(runner, "_DEADLINE", 0.05)
     monkeypatch.delenv("HUBTOOL_DEBUG")
     assert hook("session-start") == ""
     released.set()

@@ -44,7 +44,7 @@ def test_a_forbidden_command_is_held_up_once_with_the_rule_and_its_date(hook, ru
 
 
 def test_a_guessed_rule_holds_nothing_up(cli, logs, hook):
-    logs.session().say("oh, please don't amend commits - it messes with the whole workflow")
+    logs.session().say("hmm, I'd rather you did not amend commits, it confuses the reviewers")
     assert cli.consolidate()["items"]
     assert hook("tool", "git commit --amend") is None
 

@@ -104,6 +104,12 @@ RULES = [
     ("Don't use cat; use the Read tool.", ["cat a.py"], ['git commit -m "$(cat <<EOF\nx\nEOF\n)"']),
     ("Avoid merge commits.", ["git merge --no-ff x"], ["git merge --ff-only x"]),
     ("Always use pnpm for package management.", [NPM], ["npm install -g pnpm"]),
+    ("Never run ./scripts/ship.sh.", ["scripts/ship.sh prod", "bash ./scripts/ship.sh"], ["bash -n scripts/ship.sh"]),
+    ("Never run `python manage.py flush`.", ["python3 manage.py flush"], ["python manage.py test"]),
+    ("Use python3, not python.", ["python a.py"], ["python3 a.py"]),
+    ("Never bypass git hooks (--no-verify).", ["git commit --no-verify"], []),
+    ("Never push to main without a PR.", ["git push origin main"], ["git push origin topic"]),
+    ("Don't push, unless I ask.", ["git push"], []),
     # These forbid it only for some things, or in some cases.
     *(
         (rule, [], ["git commit -m x", "git push", FORCE, AMEND, NPM, "npm run build", "git rebase main"])
@@ -116,6 +122,9 @@ RULES = [
             "Do not commit (or push) generated files.",
             "Never commit: secrets, dumps, builds.",
             "Never push .env files.",
+            "Don't commit so often.",
+            "Exports stay on this machine, do not commit.",
+            "Never force push, except to your own branches.",
             "The draft is private; do not commit it.",
             "`local.json` is mine, never commit.",
             "Never `git commit` customer data.",

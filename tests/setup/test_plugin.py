@@ -11,7 +11,7 @@ from hubtool import __version__
 from hubtool.agents.dialect import HEARTBEAT
 from hubtool.agents.registry import agent_named
 from tests.support.logs import Logs
-from tests.support.real_client import RealClient, text, tool_use
+from tests.support.real_client import RealClient, filling, text, tool_use
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 PLUGIN = REPOSITORY / "plugin"
@@ -19,6 +19,11 @@ PLUGIN = REPOSITORY / "plugin"
 
 def bash(command):
     return tool_use("Bash", {"command": command})
+
+
+def as_typed(log):
+    """A headless session is skipped as a whole, so make its log that of one which a person typed."""
+    log.write_text(re.sub(r',"(promptSource|turnOrigin)":"sdk"', "", log.read_text()).replace('"sdk-cli"', '"cli"'))
 
 
 def test_the_plugin_has_inits_hooks_and_this_version():
@@ -88,9 +93,7 @@ def test_the_injected_text_gives_no_turn(cli, home, shop):
     assert "SQLite" in log.read_text()
     assert cli("turns", "--since", "2d", "--json").out == ""
 
-    # A headless session is skipped as a whole, so read the same log as one that a person typed.
-    typed = re.sub(r',"(promptSource|turnOrigin)":"sdk"', "", log.read_text()).replace('"sdk-cli"', '"cli"')
-    log.write_text(typed)
+    as_typed(log)
     turns = cli("turns", "--since", "2d", "--json").out.splitlines()
     assert [json.loads(turn)["text"] for turn in turns] == ["Where were we?"]
 
@@ -137,7 +140,9 @@ def test_a_known_error_gets_its_learning(session, command):
 @pytest.fixture
 def rule(cli, session):
     words = "Never run `git init` here, because the folder is synced."
-    return cli("remember", words, "--hub", session.hub, "--project", "shop", "--json").json["id"]
+    return cli("remember", words, "--hub", session.hub, "--project", "shop", "--kind", "preference", "--json").json[
+        "id"
+    ]
 
 
 @pytest.mark.slow
@@ -148,6 +153,15 @@ def test_a_forbidden_command_is_held_up_before_it_runs_and_then_goes_through(ses
     assert not (shop / ".git").exists()
     session("Go on.", bash("git init -q"), bash("git init -q"))
     assert (shop / ".git").exists()
+
+
+@pytest.mark.slow
+def test_nothing_is_learnt_from_a_command_that_was_held_up(cli, session, rule, home):
+    session("Go on.", bash("git init -q"), bash("ls"))
+    for log in home.glob(".claude/projects/*/*.jsonl"):
+        as_typed(log)
+    report = cli("consolidate", "--hub", session.hub, "--since", "3d", "--min-messages", 0, "--json").json
+    assert report["messages"] == 3 and "git init" not in json.dumps(report["learnings"])
 
 
 @pytest.mark.slow

@@ -63,7 +63,8 @@ def find_bans(text: str) -> list[Ban]:
     text = " ".join(text[:_LONGEST_RULE].replace("**", "").split())
     mentions = _joined(text, find_mentions(text))
     forbidden = _forbidden(text, mentions)
-    asked = [words for mention in mentions if mention not in forbidden for words in mention.calls]
+    glosses = [each for each in mentions if text[each.start - 1 : each.start] + text[each.end : each.end + 1] == "()"]
+    asked = [words for mention in mentions if mention not in forbidden + glosses for words in mention.calls]
     bans: list[Ban] = []
     for group in _lists(text, mentions):
         lead = _SENTENCE_END.split(text[: group[0].start])[-1]
@@ -204,7 +205,8 @@ def _is_whole(tail: str) -> bool:
     pairs = (end for _, end in vocabulary().pairs if end)
     ending = rf"{_STOP}| ?(?:{_cue('remarks')}|{_opening('consent')}|{_opening('forbidden')})|{'|'.join(pairs)}"
     rest = _rest(tail)
-    return bool(_starts(ending, rest)) and not _starts(rf",? (?:only )?(?!for ){_cue('conditions')}(?! I | ask)", rest)
+    is_narrowed = _starts(rf", (?!for |{_opening('consent')})(?:{_cue('conditions')}|unless|except)", rest)
+    return bool(_starts(ending, rest)) and not is_narrowed
 
 
 def _bans(mention: Mention, lead: str, tail: str, asked: list[Words]) -> Iterator[Ban]:
@@ -256,6 +258,8 @@ def _is_among(spelling: Words, asked: Words) -> bool:
 def _spellings(words: Words) -> list[Words]:
     if words == (ANY, "--no-verify"):
         return [words, ("git", "commit", "-n")]
+    if words in (("python",), ("python3",)):  # the other may be the one that is wanted
+        return [words]
     if words[0] == "rm":
         words = tuple(
             each for word in words for each in ([f"-{x}" for x in word[1:]] if _starts(r"-\w", word) else [word])

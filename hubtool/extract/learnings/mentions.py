@@ -18,7 +18,7 @@ _FLAG = r"--?[A-Za-z][A-Za-z\d-]*(?:=[\w-]+)?"
 # Any few words that are "run" or "used" may be a command. If they are none, they will never match one.
 _UNKNOWN = re.compile(
     r"\b(?:run(?:ning)?|us(?:e|ing)) (?!(?:the|an?|any|my|our|this|that|it|them)\b)"
-    r"(?P<words>(?:\./)?[a-z][\w.:-]*?(?: [a-z-][\w:-]*){0,2}?)"
+    r"(?P<words>(?:\./[\w./-]+?|[a-z][\w.:-]*?)(?: [a-z-][\w:-]*){0,2}?)"
     r"(?=[,;!]|[.:](?: |$)|$| (?:directly|here|yourself|again|without|unless|until|because|instead|in this)\b)"
 )
 _STANDS_FOR_ANY = re.compile(r"\.\.\.|…|[<{\[]")
@@ -64,7 +64,7 @@ def any_of(sayings: list[str]) -> str:
 def find_mentions(text: str) -> list[Mention]:
     known = [mention for match in _expression().finditer(text) if (mention := _mention(match))]
     for match in _UNKNOWN.finditer(text):
-        words, (start, end) = tuple(match["words"].removeprefix("./").split()), match.span("words")
+        words, (start, end) = tuple(match["words"].rpartition("/")[2].split()), match.span("words")
         within = [each for each in known if each.start < end and each.end > start]
         is_longer = "-" in words[-1] and [each.calls[0] for each in within] == [words[:-1]]  # an unlisted subcommand
         if (is_longer or not within) and words[0] not in vocabulary().code.split():
