@@ -30,7 +30,7 @@ PLACEHOLDER = re.compile(r"<[a-z]+>")
 
 _LONGEST = 150  # characters
 ON_FILES = ("Test", "Lint", "Format", "Typecheck", "Check")
-_CHANGE_NOTHING = frozenset("timeout gtimeout time nohup nice env rtk command exec stdbuf caffeinate noglob".split())
+WRAPPERS = frozenset("timeout gtimeout time nohup nice env rtk command exec stdbuf caffeinate noglob".split())
 _ASKS = frozenset("--help -h --version -V --list --dry-run --collect-only --co --listTests --init".split())
 _SHORT_FORCE = re.compile(r"-[A-Za-z]*f[A-Za-z]*")
 _IN_CONTAINER = re.compile(r"(?:docker|podman)(?:[ -]compose(?: -[fp] \S+)*)? (?:exec|run)(?: -[euwv] \S+| -\S+)* \S+ ")
@@ -38,7 +38,7 @@ _STARTS_OWN = re.compile(r"^(?:\./|(?:bin|scripts?|tools)/)\S+$|(?:(?:uv|poetry|
 _TAKE_GOALS = ("mvn", "mvnw", "gradle", "gradlew")
 _CHOOSE_PACKAGE = frozenset("-C -f -F -j -pl -P -w --cwd --dir --filter --prefix --workspace workspace".split())
 _COSMETIC = re.compile(r"(?:NO_COLOR|FORCE_COLOR|TERM|COLUMNS|PAGER|DEBUG|VERBOSE|RUST_LOG|RUST_BACKTRACE)=")
-_PASSING_VALUE = re.compile(r"\d{6}|(?=[a-f]*\d)[\da-f]{7}|://(?!localhost|/)|\w@")
+_PASSING_VALUE = re.compile(r"\d{7}|(?=[a-f]*\d)[\da-f]{7}|://(?!localhost|/)|\w@")
 _FILE = re.compile(r".*(?:\.(?!csproj|fsproj|slnx?\b|Tests?\b)[a-z]{1,6}(?::.*)?|\*.*)")
 _WHOLE = re.compile(
     r"(?i)(?:\./)?(?:\.{1,3}|[\w.-]+(?:/\.\.\.)?|.*(?:tests?|src|spec|unit|integration|e2e|proj|sln))/?"
@@ -116,7 +116,7 @@ def purpose_of(words: Words) -> str:
 def _unwrapped(call: Call) -> Words:
     """The call less such wrappers as `timeout`, and all that only changes its output."""
     known = vocabulary()
-    layer = next((layer for layer in call.layers if layer[0] not in _CHANGE_NOTHING), ())
+    layer = next((layer for layer in call.layers if layer[0] not in WRAPPERS), ())
     start = len(call.words) - len(layer)
     idle = {*known.noise, *known.valued_noise, *(["clean"] if layer and layer[0] in _TAKE_GOALS else [])}
     pairs = zip(("", *call.words[start:]), call.words[start:], strict=False)
@@ -224,7 +224,11 @@ def _arguments(words: Words, purpose: str) -> list[str]:
         elif _FILE.fullmatch(word):
             word = "<file>"
         elif not (before and "/" not in word):
-            is_filter = purpose == "Test" and "/" not in word and not re.search(r"(?i)^(?:\.|src|spec)$|tests?$", word)
+            is_filter = (
+                purpose == "Test"
+                and "/" not in word
+                and not re.search(r"(?i)^(?:\.|src|spec)$|(?:tests?|proj|slnx?)$", word)
+            )
             word = "<filter>" if is_filter else word if _WHOLE.fullmatch(word) and is_portable(word) else "<path>"
         if word and not (PLACEHOLDER.fullmatch(word) and kept[-1:] == [word]):
             kept.append(word)

@@ -1,16 +1,16 @@
 """The commands with which a session built, tested or ran its project, and how each went."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from hubtool.agents.session import Command, Session
 from hubtool.extract.learnings.calls import PLAIN_TOOLS
 from hubtool.extract.learnings.diagnose import diagnose
-from hubtool.extract.learnings.diagnosis import ERROR, RED
+from hubtool.extract.learnings.diagnosis import ERROR, RED, workers
 from hubtool.extract.learnings.output import telling_lines
 from hubtool.extract.learnings.places import ELSEWHERE, Places, Setting, quoted
-from hubtool.extract.recipe_forms import PLACEHOLDER, Form, form_of, vocabulary
+from hubtool.extract.recipe_forms import PLACEHOLDER, WRAPPERS, Form, form_of, vocabulary
 from hubtool.store.facts import Fact
 from hubtool.store.stored import Evidence
 from hubtool.text.shell import Call
@@ -22,6 +22,8 @@ _PROGRAM = re.compile(r"(?:^|&&|\|\||[;\n(])\s*(?:rtk )?([^\s;&|()]+)")
 _GREEN = re.compile(
     r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^ok\s|^OK\b|^PASS\b|test result: ok|^Passed!|(?i:all \w* ?tests passed)"
 )
+_RED_TESTS = re.compile(r"\b[1-9]\d* (?:tests? )?(?:fail|errors?\b)|\bFAIL|(?i:failed|failures): +[1-9]|\(fail\)")
+_NEVER_RAN = re.compile(r"(?i)tool_use_error|cancelled|approval|permission|no such file|doesn.t want")
 _CANNOT_RUN = (
     "program",
     "script",
@@ -65,16 +67,24 @@ class Step(NamedTuple):
     form: Form
     outcome: Outcome
 
+    @property
+    def line(self) -> str:
+        return (
+            f"cd {quoted(shell)} && {self.form.line}"
+            if (shell := self.setting.shell.strip(ELSEWHERE))
+            else self.form.line
+        )
+
 
 def find_runs(session: Session) -> list[Run]:
     """For each command its last pass, in the simplest form that passed, and each form that has been broken since."""
     passed: dict[str, Run] = {}
     broken: dict[tuple[str, str], Run] = {}
-    for command, setting, form, outcome in steps_of(session, session.commands):
+    for step in steps_of(session, session.commands):
+        command, setting, form, outcome = step
         if ELSEWHERE in (setting.shell, setting.folder) or outcome not in ("passed", "broken"):
             continue
-        key = "|".join((form.purpose, setting.folder, form.name))
-        line = f"cd {quoted(setting.shell)} && {form.line}" if setting.shell else form.line
+        key, line = "|".join((form.purpose, setting.folder, form.name)), step.line
         if outcome == "passed":
             broken.pop((key, line), None)
             if key in passed and (key, earlier := passed[key].evidence.quote) not in broken:
@@ -95,7 +105,7 @@ def intricacy(line: str) -> tuple[bool, int, str]:
     return bool(PLACEHOLDER.search(line)), len(line.replace(" run ", " ").split()), line
 
 
-def steps_of(session: Session, commands: Sequence[Command]) -> Iterator[Step]:
+def steps_of(session: Session, commands: Iterable[Command]) -> Iterator[Step]:
     places = Places(session)
     for command in filter(_may_be_recipe, commands):
         for setting in places.settings(command):
@@ -109,7 +119,7 @@ def _may_be_recipe(command: Command) -> bool:
     return any(name not in PLAIN_TOOLS and name not in vocabulary().strangers for name in programs)
 
 
-def _outcome(command: Command, calls: Sequence[Call], call: Call, form: Form) -> Outcome:
+def _outcome(command: Command, calls: list[Call], call: Call, form: Form) -> Outcome:
     """The client's verdict is on the last chain of `&&` alone. Of any other call, only the output tells."""
     later = calls[calls.index(call) + 1 :]
     is_flagged = all(each.after == "&&" for each in later)
@@ -119,15 +129,16 @@ def _outcome(command: Command, calls: Sequence[Call], call: Call, form: Form) ->
         return "unknown"
     if is_flagged and not command.failed:
         return "passed"
-    if diagnosis := diagnose(command):
-        is_its_own = diagnosis.call is not None and diagnosis.call.words == call.words
+    diagnosis = diagnose(command)
+    if diagnosis and not diagnosis.needs_cure:
+        is_its_own = diagnosis.call and diagnosis.call.words == call.words and diagnosis.words[0] not in WRAPPERS
         return "broken" if is_its_own and diagnosis.kind in _CANNOT_RUN else "unknown"
-    if RED.search(command.output):
+    is_alone = [each for each, _ in workers(calls)] == [call]
+    if form.purpose == "Test" and _RED_TESTS.search(command.output):
         return "red"
-    if command.failed or call.is_silenced:
-        return "unknown"
-    return (
-        "passed"
-        if _GREEN.search(command.output) or not ERROR.search(telling_lines(command.output, False))
-        else "unknown"
-    )
+    if command.failed:
+        return "red" if is_alone and is_flagged and not _NEVER_RAN.search(command.output[:200]) else "unknown"
+    if form.purpose == "Test" and _GREEN.search(command.output):
+        return "passed"
+    is_doubtful = call.is_silenced or RED.search(command.output) or ERROR.search(telling_lines(command.output, False))
+    return "unknown" if is_doubtful else "passed"

@@ -1,65 +1,48 @@
-"""Where the last sessions on each branch stopped."""
+"""The state in which the last sessions on each branch left their work."""
 
 from collections import Counter
-from collections.abc import Iterable
-from datetime import datetime
-
-from msgspec.structs import replace
 
 from hubtool.extract.records.record import Record
+from hubtool.extract.records.state import OPEN_LEAD
 from hubtool.hub.draft import Draft
-from hubtool.kinds.record.notes import SessionNote, read_record, record_id, standing_notes
-from hubtool.recall.brief_branch import feature_branch
-from hubtool.recall.brief_text import Fact
-from hubtool.store.state import Memories
-from hubtool.store.stored import Activity
+from hubtool.kinds.record.notes import SessionNote, read_record, standing_notes
+from hubtool.recall.briefing import Fact
+from hubtool.text.words import shorten
 
 _MOST_NOTES = 40
+_RUNNING = 10  # the newest may all be at work side by side, and each is owed its own state after a compaction
 _PER_BRANCH = 2  # the newest may be the very session that asks
 _MOST_OPEN = 2
-
-
-def latest_notes(memories: Memories, project: str) -> list[SessionNote]:
-    seen: Counter[str] = Counter()
-    notes: list[SessionNote] = []
-    for note in standing_notes(memories, project):
-        seen[note.branch] += 1
-        if seen[note.branch] <= _PER_BRANCH and (len(notes) < _MOST_NOTES or not note.branch):
-            notes.append(note)
-    return notes
+_MOST_LISTED = 3
 
 
 def handoffs(draft: Draft, project: str) -> list[Fact]:
-    """Newest first. A session that left no record stands in only on a day later than its branch's last record."""
-    notes = latest_notes(draft.memories, project)
-    read = ((note, read_record(draft, note.file)) for note in notes)
-    facts = [record_fact(record, note.session, note.last, note.id) for note, record in read if record]
-    return newest_first([*facts, *unrecorded(draft.memories, project)])
-
-
-def newest_first(facts: Iterable[Fact]) -> list[Fact]:
+    """Newest first, but that within a day one with some state goes before a mere conversation."""
+    seen: Counter[str] = Counter()
+    facts: list[Fact] = []
+    for note in standing_notes(draft.memories, project):
+        seen[note.branch] += 1
+        has_room = seen[note.branch] <= _PER_BRANCH and (len(facts) < _MOST_NOTES or not note.branch)
+        if (has_room or len(facts) < _RUNNING) and (record := read_record(draft, note.file)):
+            facts.append(_fact(note, record))
     return sorted(facts, key=lambda fact: (fact.at.date(), bool(fact.details), fact.at), reverse=True)
 
 
-def record_fact(record: Record, session: str, last: datetime, stored_id: str = "") -> Fact:
-    details = [f"The assistant ended with: {record.ending}"] if record.ending else []
-    details += [f"Open: {text}" for text in record.open if text not in record.ending][:_MOST_OPEN]
-    fact = Fact("session", last, record.title, stored_id, details=tuple(details), session=session)
-    return replace(fact, branch=record.branch, tickets=tuple(record.tickets))
-
-
-def unrecorded(memories: Memories, project: str) -> list[Fact]:
-    """The last session without a record on each branch, if it says what it was about."""
-    latest = {
-        feature_branch(activity.branch): activity
-        for activity in memories.shown_activities()
-        if activity.project == project and (activity.status or activity.topics)
-        if record_id(activity.session) not in memories.records
+def _fact(note: SessionNote, record: Record) -> Fact:
+    """The details that matter most come first."""
+    is_title = record.wanted.casefold().startswith(record.title[:30].casefold())
+    work = {
+        "Last test run": record.tests,
+        "Edited since the last commit": _listed(record.uncommitted, ", "),
+        "Commits": _listed([shorten(subject, 60) for subject in reversed(record.commits)], "; "),
+        "Pull request": "".join(record.pull_requests[-1:]),
     }
-    return newest_first(map(activity_fact, latest.values()))[:_MOST_NOTES]
+    left = [text if OPEN_LEAD.match(text) else f"Open: {text}" for text in record.open[:_MOST_OPEN]]
+    lines = (*left, *(f"{label}: {text}" for label, text in work.items() if text))
+    asked = record.wanted if is_title else f"{record.title}. Asked: {record.wanted}" if record.wanted else record.title
+    fact = Fact("session", note.last, asked, note.id, details=lines, session=note.session)
+    return fact._replace(branch=record.branch, tickets=tuple(record.tickets))
 
 
-def activity_fact(activity: Activity) -> Fact:
-    status = activity.status or "; ".join(activity.topics) or "Only conversation"
-    text = status + ("" if status.endswith((".", "!", "?", "。", "…")) else ".")
-    return Fact("session", activity.last, text, session=activity.session, branch=feature_branch(activity.branch))
+def _listed(names: list[str], between: str) -> str:
+    return between.join(names[:_MOST_LISTED]) + (" and more" if names[_MOST_LISTED:] else "")

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hubtool.agents.session import Command, Session
 from hubtool.config import Config
 from hubtool.context import read_context
+from hubtool.extract.learnings.bearing import fix_for
 from hubtool.extract.learnings.diagnosis import symptoms
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
@@ -208,6 +209,123 @@ def test_one_short_line_of_output_is_kept_and_no_path():
     assert len(learning.text) < 160
     assert "second line" not in kept
     assert "/home/dev" not in kept
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "then"),
+    [
+        ("hotfixer src/cart.py", "bash: hotfixer: command not found", "git add src/cart.py"),
+        ("sqlfluff lint db/a.sql", "bash: sqlfluff: command not found", "ruff lint db/a.sql"),
+        ("pnpm lint", NO_LINT, "pnpm storybook"),
+        ("pnpm lint", NO_LINT, "pnpm db:seed"),
+        ("cd apps/api && pnpm lint", NO_LINT, "cd apps/web && pnpm lint"),
+        ("shipit hosts list", 'unknown command "hosts" for "shipit"', "shipit users list"),
+    ],
+)
+def test_a_command_that_does_another_job_is_no_cure(command, output, then):
+    [learning] = learnt([(command, output), then], [(command, output), then])
+    assert "; " not in learning.text
+
+
+@pytest.mark.parametrize(
+    ("command", "reason", "blocked"),
+    [
+        ("git -C web status", "Do not use git -C; change folder first.", "`git -C`"),
+        ("git -C web status", "This git form is not allowed.", "`git -C … status`"),
+        ("rm -rf dist", "Blocked: a dangerous rm.", "`rm -rf`"),
+        ("cd web && git status", "Never chain commands.", "some commands"),
+    ],
+)
+def test_a_hook_is_said_to_block_no_more_than_it_did(command, reason, blocked):
+    [learning] = learnt([(command, HOOK + reason)], ["git status", "rm a.txt"])
+    assert learning.text.startswith(f"A hook blocks {blocked}: ") and learning.status == "open"
+
+
+@pytest.mark.parametrize(
+    ("later", "advice"),
+    [
+        ("/home/dev/go/bin/buf lint", "run `~/go/bin/buf`"),
+        ("/opt/buf/bin/buf lint", "run `/opt/buf/bin/buf`"),
+        ("export PATH=/home/dev/go/bin:$PATH && buf lint", "set `PATH=$HOME/go/bin:$PATH`"),
+    ],
+)
+@pytest.mark.parametrize("is_same_session", [True, False])
+def test_a_program_that_is_run_by_its_path_is_not_missing(later, advice, is_same_session):
+    failures = [("buf lint", "bash: buf: command not found")] * 2 + ["ls"] * 12
+    [learning] = learnt([*failures, later]) if is_same_session else learnt(failures, [later])
+    assert (learning.text, learning.status) == (f"`buf` is not on PATH; {advice}.", "open")
+
+
+@pytest.mark.parametrize(("sessions", "status"), [(1, "open"), (2, "open"), (3, "done")])
+def test_one_shell_that_has_the_program_ends_nothing(sessions, status):
+    first = [("buf lint", "bash: buf: command not found"), "~/go/bin/buf lint"]
+    [learning] = learnt(first, *[["buf lint", "buf build"]] * sessions)
+    assert learning.status == status
+
+
+@pytest.mark.parametrize(
+    ("command", "fact", "elsewhere"),
+    [
+        ("cd apps/api && pnpm lint", "`pnpm lint` does not exist in `apps/api/`", "cd apps/web && pnpm lint"),
+        ("pnpm -C apps/api lint", "`pnpm lint` does not exist in `apps/api/`", "(cd apps/api && ls); pnpm lint"),
+        ("pnpm --filter api lint", "`pnpm --filter api lint` does not exist here", "pnpm --filter web lint"),
+    ],
+)
+def test_a_missing_script_belongs_to_its_package(command, fact, elsewhere):
+    failures = [(command, NO_LINT)] * 2
+    assert [(each.text, each.status) for each in learnt(failures, [elsewhere])] == [(f"{fact}.", "open")]
+    assert [each.status for each in learnt(failures, [command])] == ["done"]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        ".env:4: command not found: quince",
+        ".env: line 4: quince: command not found",
+        "./deploy.sh: 2: ./.env: quince: not found",
+        "env: quince: No such file or directory",
+        "(eval):1: no matches found: quince*",
+        "bash: export: `quince': not a valid identifier",
+        "error: invalid value 'quince' for '--mode <MODE>'",
+        "Error: this token is not allowed: quince",
+        'psql: error: FATAL:  role "quince" does not exist',
+    ],
+)
+def test_no_word_is_kept_that_only_the_output_names(output):
+    steps = [("source .env && shipit sync --mode $MODE *.csv", output)]
+    assert "quince" not in repr(learnt(steps, steps))
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("shipit sync", "error: this workspace has two owners, so pick one first"),
+        ("sort --parallel a.txt | head", "sort: this build sorts on one thread only"),
+    ],
+)
+def test_an_unfamiliar_complaint_is_learnt_when_it_comes_back(command, output):
+    assert learnt([(command, output)]) == []
+    [learning] = learnt([(command, output)], [(command, output)])
+    assert output.partition(": ")[2] in learning.text
+
+
+@pytest.mark.parametrize(
+    ("steps", "command", "fix"),
+    [
+        ([("pnpm lint", NO_LINT), "pnpm check:style"], "pnpm install && pnpm run lint", "pnpm install && pnpm check:style"),
+        ([("pnpm lint", NO_LINT), "cd web && pnpm lint"], "pnpm lint", "cd web && pnpm lint"),
+        ([("pnpm lint", NO_LINT)] * 2, "pnpm lint", ""),
+        ([("pnpm lint", NO_LINT)] * 2, "cd web && pnpm lint", None),
+        ([("pnpm lint", NO_LINT)] * 2, "pnpm lint:css", None),
+        ([("python a.py", "bash: python: command not found")], "python -m shop", "python3 -m shop"),
+        ([("pytest", "bash: pytest: command not found"), "uv run pytest"], "pytest -q", "uv run pytest -q"),
+        ([("pytest", "bash: pytest: command not found"), "uv run pytest"], "uv run pytest", None),
+        ([("pytest --cov", "pytest: error: unrecognized arguments: --cov"), "pytest"], "pytest --cov -q", "pytest -q"),
+    ],
+)  # fmt: skip
+def test_the_fix_for_a_command_in_the_instructions(steps, command, fix):
+    [learning] = learnt(steps)
+    assert fix_for(learning, command) == fix
 
 
 OUTPUTS = [case[1] for case in CURED + KNOWN + KNOWN_IN_POWERSHELL]

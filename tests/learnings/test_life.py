@@ -1,5 +1,6 @@
 """A learning from the log to the hub, across runs and hand edits."""
 
+import json
 import random
 import re
 import shutil
@@ -142,6 +143,27 @@ def test_each_machine_has_its_own(cli, logs, home, tmp_path, monkeypatch):
     brief = cli.on_hub("brief", "--project", "shop").out
     assert "python3" in brief
     assert "psql" not in brief
+
+
+def told_after(cli, command, output, cwd="/home/dev/shop"):
+    """What the hook says after a call that the client logs as a success."""
+    call = {"hook_event_name": "PostToolUse", "session_id": "now", "cwd": cwd, "tool_name": "Bash"}
+    call |= {"tool_input": {"command": command}, "tool_response": {"stdout": output, "stderr": ""}}
+    return cli("hook", "tool-failed", "--hub", cli.hub, stdin=json.dumps(call)).out
+
+
+def test_a_failure_behind_a_pipe_is_met_with_its_learning(cli, lint):
+    said = NO_LINT.partition("\n")[2]
+    assert told_after(cli, "pnpm lint | tail -3", "All files are fine.") == ""
+    assert told_after(cli, "cat notes.txt", said) == ""
+    assert LINT in told_after(cli, "pnpm lint 2>&1 | tail -3", said)
+
+
+def test_one_package_is_not_told_what_another_lacks(cli, logs):
+    work(logs, "2026-03-10T08:00", ("cd apps/api && pnpm lint", NO_LINT), "cd apps/api && pnpm check:style")
+    cli.consolidate()
+    assert told_after(cli, "pnpm lint | tail", NO_LINT, "/home/dev/shop/apps/web") == ""
+    assert "does not exist in `apps/api/`" in told_after(cli, "cd apps/api && pnpm lint | tail", NO_LINT)
 
 
 @pytest.mark.parametrize("seed", range(4))

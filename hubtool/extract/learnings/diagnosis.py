@@ -17,7 +17,7 @@ Proof = Literal["none", "cure or repeat", "cure or return", "return"]
 
 # Red tests, and messages of compilers and linters.
 RED = re.compile(
-    r"\b[1-9]\d* (?:fail|errors?\b|problems?\b|issues?:)|\bFAIL|AssertionError|expect\(|error(?: TS|\[E| CS)\d"
+    r"\b[1-9]\d* (?:fail|errors?\b|problems?\b|issues?:)|\bFAIL|AssertionError|expect\((?!\))|error(?: TS|\[E| CS)\d"
     r"|(?i:failed): +[1-9]"
     r"|\w\.\w{1,5}[:(]\d+[:,]\d|panicked at|could not (?:compile|document)|(?m:^ *--> )"
 )
@@ -114,7 +114,7 @@ def borne_out(line: str, command: Command) -> str:
         word = named[0].strip("`'\"‘’“”()[]<>.,:;!?")
         return named[0] if word in command.text or _NO_SECRET.fullmatch(word) else "…"
 
-    return quote(_NAMED.sub(checked, line))
+    return quote(_NAMED.sub(checked, line).removeprefix("… "))
 
 
 def workers(calls: list[Call]) -> list[tuple[Call, Words]]:

@@ -26,7 +26,7 @@ class Setting(NamedTuple):
     """Folders are relative to the project's root, which is the empty one."""
 
     call: Call
-    calls: Sequence[Call]  # all of its command's
+    calls: list[Call]  # all of its command's
     shell: str  # the folder that its shell was in
     folder: str  # that it worked in, which an option such as `-C` may name
     places: "Places"

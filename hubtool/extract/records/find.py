@@ -6,24 +6,29 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime
 
 from hubtool.agents.session import Session, Turn
+from hubtool.extract.learnings.calls import portable
 from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.passages import KIND_OF_COMMIT, Part, Passage, choose_passages, plan_title
-from hubtool.extract.records.prose import paragraphs, passage, telling, unmarked
-from hubtool.extract.records.record import LONGEST_STOP, Record
+from hubtool.extract.records.prose import passage, telling, unmarked
+from hubtool.extract.records.record import Record
+from hubtool.extract.records.state import last_test_run, left_open, uncommitted
 from hubtool.extract.records.tickets import tickets_in
 from hubtool.markdown.headings import words
 from hubtool.text.words import sentences, shorten, terms
 
 _TRUNKS = ("main", "master", "HEAD")
-_LONGEST_TITLE, _LONGEST_REQUEST = 80, 260
+_LONGEST_TITLE, _LONGEST_REQUEST, _LONGEST_RECAP = 80, 260, 400
 _MOST = 6  # of each thing that is listed
 _SUBSTANTIAL = 250  # characters of passages that earn a record though they explain nothing and nothing was changed
-_HOME = re.compile(r"(?<![\w.])(?:/Users|/home|[A-Z]:\\Users)[/\\][^/\\\s`]+(?=[/\\])")
 
 
 def span(session: Session) -> tuple[datetime, datetime]:
     """The session's first and last moments. One that a plan opened may have no turn."""
-    moments = [each.at for listed in (session.turns, session.replies, session.signals) for each in listed]
+    moments = [
+        each.at
+        for listed in (session.turns, session.replies, session.signals, session.commands[-1:])
+        for each in listed
+    ]
     return min(moments), max(moments)
 
 
@@ -54,7 +59,7 @@ def find_record(
     def fit(texts: Iterable[str]) -> list[str]:
         """Each once, with no path that holds only on this machine."""
         local = (text.replace(f"{session.workspace}/", "") if len(session.workspace) > 1 else text for text in texts)
-        return list(dict.fromkeys(_HOME.sub("~", text) for text in local if text and not is_barred(text)))
+        return list(dict.fromkeys(portable(text) for text in local if text and not is_barred(text)))
 
     def signals(kind: str) -> list[str]:
         return [signal.text for signal in session.signals if signal.kind == kind]
@@ -62,7 +67,9 @@ def find_record(
     passages = choose_passages(session, is_barred)
     commits, files = fit(shorten(subject, 120) for subject in signals("commit")), _files(session, signals("edit"))
     explains = any(not each.cues.isdisjoint(("diagnosis", "choice", "reason")) for each in passages)
-    if not (commits or explains or (files and passages) or sum(len(each.text) for each in passages) >= _SUBSTANTIAL):
+    left, tests = fit(left_open(session)), "".join(fit([last_test_run(session)]))
+    has_state = commits or files or left or "` failed" in tests or (session.abandoned and turns)
+    if not (has_state or explains or sum(len(each.text) for each in passages) >= _SUBSTANTIAL):
         return None
 
     def part(name: Part) -> list[str]:
@@ -73,13 +80,23 @@ def find_record(
     subjects = [
         KIND_OF_COMMIT.sub("", text) for text in commits if "chore" not in cues_in(text) and len(terms(text)) > 2
     ]
-    titles = fit([session.title, *plans[:1], *subjects[:1], *requests[:1], *commits[:1]])
-    title = shorten(unmarked(titles[0]), _LONGEST_TITLE).rstrip(".") if titles else "Session"
+    titles = fit(
+        [
+            session.title,
+            *plans[:1],
+            *subjects[:1],
+            *requests[:1],
+            *commits[:1],
+            *left[:1],
+            *(each.text for each in passages[:1]),
+            *files[:1],
+        ]
+    )
+    title = shorten(unmarked(titles[0]), _LONGEST_TITLE).rstrip(".") if titles else f"Work on {session.project}"
     title = title if " " in title else title.replace("-", " ")
     branch = next((turn.branch for turn in reversed(session.turns) if turn.branch), "")
     branch = "" if branch in _TRUNKS else branch
     mentions = [branch, f"{title} ", *(f"{turn.text[:300]} " for turn in turns[:_MOST]), *commits]
-    tasks = next((signal.tasks for signal in reversed(session.signals) if signal.kind == "tasks"), [])
     return Record(
         session.id,
         session.project,
@@ -94,10 +111,12 @@ def find_record(
         found=part("found"),
         chosen=part("chosen"),
         changed=part("changed"),
-        open=part("open") + fit(shorten(task.text, 120) for task in tasks if not task.done)[:_MOST],
-        stopped="".join(fit([_stopped(session, " ".join(each.text for each in passages))])),
+        open=left[:_MOST],
+        stopped="".join(fit([_recap(session)])),
         commits=commits[-_MOST:],
         files=fit(files),
+        uncommitted=fit(_files(session, uncommitted(session))),
+        tests=tests,
     )
 
 
@@ -106,8 +125,8 @@ def _requests(session: Session, turns: list[Turn], passages: list[Passage]) -> l
     worth: Counter[str] = Counter()
     for each in passages:
         worth[each.reply.turn] += round(each.worth * 10)
-    typed = [turn for turn in turns if not turn.answers and len(terms(turn.text[:400])) > 1]
-    opening = [turn for turn in typed[:1] if worth[turn.id] or not any(each.reply.at < turn.at for each in passages)]
+    typed = [turn for turn in turns if not turn.answers and len(terms(turn.text[:80])) > 1]
+    opening = [turn for turn in typed[:1] if worth[turn.id] or not any(each.at < turn.at for each in session.replies)]
     later = sorted((turn for turn in typed[1:] if worth[turn.id]), key=lambda turn: -worth[turn.id])
     kept = sorted(opening + later[: 1 + len(passages) // 5], key=lambda turn: turn.at)
     return [_opening(turn.text, _LONGEST_REQUEST // (1 if turn is kept[0] else 2)) for turn in kept]
@@ -139,20 +158,7 @@ def _files(session: Session, paths: list[str]) -> list[str]:
     return sorted(name for name, _ in Counter(inside).most_common(_MOST))
 
 
-def _stopped(session: Session, told: str) -> str:
-    """The last recap; else how the last reply says things stand, and what it asks, less what is `told` above."""
+def _recap(session: Session) -> str:
+    """The client's own summing up, if nothing was said after it."""
     last = next((reply for reply in reversed(session.replies) if reply.kind in ("reply", "recap")), None)
-    if last is None or (last.kind == "reply" and not last.closing):
-        return ""
-    if last.kind == "recap":
-        return passage(sentences(unmarked(last.text)), LONGEST_STOP + 100)
-    parts = list(paragraphs(last.text))
-    opening, closing = (
-        [said for each in end for said in telling(each.lines) if said not in told and not said.endswith(":")]
-        for end in (parts[:1], parts[1:][-1:])
-    )
-    standing = [sentence for sentence in opening + closing if "state" in cues_in(sentence) and " " in sentence]
-    ending = sentences(unmarked(parts[-1].lines[-1]))[-1:] if parts else []
-    question = [sentence for sentence in ending if sentence.endswith(("?", "？")) and len(sentence) < LONGEST_STOP // 2]
-    gist = standing or (opening[:2] if len(terms(" ".join(opening[:2]))) > 1 else [])  # "Done." tells nothing
-    return " ".join(filter(None, [passage(gist, LONGEST_STOP - len("".join(question))), *question]))
+    return passage(telling([last.text]), _LONGEST_RECAP) if last and last.kind == "recap" else ""

@@ -4,11 +4,6 @@ from datetime import date
 
 from msgspec import Struct
 
-from hubtool.extract.records.prose import passage
-from hubtool.text.words import sentences, shorten
-
-LONGEST_STOP = 300  # characters
-
 
 class Record(Struct, omit_defaults=True):
     session: str
@@ -26,17 +21,11 @@ class Record(Struct, omit_defaults=True):
     chosen: list[str] = []
     changed: list[str] = []
     open: list[str] = []
-    stopped: str = ""
+    stopped: str = ""  # the client's recap
     commits: list[str] = []
     files: list[str] = []
     uncommitted: list[str] = []  # the files edited since the last commit
     tests: str = ""  # how the last test run went
-
-    @property
-    def ending(self) -> str:
-        """Where it stopped. If the passages tell all that the last reply said, it is the last of them."""
-        last = (self.changed or self.chosen or self.found or [""])[-1]
-        return self.stopped or passage(sentences(last), LONGEST_STOP) or shorten(last, LONGEST_STOP)
 
     def prose(self) -> str:
         """One labelled line for each thing that it says."""
@@ -53,6 +42,8 @@ class Record(Struct, omit_defaults=True):
             "Open (assistant)": self.open,
             "Stopped (assistant)": [self.stopped],
             "Commit": self.commits,
+            "Uncommitted": [", ".join(self.uncommitted)],
+            "Last test run": [self.tests],
             "Files": [", ".join(self.files)],
         }
         return "\n".join(f"{name}: {text}" for name, texts in parts.items() for text in texts if text)
