@@ -158,7 +158,12 @@ def _script(words: Words) -> Words:
     """The file of the project's that is run, with its subcommand."""
     is_started = INTERPRETERS.fullmatch(program(words[0])) or words[0] in ("bun", "deno")
     script, *rest = [word for word in words[1:] if word not in ("run", "-u")] or [""] if is_started else words
-    return (posixpath.normpath(script), *subject(("make", *rest[:1]))[1:]) if SCRIPT.fullmatch(script) else ()
+    if not SCRIPT.fullmatch(script):
+        return ()
+    known, after = vocabulary(), subject(("make", *rest[:1]))[1:]
+    telling = known.looks.union(*(signs.words for signs in known.purposes.values()))
+    is_subcommand = script.endswith(("manage.py", "artisan")) or not telling.isdisjoint(_parts("".join(after)))
+    return (posixpath.normpath(script), *(after if is_subcommand else ()))
 
 
 def _task(words: Words) -> tuple[Words, bool]:
@@ -186,7 +191,8 @@ def _purpose(name: Words, is_own: bool) -> tuple[str, Words] | None:
     is_tool = not is_own or name[0] in known.runners or name[0] in PROJECT_TOOLS
     telling = name[1:] if is_tool else (posixpath.basename(name[0]), *name[1:])
     parts = _parts(" ".join(telling))
-    if not known.looks.isdisjoint(telling) or not known.destroys.isdisjoint(parts) or parts[-1:] == ["status"]:
+    is_listed = any("+".join(name[:2]) in signs.tools for signs in known.purposes.values()) and bool(name[1:])
+    if not (is_listed or known.looks.isdisjoint(telling)) or not known.destroys.isdisjoint(parts) or parts[-1:] == ["status"]:
         return None
     parts = [*parts, *map("+".join, pairwise(parts))]
     for purpose, signs in known.purposes.items():

@@ -100,9 +100,9 @@ def find_runs(session: Session) -> list[Run]:
     return [*passed.values(), *broken.values()]
 
 
-def intricacy(line: str) -> tuple[bool, int, str]:
-    """One that can be pasted as it is comes first, and then the shortest."""
-    return bool(PLACEHOLDER.search(line)), len(line.replace(" run ", " ").split()), line
+def intricacy(line: str, uses: int = 0) -> tuple[bool, int, int, int, str]:
+    """One that can be pasted as it is comes first, then one with fewer arguments, then the more usual spelling."""
+    return bool(PLACEHOLDER.search(line)), len(line.replace(" run ", " ").split()), -uses, len(line), line
 
 
 def steps_of(session: Session, commands: Iterable[Command]) -> Iterator[Step]:

@@ -52,9 +52,5 @@ def _lacks(checkout: Path, place: Path, name: Sequence[str]) -> bool:
             script not in (package.get("scripts") or ())
             and not (manifest.parent / "node_modules/.bin" / script).exists()
         )
-    return not (
-        re.search(
-            rf"(?m)^[^\s#.][^\n:]*?(?<![\w-]){re.escape(script)}(?![\w-])|^\s*\W?{re.escape(script)}\W?[: ]", text
-        )
-        or _DEFINED_ELSEWHERE.search(text)
-    )
+    named = rf"(?m)^(?:[^\s#][^\n:=]*\s|@| +\W?)?{re.escape(script)}(?![\w-])[^\n:]*:"
+    return not (re.search(named, text) or _DEFINED_ELSEWHERE.search(text))

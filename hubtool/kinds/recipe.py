@@ -146,7 +146,8 @@ def _best_form(key: Key, passes: Sequence[Evidence], broken: Sequence[Run]) -> s
     if prepared.total() * 3 >= counts.total():  # a shell that happened to be prepared proves nothing
         counts = prepared
     usual, most = counts.most_common(1)[0]
-    best = min((line for line, count in counts.items() if count * 3 >= most or "<" in usual), key=intricacy)
+    common = (line for line, count in counts.items() if count * 3 >= most or "<" in usual)
+    best = min(common, key=lambda line: intricacy(line, counts[line]))
     return best if counts[best] > 1 else _shared(key, best, [line for line in counts if line != best])
 
 

@@ -312,7 +312,7 @@ def test_an_unfamiliar_complaint_is_learnt_when_it_comes_back(command, output):
 @pytest.mark.parametrize(
     ("steps", "command", "fix"),
     [
-        ([("pnpm lint", NO_LINT), "pnpm check:style"], "pnpm install && pnpm run lint", "pnpm install && pnpm check:style"),
+        ([("pnpm lint", NO_LINT), "pnpm check:style"], "pnpm i && pnpm run lint", "pnpm i && pnpm check:style"),
         ([("pnpm lint", NO_LINT), "cd web && pnpm lint"], "pnpm lint", "cd web && pnpm lint"),
         ([("pnpm lint", NO_LINT)] * 2, "pnpm lint", ""),
         ([("pnpm lint", NO_LINT)] * 2, "cd web && pnpm lint", None),

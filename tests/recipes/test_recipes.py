@@ -42,7 +42,7 @@ def page(cli):
     )
 
 
-# What two sessions ran, and the line.
+# What one session ran, what another did if that differs, and the line.
 FORMS = [
     ("npm test 2>&1 | tail -20", "timeout 60 npm run test > out.log", "Test: `npm test`"),
     ("uv run pytest tests/a.py -k cart -q", "uv run pytest tests/b.py -k tax --tb=short", "Test: `uv run pytest <file> -k <filter>`"),
@@ -54,20 +54,20 @@ FORMS = [
     ("./mvnw -q clean package", "./mvnw package", "Build: `./mvnw package`"),
     ("export PATH=/home/dev/sdk/bin:$PATH && zig build", "PATH=/home/dev/sdk/bin:$PATH zig build", "Build: `PATH=$HOME/sdk/bin:$PATH zig build`"),
     ("source /home/dev/shop/.venv/bin/activate && mypy src", "mypy src", "Typecheck: `source .venv/bin/activate && mypy src`"),
-    ("DB_URL=sqlite:///data/app.db alembic upgrade head",) * 2 + ("Migrate: `DB_URL=sqlite:///data/app.db alembic upgrade head`",),
+    ("DB_URL=sqlite:///data/app.db alembic upgrade head", "", "Migrate: `DB_URL=sqlite:///data/app.db alembic upgrade head`"),
     ("python manage.py migrate", "python /home/dev/shop/manage.py migrate", "Migrate: `python manage.py migrate`"),
-    ("docker compose exec web bin/rails db:migrate",) * 2 + ("Migrate: `docker compose exec web bin/rails db:migrate`",),
+    ("docker compose exec web bin/rails db:migrate", "", "Migrate: `docker compose exec web bin/rails db:migrate`"),
     ("python scripts/import.py march", "python scripts/import.py april", "Run: `python scripts/import.py <name>`"),
-    ("SHOP_KEY=quince npm run e2e",) * 2 + ("Test: `SHOP_KEY=<value> npm run e2e`",),
-    ("npx prisma generate --schema /srv/a/b.prisma",) * 2 + ("Generate: `npx prisma generate --schema <path>`",),
-]  # fmt: skip
+    ("SHOP_KEY=quince npm run e2e", "", "Test: `SHOP_KEY=<value> npm run e2e`"),
+    ("npx prisma generate --schema /srv/a/b.prisma", "", "Generate: `npx prisma generate --schema <path>`"),
+]
 
 
 @pytest.mark.parametrize(("first", "second", "line"), FORMS)
 def test_the_simplest_whole_form_is_kept(cli, work, first, second, line):
     work(first, first)
     assert standing(cli) == []
-    work(second).at("2026-03-10T12:00")
+    work(second or first)
     assert standing(cli, "--since", "2026-03-01") == [line]
     assert not any(word in content for content in tree(cli.hub).values() for word in (b"/home/dev", b"/srv", b"quince"))
 
