@@ -192,7 +192,11 @@ def _purpose(name: Words, is_own: bool) -> tuple[str, Words] | None:
     telling = name[1:] if is_tool else (posixpath.basename(name[0]), *name[1:])
     parts = _parts(" ".join(telling))
     is_listed = any("+".join(name[:2]) in signs.tools for signs in known.purposes.values()) and bool(name[1:])
-    if not (is_listed or known.looks.isdisjoint(telling)) or not known.destroys.isdisjoint(parts) or parts[-1:] == ["status"]:
+    if (
+        not (is_listed or known.looks.isdisjoint(telling))
+        or not known.destroys.isdisjoint(parts)
+        or parts[-1:] == ["status"]
+    ):
         return None
     parts = [*parts, *map("+".join, pairwise(parts))]
     for purpose, signs in known.purposes.items():

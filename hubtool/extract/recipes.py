@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from hubtool.agents.session import Command, Session
 from hubtool.extract.learnings.calls import PLAIN_TOOLS
 from hubtool.extract.learnings.diagnose import diagnose
@@ -12,6 +14,7 @@ from hubtool.extract.learnings.output import telling_lines
 from hubtool.extract.learnings.places import ELSEWHERE, Places, Setting, quoted
 from hubtool.extract.recipe_forms import PLACEHOLDER, WRAPPERS, Form, form_of, vocabulary
 from hubtool.store.facts import Fact
+from hubtool.store.ids import short_hash
 from hubtool.store.stored import Evidence
 from hubtool.text.shell import Call
 
@@ -90,13 +93,13 @@ def find_runs(session: Session) -> list[Run]:
             if key in passed and (key, earlier := passed[key].evidence.quote) not in broken:
                 line = min(line, earlier, key=intricacy)
         evidence = Evidence(command.id, command.at, session.project, line, session.id)
-        run = Run(f"{command.id} {key}", key=key, evidence=evidence, turns=(command.id,), session=session.id)
+        run = Run(
+            short_hash(command.id, key, length=12), key=key, evidence=evidence, turns=(command.id,), session=session.id
+        )
         if outcome == "passed":
             passed[key] = run
         else:
-            broken[key, line] = Run(
-                run.id, key=key, evidence=evidence, is_broken=True, turns=run.turns, session=session.id
-            )
+            broken[key, line] = replace(run, is_broken=True)
     return [*passed.values(), *broken.values()]
 
 

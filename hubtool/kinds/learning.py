@@ -158,8 +158,12 @@ def _setbacks(
 ) -> dict[_Lesson, list[Setback]]:
     """Those that are stored and those of these sessions, oldest first."""
     every = dict(memories.facts.of(Setback))
-    for new in found:  # one that is stored keeps its wording until a cure turns up
-        if new.id not in every or new.is_cured > every[new.id].is_cured:
+    for new in found:  # a cure that another session showed stays
+        if (
+            new.is_cured
+            or new.id not in every
+            or not any(cure in every[new.id].text for cure in (_ON_PATH, "run it in"))
+        ):
             every[new.id] = new
     every |= {each.id: _cured(each, sessions) for each in every.values() if each.key.startswith(("program", "script"))}
     counted = {call: _Lesson.of(memory) for memory in memories.learnings for call in memory.sources}

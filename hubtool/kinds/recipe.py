@@ -7,6 +7,8 @@ from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from hubtool.agents.session import Session
 from hubtool.extract.recipe_forms import ON_FILES, REMOTE, vocabulary
 from hubtool.extract.recipes import Key, Run, find_runs, intricacy
@@ -28,6 +30,7 @@ _LASTING = 0.02  # what it weighs however old it is
 _FADED = 0.15  # the weight under which a recipe is out of use
 _LATEST = 12  # passes that decide a recipe's form
 _PREPARES = re.compile(r"PATH=|source |activate|nvm use|(?:conda|uv|poetry|pipenv|pdm) run |bundle exec |venv/")
+_OTHER_MANIFEST = re.compile(r" (?:--filter|-[Ffrwt]|--recursive|--\w*file|-{0,2}workspaces?)\b|docker|podman")
 _PICK_PACKAGE = ("-p", "--filter", "-F", "--workspace")
 
 
@@ -36,7 +39,7 @@ class Recipe(Kind):
     file = files.PROJECT_PAGE
 
     def find(self, session: Session) -> list[Run]:
-        return list(find_runs(session))
+        return find_runs(session)
 
     def learn(self, draft: Draft, intake: Intake, findings: list[list[Run]]) -> None:
         _learn_all(draft, intake.sessions, [run for runs in findings for run in runs])
@@ -65,11 +68,6 @@ def _learn_all(draft: Draft, sessions: Sequence[Session], found: list[Run]) -> N
             worked_in = (session.workspace for session in sessions if session.project == memory.project)
             checkouts = {known.get(memory.project, ""), *worked_in} - {""}
             _end_or_reopen(draft, memory, runs, [Path(each) for each in checkouts])
-
-
-def runbook(memories: Memories, project: str) -> list[Memory]:
-    """The project's open recipes, the most used of late first."""
-    return [memory for _, memory in _weighed(memories, project)]
 
 
 def told_recipes(memories: Memories, project: str) -> list[Memory]:
@@ -124,8 +122,8 @@ def _learn(draft: Draft, project: str, memory: Memory | None, runs: Sequence[Run
         for run in (run for run in runs if run.evidence in passes):
             draft.keep(run)
         return
-    for run in broken:
-        draft.keep(run)
+    for run in broken:  # a purge of the recipe finds it by the first pass
+        draft.keep(replace(run, turns=(run.evidence.turn, passes[0].turn)))
     key = runs[0].key if runs else ""
     text = f"{Key.of(key).purpose}: `{_best_form(Key.of(key), passes, broken)}`"
     if memory is None:
@@ -171,11 +169,8 @@ def _end_or_reopen(
     draft: Draft, memory: Memory, runs: dict[tuple[str, str], list[Run]], checkouts: Sequence[Path]
 ) -> None:
     key = Key.of(memory.remembered.key)
-    gone = (
-        []
-        if memory.worded_by_hand
-        else [is_gone_from(each, key.folder, key.name.split()) for each in checkouts if each.is_dir()]
-    )
+    is_sought = not (memory.worded_by_hand or _OTHER_MANIFEST.search(command_of(memory)))
+    gone = [is_gone_from(each, key.folder, key.name.split()) for each in checkouts if is_sought and each.is_dir()]
     replaced = _replaced_at(draft.memories, memory, runs)
     is_gone = all(gone) if gone else memory.reason == _GONE and memory.at < (memory.marked_at or memory.at)
     if memory.status == "open" and (replaced or is_gone):

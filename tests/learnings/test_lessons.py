@@ -12,9 +12,11 @@ from hubtool.config import Config
 from hubtool.context import read_context
 from hubtool.extract.learnings.bearing import fix_for
 from hubtool.extract.learnings.diagnosis import symptoms
+from hubtool.extract.window import Window
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.kinds.learning import learn_learnings
+from hubtool.kinds.base import Intake
+from hubtool.kinds.learning import KIND
 from hubtool.store.state import Memories
 
 START = datetime(2026, 3, 10, tzinfo=UTC)
@@ -34,7 +36,8 @@ def learnt(*sessions, tool=""):
             at = START + timedelta(days=number, minutes=place)
             session.commands.append(Command(f"c{number}-{place}", at, text, output, failed, tool=tool))
     draft = Draft(Hub(Path.home() / "hub", Config(), read_context()), Memories())
-    learn_learnings(draft, made)
+    intake = Intake(made, Window(START, START + timedelta(days=9)), is_quiet=False)
+    KIND.learn(draft, intake, list(map(KIND.finder(draft, intake), made)))
     return draft.memories.learnings
 
 

@@ -45,16 +45,32 @@ def page(cli):
 # What one session ran, what another did if that differs, and the line.
 FORMS = [
     ("npm test 2>&1 | tail -20", "timeout 60 npm run test > out.log", "Test: `npm test`"),
-    ("uv run pytest tests/a.py -k cart -q", "uv run pytest tests/b.py -k tax --tb=short", "Test: `uv run pytest <file> -k <filter>`"),
+    (
+        "uv run pytest tests/a.py -k cart -q",
+        "uv run pytest tests/b.py -k tax --tb=short",
+        "Test: `uv run pytest <file> -k <filter>`",
+    ),
     ("go test ./cart/... -run TestSum -v", "go test ./...", "Test: `go test ./...`"),
     ("cargo test cart::sum", "cargo test rounding", "Test: `cargo test <filter>`"),
     ("cd /home/dev/shop/web && pnpm lint", "(cd web && pnpm lint); git status", "Lint: `cd web && pnpm lint`"),
     ("pnpm --filter api build", "pnpm --filter web build", "Build: `pnpm --filter <name> build`"),
     ("make -C docs html", "make -C docs html", "Run: `make -C docs html`"),
     ("./mvnw -q clean package", "./mvnw package", "Build: `./mvnw package`"),
-    ("export PATH=/home/dev/sdk/bin:$PATH && zig build", "PATH=/home/dev/sdk/bin:$PATH zig build", "Build: `PATH=$HOME/sdk/bin:$PATH zig build`"),
-    ("source /home/dev/shop/.venv/bin/activate && mypy src", "mypy src", "Typecheck: `source .venv/bin/activate && mypy src`"),
-    ("DB_URL=sqlite:///data/app.db alembic upgrade head", "", "Migrate: `DB_URL=sqlite:///data/app.db alembic upgrade head`"),
+    (
+        "export PATH=/home/dev/sdk/bin:$PATH && zig build",
+        "PATH=/home/dev/sdk/bin:$PATH zig build",
+        "Build: `PATH=$HOME/sdk/bin:$PATH zig build`",
+    ),
+    (
+        "source /home/dev/shop/.venv/bin/activate && mypy src",
+        "mypy src",
+        "Typecheck: `source .venv/bin/activate && mypy src`",
+    ),
+    (
+        "DB_URL=sqlite:///data/app.db alembic upgrade head",
+        "",
+        "Migrate: `DB_URL=sqlite:///data/app.db alembic upgrade head`",
+    ),
     ("python manage.py migrate", "python /home/dev/shop/manage.py migrate", "Migrate: `python manage.py migrate`"),
     ("docker compose exec web bin/rails db:migrate", "", "Migrate: `docker compose exec web bin/rails db:migrate`"),
     ("python scripts/import.py march", "python scripts/import.py april", "Run: `python scripts/import.py <name>`"),
@@ -184,7 +200,9 @@ def test_a_forgotten_one_never_comes_back(cli, work, flags):
     work("make quince-tests")
     cli.consolidate()
     work("make quince-tests")
+    work(("make quince-tests", "Exit code 127\nbash: make: command not found"))
     cli.on_hub("forget", cli.consolidate("--since", "2026-03-01")["recipes"][0]["id"], *flags)
+    assert not flags or not any(b"Test: " in content or b"Test|" in content for content in tree(cli.hub).values())
     work("make quince-tests"), work("make quince-tests")
     assert standing(cli, "--since", "2026-03-01") == []
 
