@@ -18,7 +18,7 @@ _LONGEST = 650  # characters of a passage, and of what follows it
 _OPENING, _SCANNED = 300, 20_000  # characters of the prompt: for its subject, and for pasted errors
 _CONSIDERED = 12
 _ECHO = 0.7  # the share of a passage's terms at which the prompt has said it
-_UNTELLING = ("wanted", "stopped", "commits", "files", "day")
+_UNTELLING = ("wanted", "commits", "files", "day")
 
 # The words of routine requests and of replies. They are in every session, and name no subject.
 _ROUTINE = frozenset(
@@ -93,7 +93,7 @@ def recalled(index: sqlite3.Connection, prompt: str, probes: Collection[str], sc
 
 def _may_be_told(hit: Hit) -> bool:
     is_in_force = hit.status in ("", "open") and hit.ground != "guessed" and not hit.is_corrected
-    return is_in_force and hit.part not in _UNTELLING
+    return is_in_force and hit.part not in _UNTELLING and (hit.part != "stopped" or hit.explains)
 
 
 def _adds_to(prompt: str, hit: Hit) -> bool:

@@ -46,6 +46,7 @@ _TURNS = rf"\b(?:now|no longer|any ?more|actually|after all|turn(?:s|ed) out)\b|
 _DENIED = r"(?:\b(?:not|no longer|no|never|cannot)|n't) (?:(?:yet|be|been|an?|the|any) )?(\w+)"
 _NOW = r"(?:(?<=\bnow )|(?<=\bno longer )|\b(?=\w+ (?:now|any ?more|after all)\b))\w+"
 _RELATED = 0.15  # the share of their terms below which two passages are about different things
+_LAST = "stopped"  # the part that quotes the last reply
 _NO_CLAIMS = frozenset({"wanted", "commits", "files"})
 _MEASURES = ("score", "coverage", "evidence", "words", "is_whole")
 _SLIGHT = 0.3
@@ -218,7 +219,10 @@ def _in_order(hits: list[Hit]) -> Iterator[Hit]:
         if later := max((hit for hit in hits if _corrects(hit, best)), key=lambda hit: hit.number, default=None):
             hits.remove(later)
             shown.append(later)
-            yield later._replace(**{name: max(getattr(later, name), getattr(best, name)) for name in _MEASURES})
+            measures = {name: max(getattr(later, name), getattr(best, name)) for name in _MEASURES}
+            yield later._replace(**measures, explains=True)
+        elif any(_corrects(best, hit) for hit in hits):
+            best = best._replace(explains=True)
         if any(_corrects(hit, best) for hit in shown):
             best = best._replace(is_corrected=True)
         elif not best.status and any(_overlap(best, hit) >= _ALIKE or same(best.text, hit.text) for hit in shown):
@@ -242,6 +246,8 @@ def _corrects(later: Hit, earlier: Hit) -> bool:
     """
     if later.source != earlier.source or later.kind != "record" or {later.part, earlier.part} & _NO_CLAIMS:
         return False
+    if earlier.part == _LAST:
+        return False
     shared = terms(later.text) & terms(earlier.text)
     overlap = len(shared) / max(len(terms(later.text)), len(terms(earlier.text)), 1)
     if len(shared) < 2 or overlap < _RELATED:
@@ -256,4 +262,7 @@ def _corrects(later: Hit, earlier: Hit) -> bool:
     if is_now & (denies ^ denied) or re.search(_RETRACTS, new):
         return True
     is_opposed = bool(re.search(_DENIED, new)) != bool(re.search(_DENIED, old))
-    return overlap >= _ALIKE / (2.5 if is_opposed and later.part == earlier.part else 1.5 if turns or is_opposed else 1)
+    figures = [set(re.findall(r"\b\d+\b", text)) for text in (new, old)]
+    is_opposed |= bool(figures[0] - figures[1] and figures[1] - figures[0])
+    is_in_order = later.part in (earlier.part, _LAST)
+    return overlap >= _ALIKE / (2.5 if is_opposed and is_in_order else 1.5 if turns or is_opposed else 1)

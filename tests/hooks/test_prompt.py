@@ -79,6 +79,7 @@ def test_a_rule_against_the_very_request_is_no_echo(cli, prompt):
     "later",
     [
         "The kiln plugin is now listed in the marketplace, because the reviewers approved its manifest this morning.",
+        "The kiln plugin is now listed in the marketplace.",
         "The marketplace does show the kiln plugin, because the search had cached an old page.",
     ],
 )
