@@ -46,7 +46,6 @@ class Reading:
     sessions: list[Session] = field(default_factory=list)  # those with turns, oldest first
     unspoken: list[Session] = field(default_factory=list)  # with no turn: a plan or a command started them
     not_read: set[str] = field(default_factory=set)  # the keys of logs that could not be opened, or understood at all
-    abandoned: set[str] = field(default_factory=set)  # the ids of the turns that rewinds took back
     opened: int = 0
     understood: int = 0  # rows
     foreign: int = 0
@@ -134,8 +133,9 @@ def settle(files: Sequence[LogFile], scans: Iterable[Scan], namer: ProjectNamer,
     ]
     _keep_each_once(sessions)
     reading.sessions = sorted((each for each in sessions if each.turns), key=lambda each: each.turns[0].at)
-    reading.unspoken = [each for each in sessions if not each.turns and (each.replies or each.commands)]
-    reading.abandoned = {turn for session in sessions for turn in session.abandoned}
+    reading.unspoken = [
+        each for each in sessions if not each.turns and (each.replies or each.commands or each.abandoned)
+    ]
     return reading
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from hubtool.agents.session import Session, Turn
 from hubtool.extract.records.find import echo_of
-from hubtool.text.words import terms
+from hubtool.kinds.record.notes import is_named_after
 
 
 def drop_copies(sessions: Sequence[Session], is_copy: Callable[[Session, Turn], bool], purged: Collection[str]) -> None:
@@ -14,11 +14,7 @@ def drop_copies(sessions: Sequence[Session], is_copy: Callable[[Session, Turn], 
     echoes = echo_of(said)
     for session in sessions:
         if any(turn.project == session.project for turn in gone):
-            session.title = (
-                ""
-                if any(len(terms(session.title) & terms(text)) * 2 >= len(terms(session.title)) for text in said)
-                else session.title
-            )
+            session.title = "" if is_named_after(session.title, said) else session.title
             session.replies = [each for each in session.replies if each.kind != "summary" or not echoes(each.text)]
         own = [turn for turn in session.turns if not is_copy(session, turn)]
         if len(own) < len(session.turns):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import msgspec
 from msgspec import Struct
@@ -26,6 +26,7 @@ from hubtool.store.reading import read_ledger
 from hubtool.store.stored import Activity
 
 _DAY = timedelta(hours=24)
+_NEVER = datetime(1971, 1, 1, tzinfo=UTC)  # the end of a session that was rewound to its start
 
 
 @dataclass
@@ -149,13 +150,17 @@ def find_unread(
         window = Window(opening.astimezone(), end, frozenset(turn.id for turn in new))
 
     def reaches_window(session: Session) -> bool:
-        if start and worked:  # an upgraded hub gains the records and learnings of every log
+        if (start and worked) or (session.abandoned and not session.turns):  # an upgraded hub gains every log's record
             return True
         return _end(session) >= since if since else not earlier.passed_over(session, _end(session))
 
     reached = [_up_to(s, window.until) for s in (*reading.sessions, *reading.unspoken) if reaches_window(s)]
     sessions = [session for session in reached if session.turns]
-    unspoken = [session for session in reached if not session.turns and (session.replies or session.commands)]
+    unspoken = [
+        session
+        for session in reached
+        if not session.turns and (session.replies or session.commands or session.abandoned)
+    ]
     understood = [file for file in opened if file.key not in reading.not_read]
     return Unread(window, sessions, unspoken, reading, progress, understood, start, worked)
 
@@ -222,7 +227,8 @@ def _recorded(hub: Hub) -> tuple[Progress, list[Activity], set[str]]:
 
 
 def _end(session: Session) -> datetime:
-    return max(part[-1].at for part in (session.turns, session.signals, session.replies, session.commands) if part)
+    parts = (session.turns, session.signals, session.replies, session.commands)
+    return max((part[-1].at for part in parts if part), default=_NEVER)
 
 
 def _up_to(session: Session, until: datetime) -> Session:

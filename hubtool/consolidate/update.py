@@ -47,7 +47,8 @@ def learn(
     is_quiet: bool = False,
 ) -> None:
     """Record all that is found offline, and show none of it."""
-    intake, kinds = Intake([*sessions, *unspoken], window, is_quiet), all_kinds().values()
+    read, kinds = [*sessions, *unspoken], all_kinds().values()
+    intake = Intake(read, window, is_quiet, {turn for session in read for turn in session.abandoned})
     find = partial(_find_all, [kind.finder(draft, intake) for kind in kinds])
     size = sum(len(each.turns) + len(each.replies) + len(each.commands) for each in intake.sessions)
     found = list(spread(find, intake.sessions, is_much=size >= _WORTH_PROCESSES))

@@ -82,7 +82,9 @@ def tombstone(draft: Draft, memory: Memory, said: Words) -> events.Purged:
         if quoted or any(said.are_in(text) or (is_own and echoes(text, told)) for text in _summary(activity)):
             turns |= quoted
             sessions.add(f"{activity.session} {activity.day}")
-    return events.Purged(memory.id, tuple(sorted(turns)), tuple(sorted(sessions)))
+    quoting = (line for lines in draft.ledger.facts.values() for _, line in lines if line.turns or line.session)
+    facts = {f"{each.type} {each.id}" for each in quoting if said.are_in(strings_of(bytes(each.body).decode()))}
+    return events.Purged(memory.id, tuple(sorted(turns)), tuple(sorted(sessions)), tuple(sorted(facts)))
 
 
 def leaks(draft: Draft) -> tuple[list[str], events.Purged | None]:

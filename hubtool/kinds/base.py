@@ -1,7 +1,7 @@
 """What a kind of memory is. A new one is a module of this package whose `KIND` is an instance of a subclass."""
 
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cache
 from importlib import import_module
 from operator import or_
@@ -35,6 +35,7 @@ class Intake(NamedTuple):
     sessions: Sequence[Session]  # each from its start to the window's end
     window: Window
     is_quiet: bool  # too little was said, so the turns wait for a later run
+    abandoned: Set[str]  # the turns that rewinds took back
 
 
 class Kind:
@@ -208,7 +209,12 @@ def changes_by_id(happened: Iterable[events.Event]) -> dict[str, set[type]]:
 
 
 def reword(draft: Draft, memory: Memory, wording: str) -> None:
-    if not reads_alike(wording, memory.text) and words(safe := admit(wording)) and safe != memory.text:
+    if reads_alike(wording, memory.text) or not words(safe := admit(wording)) or safe == memory.text:
+        return
+    parted = (each for each in draft.memories.by_id.values() if each.stored_project == memory.project != "")
+    if any(each.remembered.key == memory.remembered.key != "" and reads_alike(wording, each.text) for each in parted):
+        draft.unshown.append(events.Reworded(memory.id, memory.text))  # a merge kept the line of a namesake's twin
+    else:
         draft.record(events.Reworded(memory.id, safe, by_hand=True), shown=True)
 
 

@@ -117,6 +117,7 @@ class Purged(_Event, frozen=True):
     id: str
     turns: tuple[str, ...]
     sessions: tuple[str, ...]  # each as `<session> <day>`
+    facts: tuple[str, ...] = ()  # of other sessions, which repeat the words; each as `<type> <id>`
 
 
 class Undone(_Event, frozen=True):

@@ -47,7 +47,8 @@ class Line(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
         """An event keeps its ids and times. Anything else that a tombstone covers loses its whole body."""
         if event := self.event():
             return self if (left := erasure.erase_event(event)) == event else replace(self, body=_raw(left))
-        return replace(self, body=ERASED) if erasure.covers(self.id, self.turns, self.session) else self
+        is_covered = erasure.covers(self.id, self.turns, self.session) or f"{self.type} {self.id}" in erasure.facts
+        return replace(self, body=ERASED) if is_covered and self.body != ERASED else self
 
 
 class Ledger(NamedTuple):

@@ -18,12 +18,14 @@ class Erasure:
     ids: set[str] = field(default_factory=set)
     turns: set[str] = field(default_factory=set)
     sessions: set[str] = field(default_factory=set)
+    facts: set[str] = field(default_factory=set)
     proposals: set[str] = field(default_factory=set)  # about these memories, as far as their events have been seen
 
     def add(self, tombstone: events.Purged) -> None:
         self.ids.add(tombstone.id)
         self.turns.update(tombstone.turns)
         self.sessions.update(tombstone.sessions)
+        self.facts.update(tombstone.facts)
 
     def covers(self, subject: str, turns: Iterable[str], session: str) -> bool:
         """Whether something about this id, drawn from these turns or this session, may hold purged words."""

@@ -1,6 +1,6 @@
 """The memories as they now stand: the ledger's events, folded."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
@@ -13,7 +13,8 @@ from hubtool.errors import HubtoolError
 from hubtool.store import events
 from hubtool.store.events import Confidence, Entry, ProposalState, Status
 from hubtool.store.facts import Facts
-from hubtool.store.kinds import family_of
+from hubtool.store.ids import new_id
+from hubtool.store.kinds import PREFIXES, family_of
 from hubtool.store.ledger import Ledger
 from hubtool.store.purge import Erasure
 from hubtool.store.stored import Activity, Evidence
@@ -149,7 +150,7 @@ class Memories:
                 erasure.add(entry.event)
         memories = cls(facts=Facts(ledger.facts, erasure), runs=dict(ledger.runs), erasure=erasure)
         meant = meanings(memories.facts)
-        for writer, entry in ledger.entries:
+        for writer, entry in _with_own_ids(ledger.entries, meant) if meant else ledger.entries:
             entry = erasure.erase(entry) if erasure.ids else entry
             memories.apply(writer, _as_meant(writer, entry, meant) if meant else entry)
             if meant and isinstance(new := entry.event, events.Remembered) and (memory := memories.get(new.id)):
@@ -258,6 +259,24 @@ class Memories:
 def echoes(text: str, source: str) -> bool:
     """Whether `text` says little that `source` does not."""
     return len(terms(text) - terms(source)) * 3 <= len(terms(text)) > 0
+
+
+def _with_own_ids(entries: list[tuple[str, Entry]], meant: Meant) -> Iterator[tuple[str, Entry]]:
+    """An id made of a project's name may have been given in both namesakes. The parted one gets a new one."""
+    wanted: dict[tuple[str, str], tuple[str, int]] = {}
+    kept = set()
+    for writer, entry in entries:
+        if isinstance(new := entry.event, events.Remembered) and new.evidence:
+            name, before = meant.get((writer, new.evidence[0].project), ("", 0))
+            if entry.run >= before:
+                kept.add(new.id)
+            elif new.kind in PREFIXES and new.id == new_id(new.kind, new.evidence[0].project, new.key):
+                wanted[writer, new.id] = new_id(new.kind, name, new.key), before
+    for writer, entry in entries:
+        event: Any = entry.event
+        own, before = wanted.get((writer, getattr(event, "id", "")), ("", 0))
+        is_parted = entry.run < before and event.id in kept
+        yield writer, replace(entry, event=replace(event, id=own)) if is_parted else entry
 
 
 def _as_meant(writer: str, entry: Entry, meant: Meant) -> Entry:

@@ -319,7 +319,7 @@ def test_a_rewind_into_a_new_rollout_takes_back_what_followed(cli, codex, turns)
 
 
 @pytest.mark.parametrize("base", ["one", None])
-@pytest.mark.parametrize("goes_on", [True])
+@pytest.mark.parametrize("goes_on", [True, False])
 def test_a_rewind_takes_back_what_an_earlier_run_remembered(cli, codex, base, goes_on):
     log = Rollout(codex).say("Look at the checkout page.").reply("It has three steps and a summary.")
     offset = log.path.stat().st_size

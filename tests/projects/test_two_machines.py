@@ -79,7 +79,25 @@ def test_unrelated_repositories_of_one_name_stay_two_projects(machines, cli, rem
     assert [line.count("[[backend]]") for word in ("tabs", "amend") for line in lines if word in line] == [1, 0]
 
 
-def test_so_do_two_that_lie_at_the_same_path(machines, tmp_path):
+def test_each_keeps_its_own_cure_for_an_error_that_both_met(machines):
+    cures = ("pnpm check:style", "pnpm verify")
+    for machine, cure in zip(machines, cures, strict=True):
+        folder = checkout(machine.home / "backend", f"example.com:{machine.home.name}/backend")
+        log = machine.logs.session(cwd=folder).say("Tidy up.")
+        missing = 'Exit code 254\nERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL  Command "lint" not found'
+        log.tool("Bash", {"command": "pnpm lint"}, content=missing, is_error=True).tool("Bash", {"command": cure})
+        machine.work(folder, "Thanks.")
+    desk, laptop = machines
+    for _ in range(2):
+        desk.pull(laptop)
+        laptop.pull(desk)
+        for machine, own in zip(machines, cures, strict=True):
+            assert [cure for cure in cures if cure in machine.told(machine.home / "backend")] == [own]
+            machine("consolidate", "--logs", machine.logs.root)
+    assert [(desk.hub / "learnings.md").read_text().count(cure) for cure in cures] == [1, 1]
+
+
+def test_two_that_lie_at_the_same_path_stay_two_projects(machines, tmp_path):
     folder = tmp_path / "code" / "backend"
     for machine, text in zip(machines, (TABS, AMEND), strict=True):
         machine.work(checkout(folder, f"example.com:{machine.home.name}/backend", machine.home.name), text)

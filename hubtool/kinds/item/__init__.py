@@ -14,7 +14,7 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.line import MemoryLine, split_label
 from hubtool.hub.phrasing import project_label, prose
 from hubtool.kinds.base import Intake, Kind, reword
-from hubtool.kinds.item.learn import end_rules, learn_items
+from hubtool.kinds.item.learn import end_rules, learn_items, take_back
 from hubtool.kinds.item.noted import learn_noted
 from hubtool.kinds.item.occasions import learn_occasions
 from hubtool.markdown.escape import escape
@@ -37,8 +37,9 @@ class Item(Kind):
         )
 
     def learn(self, draft: Draft, intake: Intake, findings: list[Study]) -> None:
+        take_back(draft, intake.abandoned, intake.window)
         if not intake.is_quiet:
-            learn_items(draft, intake.sessions, intake.window, _joined(findings))
+            learn_items(draft, intake.window, _joined(findings))
         learn_noted(draft, intake.sessions, intake.window)
 
     def settle(self, draft: Draft, intake: Intake, findings: list[Study]) -> None:

@@ -1,11 +1,10 @@
 """Records a window's items, what ended older memories, and what each session did."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from datetime import date
 
 from msgspec.structs import replace
 
-from hubtool.agents.session import Session
 from hubtool.extract.found import Candidate
 from hubtool.extract.items.endings import Change, Open, Remark, find_changes, role_of
 from hubtool.extract.items.stated import is_stated
@@ -25,8 +24,7 @@ REWOUND = "the prompt was rewound"
 _NEXT_PLACE = 1_000  # where two turns' ids collide, the later one's place moves on by this
 
 
-def learn_items(draft: Draft, sessions: Sequence[Session], window: Window, found: Study) -> None:
-    _take_back(draft, {turn for session in sessions for turn in session.abandoned}, window)
+def learn_items(draft: Draft, window: Window, found: Study) -> None:
     new = _with_ids(draft, found.items)
     changes = _changes(
         draft, draft.memories.items, new, [each for each in found.reports if each.said.at < window.until]
@@ -97,12 +95,15 @@ def _mark(draft: Draft, changes: Sequence[Change]) -> None:
             draft.record(events.Marked(change.id, change.status, change.reason, change.by, when=change.at))
 
 
-def _take_back(draft: Draft, abandoned: set[str], window: Window) -> None:
-    """Items that an earlier run found in prompts which a rewind has since taken back."""
+def take_back(draft: Draft, abandoned: Set[str], window: Window) -> None:
+    """What an earlier run found in prompts which a rewind has since taken back."""
     for memory in draft.memories.items if abandoned else ():
         is_own = memory.marked_by_hand or memory.pinned or memory.worded_by_hand
-        if memory.status == "open" and memory.evidence and abandoned.issuperset(memory.sources) and not is_own:
+        if memory.status == "open" and memory.evidence and abandoned >= {*memory.sources} and not is_own:
             draft.record(events.Marked(memory.id, "superseded", REWOUND, when=window.until))
+    for day in [each for each in draft.memories.activities.values() if each.last_turn in abandoned]:
+        quotes = tuple(quote for quote in day.quotes if quote.turn not in abandoned)
+        draft.record(events.Worked(replace(day, last_turn="", quotes=quotes, status="", unfinished=())))
 
 
 def _with_ids(draft: Draft, items: Sequence[Candidate]) -> dict[str, Candidate]:

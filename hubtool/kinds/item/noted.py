@@ -32,7 +32,7 @@ def learn_noted(draft: Draft, sessions: Sequence[Session], window: Window) -> No
 def _learn_other_items(draft: Draft, session: Session, turns: set[str], window: Window) -> None:
     """A turn that is a memory's source is not extracted again, so what else it holds cannot wait for the floor."""
     if unspent := turns.difference(turn for memory in draft.memories.items for turn in memory.sources):
-        learn_items(draft, [session], window, Study(find_items(session, lambda turn: turn.id in unspent)))
+        learn_items(draft, window, Study(find_items(session, lambda turn: turn.id in unspent)))
 
 
 def _learn_turn(draft: Draft, notes: list[Note], lines: list[Memory]) -> None:

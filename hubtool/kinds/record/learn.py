@@ -8,7 +8,7 @@ from hubtool.extract.records.exchange import Exchange, exchange_of
 from hubtool.extract.records.find import find_record, span
 from hubtool.extract.records.record import Record
 from hubtool.hub.draft import Draft
-from hubtool.kinds.record.notes import Covered, covered, forgotten_words, record_id, write_note
+from hubtool.kinds.record.notes import Covered, covered, forgotten_words, record_id, remove_note, write_note
 from hubtool.store import events
 from hubtool.store.state import Memories
 from hubtool.store.stored import Evidence
@@ -31,6 +31,10 @@ def learn_records(draft: Draft, sessions: Sequence[Session], records: Sequence[R
     memories = draft.memories
     for session, record in zip(sessions, records, strict=True):
         if record is None:
+            stale = memories.records.get(record_id(session.id)) if draft.hub.config.consolidate.records else None
+            if session.abandoned and stale and stale.file and not stale.is_gone:
+                remove_note(draft, stale, stale.file)  # all that it told was taken back
+                draft.record(events.Placed(None, (stale.id,)))
             continue
         memory_id, (first, last) = record_id(session.id), span(session)
         if memory_id not in memories.records:
@@ -49,7 +53,7 @@ def _has_grown(memories: Memories, session: Session, seen: dict[str, Covered]) -
     if memory is None or memory.is_gone or memory.is_vanished:
         return memory is None
     noted = seen.get(memory.id)
-    return not (memory.file and noted and span(session)[1] <= noted.last)
+    return bool(session.abandoned) or not (memory.file and noted and span(session)[1] <= noted.last)
 
 
 def _keep_exchanges(draft: Draft, sessions: Sequence[Session]) -> None:

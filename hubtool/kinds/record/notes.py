@@ -1,7 +1,7 @@
 """The records' notes in `sessions/`: where each stands, and what it says. The store holds none of their text."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from functools import partial
 from typing import NamedTuple
@@ -26,6 +26,7 @@ from hubtool.store.facts import Fact
 from hubtool.store.ids import name_id, new_id
 from hubtool.store.state import Memories, Memory
 from hubtool.text.letters import folded
+from hubtool.text.words import terms
 
 _LONGEST_SLUG = 40
 _ELSEWHERE = 0.85  # of a wording's terms, in the record of another session than the one it was said in
@@ -188,25 +189,40 @@ def erase_from_notes(draft: Draft, memory: Memory, holds: Callable[[str], bool] 
     far = (holds, echo_of(said, _ELSEWHERE)) if holds else ()
     for record in list(draft.memories.records.values()):
         if record.file and not record.is_gone and (tests := near if record.id in own else far):
-            _erase(draft, record, record.file, tests, is_purge=holds is not None)
+            _erase(draft, record, record.file, tests, said if holds and record.id in own else (), is_purge=bool(holds))
+
+
+def is_named_after(title: str, texts: Iterable[str]) -> bool:
+    """Whether half of a title's words are those of any of these."""
+    return any(2 * len(terms(title) & terms(text)) >= len(terms(title)) > 0 for text in texts)
 
 
 def _wordings(memory: Memory) -> list[str]:
     return [memory.text, memory.remembered.text, *(source.quote for source in memory.evidence[:1] if memory.is_item)]
 
 
-def _erase(draft: Draft, record: Memory, file: str, tests: Sequence[Callable[[str], bool]], *, is_purge: bool) -> None:
+def _erase(
+    draft: Draft,
+    record: Memory,
+    file: str,
+    tests: Sequence[Callable[[str], bool]],
+    subjects: Sequence[str],
+    *,
+    is_purge: bool,
+) -> None:
     def repeats(text: str) -> bool:
         return any(test(plain(text)) for test in tests)
 
-    if not repeats("".join(note_lines(draft, file))) or not (page := _page(draft, record)):
+    lines = note_lines(draft, file)
+    is_named = is_named_after(title_of(lines), subjects)
+    if not (is_named or repeats("".join(lines))) or not (page := _page(draft, record)):
         return
     for section in page.sections[1:]:
         for index, line in reversed(list(enumerate(section.body))):
             if is_own(draft, record, line) and repeats(line):
                 draft.release(section.remove(index, index + 1))
     _drop_empty_sections(draft, page)
-    if (title := _title(page)) and is_own(draft, record, title.heading[0]) and repeats(title.heading[0]):
+    if (title := _title(page)) and is_own(draft, record, title.heading[0]) and (is_named or repeats(title.heading[0])):
         _set_title(draft, title, draft.claim(title_line("Session")))
         draft.unshown.append(events.Placed(file, (record.id,)))
         if is_purge and file.endswith(f"{record.id[2:6]}.md"):
