@@ -46,8 +46,10 @@ class _Row:
         quote = self.entry.evidence[0] if self.entry.evidence else None
         around = [f"Assistant: {self.entry.before}"] if self.entry.before else []
         if quote:
-            words = "these words" if same(quote.quote, self.text) else f'"{quote.quote}"'
-            around.append(f"You, {quote.day}{self.entry.project and f' in {self.entry.project}'}: {words}")
+            when = f"{quote.day}{self.entry.project and f' in {self.entry.project}'}"
+            around.append(
+                f"You said so on {when}." if same(quote.quote, self.text) else f'You, {when}: "{quote.quote}"'
+            )
         room = width - len(_INDENT)
         shown = (textwrap.fill(line, room) if is_current else shorten(line, room) for line in map(printable, around))
         details = textwrap.indent("".join(f"{line}\n" for line in shown), _INDENT)

@@ -14,7 +14,7 @@ from hubtool.triage.policy import state_of
 MOST_ASKED = 10
 
 _PER_DOUBLING = 0.2  # added to a guess's strength as the sessions in which it was said double
-_PATTERN_STRENGTH = 0.6
+_STRENGTHS = {"rule": 0.8, "habit": 0.5, "decision": 0.5}  # a preference has its own
 
 
 class Local(Fact, frozen=True):
@@ -99,5 +99,5 @@ def _sessions(memory: Memory) -> int:
 
 
 def _likelihood(memory: Memory) -> float:
-    strength = memory.remembered.strength if memory.kind == "preference" else _PATTERN_STRENGTH
+    strength = _STRENGTHS.get(memory.kind, memory.remembered.strength)
     return strength + _PER_DOUBLING * log2(max(_sessions(memory), 1))

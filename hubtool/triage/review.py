@@ -29,7 +29,6 @@ _BACK = "Back"
 _KEEP = "Keep it as a memory"
 _LIKELIEST = 3
 _DONE = {
-    "confirm": "confirmed",
     "keep": "kept",
     "merge": "merged",
     "archive": "archived",
@@ -40,6 +39,7 @@ _DONE = {
     "defer": "deferred",
     "pin": "pinned",
     "everywhere": "pinned",
+    "confirm": "confirmed",
 }
 _LABELS: dict[Action, str] = {
     "pin": "Pin: tell it first in every session of its project",
@@ -84,12 +84,14 @@ class Review:
                 say(f"\n── {number} of {len(groups)} ──")
                 self._ask_group(group)
         finally:
-            say(f"\n{'Dry run, nothing written. ' * self.dry_run}{_counts(self.results, len(keeps))}")
+            if groups or keeps:
+                say(f"\n{'Dry run, nothing written. ' * self.dry_run}{_counts(self.results, len(keeps))}")
             answered = {result.memory for result in self.results}
             if left := Counter(e.action for e in queue if e.action != "keep" and e.memory not in answered):
                 kinds = ", ".join(f"{count} to {action}" for action, count in left.items())
                 say(f"{counted(left.total(), 'proposal')} left: {kinds}. Run it again, or add limit:N for more.")
-            say("\n".join([pending_commits(self.results), *stale]))
+            for text in [pending_commits(self.results)] * bool(groups) + stale:
+                say(text)
 
     def _ask_group(self, group: list[Entry]) -> None:
         if len(group) > 1:

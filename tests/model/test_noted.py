@@ -123,6 +123,16 @@ def test_a_sentence_that_stands_alone_keeps_its_words(logs, told):
     assert told() == ["Never push without asking me."]
 
 
+def test_it_replaces_an_earlier_rule_and_not_a_later_one(cli, logs, told):
+    logs.session("2026-03-10T08:00").say("Always use Sendgrid for outgoing mail.").chat(10)
+    logs.session("2026-03-10T09:00").say("ugh no, outgoing mail goes through Postmark, not Sendgrid").reply(
+        noting("Use Postmark for outgoing mail, not Sendgrid.")
+    )
+    assert told() == ["Use Postmark for outgoing mail, not Sendgrid."]
+    logs.session("2026-03-10T11:00").say("From now on use Resend for outgoing mail.")
+    assert [("Resend" in text) for text in told()] == [True]
+
+
 def test_under_the_floor_the_rest_of_the_turn_is_not_lost(cli, logs, told):
     log = logs.session().say(f"{SIGH}. Remind me to rotate the API key tomorrow.").reply(noting(RULE))
     assert told() == [RULE]

@@ -1,6 +1,7 @@
 """`--model claude` through the real client, against a stand-in API."""
 
 import json
+from datetime import datetime
 
 import pytest
 
@@ -87,3 +88,19 @@ def test_a_stalled_api_meets_the_timeout(consolidate, configure_model):
 
     assert "within 5 seconds" in report["model"]["error"]
     assert report["new_items"] > 0
+
+
+def test_a_rule_that_the_client_noted_reaches_the_brief(cli, home):
+    rule, shop = "Leave the integration tests to the user.", home / "shop"
+    shop.mkdir()
+    said = "ugh the integration tests take forever, i run those myself"
+    RealClient(home).run("claude", "-p", said, answers=[text(f"Fine.\n\nNoted for next time: {rule}")], cwd=shop)
+    (log,) = (home / ".claude/projects").glob("*/*.jsonl")
+    rows = [json.loads(line) for line in log.read_text().splitlines()]
+    typed = ({key: row[key] for key in row.keys() - {"entrypoint", "promptSource", "turnOrigin"}} for row in rows)
+    log.write_text("".join(f"{json.dumps(row)}\n" for row in typed))  # `-p` marks a prompt as a program's
+    cli.set_clock(datetime.now().isoformat())
+
+    cli.on_hub("consolidate", "--logs", log.parents[1])
+
+    assert rule in cli.on_hub("brief", "--project", "shop").out

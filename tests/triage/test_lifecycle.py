@@ -132,11 +132,11 @@ def test_a_sitting_has_a_few_of_each_action(desk, cli):
 
 def test_scopes(desk):
     rule = desk.add("rule", "Keep commits small", times=3)
-    liking = desk.add("preference", "Prefer tabs.", project="My Blog")
+    liking = desk.add("preference", "Keep the posts short.", project="My Blog")
     stale = desk.add("decision", "Use SQLite.", days=200)
-    assert list(desk.actions()) == list(desk.actions("scope:recent")) == [rule, liking, stale]
+    assert list(desk.actions()) == list(desk.actions("scope:recent")) == [liking, rule, stale]
     assert list(desk.actions("scope:low-priority")) == list(desk.actions("type:decisions")) == [stale]
-    assert list(desk.actions("type:learning")) == [rule, liking]
+    assert list(desk.actions("type:learning")) == [liking, rule]
     assert list(desk.actions("project:my blog type:learning")) == [liking]
     assert list(desk.actions("project:shop", "limit:1")) == [rule]
 

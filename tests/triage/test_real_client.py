@@ -56,6 +56,13 @@ def test_a_script_starts_the_agent_on_the_request(client, promote, shop):
     assert "--help with the heron's $HOME" in client.run(script, "-p", cwd=shop).sent
 
 
+def test_a_line_in_agents_md_is_loaded_with_the_rest_of_it(client, promote, shop):
+    (shop / "AGENTS.md").write_text("Feed the egret.\n")
+    promote("standard", "Mind the heron.", "--to", "CLAUDE.md")
+    sent = client.run("claude", "-p", "Hello", cwd=shop).sent
+    assert "Feed the egret." in sent and "Mind the heron." in sent
+
+
 def test_the_plugins_skill_is_loaded(client):
     plugin = Path(__file__).parents[2] / "plugin"
     sent = client.run("claude", "--plugin-dir", plugin, "-p", "/hubtool:triage project:shop").sent

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from hubtool.agents.session import Session
+from hubtool.extract.items.endings import Remark, role_of
 from hubtool.extract.items.find import find_items
 from hubtool.extract.noted import Note, find_notes
 from hubtool.extract.study import Study
 from hubtool.extract.window import Window
 from hubtool.hub.draft import Draft
 from hubtool.kinds.advice import AdvisedItem, items_by_turn, take_over, withdraw
-from hubtool.kinds.item.learn import learn_items
+from hubtool.kinds.item.learn import end_rules, learn_items
 from hubtool.kinds.trust import Noted, ground
 from hubtool.store.state import Memory
 
@@ -41,6 +44,7 @@ def _learn_turn(draft: Draft, notes: list[Note], lines: list[Memory]) -> None:
     stated = [
         line.evidence[0].quote for line in lines if line.kind == "preference" and ground(memories, line) == "stated"
     ]
+    is_taken_back = any(note.is_taken_back for note in notes)
     if len(noted) < len(notes):
         # A sentence of the person's that stands alone is better than any wording of it.
         items = [
@@ -53,6 +57,9 @@ def _learn_turn(draft: Draft, notes: list[Note], lines: list[Memory]) -> None:
         for line in lines if noted else ():
             if line.kind == "preference" and line.sources == [turn] and ground(memories, line) == "guessed":
                 withdraw(draft, line)
-    for line in noted if any(note.is_taken_back for note in notes) else ():
+        if noted and not is_taken_back:  # it ends an earlier rule as the person's own sentence would
+            remarks = [Remark(role_of(note.text) or "says", replace(note.evidence, quote=note.text)) for note in notes]
+            end_rules(draft, Study(reports=remarks))
+    for line in noted if is_taken_back else ():
         if line.sources == [turn]:
             withdraw(draft, line, TAKEN_BACK)

@@ -12,7 +12,7 @@ from hubtool.text.words import shorten
 
 _LONGEST = 200
 _FOLDERS = re.compile(r"(?<![\w:/.~])(?:[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+")
-_MARKUP = re.compile(r"^#+ |\*\*|^```\w*|^[-|: ─]{3,}$", re.MULTILINE)
+_MARKUP = re.compile(r"^#+ |\*\*|^```\w*|^\|.*|^[- ─]{3,}$|(?<=\])\([^)]*\)", re.MULTILINE)
 
 
 class Occasion(Fact, frozen=True, kw_only=True):
