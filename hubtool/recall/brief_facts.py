@@ -53,10 +53,7 @@ def project_named(hub: Hub, memories: Memories, given: str) -> str:
 
 def facts_of(draft: Draft, project: str) -> list[Fact]:
     """All that a brief of this project could tell, whatever the day, the branch and the session."""
-    sessions = [
-        Fact("session", f.at, f.text, f.id, details=f.details, session=f.session, branch=f.branch, tickets=f.tickets)
-        for f in (handoffs(draft, project) if project else ())
-    ]
+    sessions = handoffs(draft, project) if project else []
     return [*memory_facts(draft.memories, project, draft.hub.writer), *sessions]
 
 

@@ -123,18 +123,6 @@ def start_of(call: Call, words: Words) -> Words:
     return () if start == words[:1] else (located(start[0]), *start[1:])
 
 
-def folder_of(calls: Sequence[Call], call: Call, root: str) -> str | None:
-    """Where the command goes before `call`, within `root`. None if it goes nowhere, and `…` if out of it."""
-    moves = [each.words[-1] for each in calls[: calls.index(call)] if each.words[:1] in (("cd",), ("Set-Location",))]
-    if not moves:
-        return None
-    folder, name = moves[-1].replace("\\", "/").rstrip("/"), root.replace("\\", "/").rpartition("/")[2]
-    if re.match(r"[/~$]|\w:|\.\.", folder):
-        _, found, inside = f"{folder}/".rpartition(f"/{name}/")
-        return inside.rstrip("/") if found and "worktrees/" not in inside else "…"
-    return folder.removeprefix("./")
-
-
 def package_of(words: Words) -> str:
     """The options with which a runner picks packages of its workspace, such as `--filter web`."""
     found = _PICKS_PACKAGE.search(" ".join(words).partition(" -- ")[0]) if words[0] in SCRIPT_RUNNERS else None
