@@ -6,10 +6,10 @@ import click
 
 from hubtool.cli import options
 from hubtool.context import read_context
+from hubtool.editing.transaction import edit_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import find_hub
 from hubtool.hub.projects import project_at
-from hubtool.hub.transaction import edit_hub
 from hubtool.recall.brief_facts import brief
 from hubtool.recall.briefing import BUDGET, SMALLEST_BUDGET
 from hubtool.recall.readers import READER_BUDGET, brief_reader, reader_name

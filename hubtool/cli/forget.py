@@ -8,10 +8,10 @@ import click
 from hubtool.cli import options
 from hubtool.cli.output import say_vanished
 from hubtool.context import read_context
+from hubtool.editing.forget import Forgotten, forget, forget_vanished, purge_secrets
+from hubtool.editing.transaction import edit_hub
 from hubtool.hub.files import ARCHIVE
-from hubtool.hub.forget import Forgotten, forget, forget_vanished, purge_secrets
 from hubtool.hub.location import Hub, find_hub
-from hubtool.hub.transaction import edit_hub
 from hubtool.store.ids import is_record
 from hubtool.store.ledger import writer_of
 from hubtool.store.migrate import STORE_DIRS

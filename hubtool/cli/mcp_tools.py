@@ -24,7 +24,7 @@ from hubtool.recall.details import details
 from hubtool.recall.remember import remember
 from hubtool.recall.search import LIMIT, Query, search
 from hubtool.recall.stats import stats
-from hubtool.store.kinds import ItemKind
+from hubtool.store.ids import ItemKind
 from hubtool.triage.queue import listing, parse_scope
 
 _INSTRUCTIONS = (

@@ -14,7 +14,7 @@ from hubtool.store.ids import is_record
 from hubtool.terminal import counted, printable, say, say_json, warn
 
 if TYPE_CHECKING:
-    from hubtool.hub.transaction import Outcome
+    from hubtool.editing.transaction import Outcome
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from msgspec.structs import asdict
 from hubtool.cli import options
 from hubtool.cli.output import warn_of
 from hubtool.context import read_context
+from hubtool.editing.transaction import Outcome, edit_hub
 from hubtool.hub.location import find_hub
-from hubtool.hub.transaction import Outcome, edit_hub
 from hubtool.recall.pin import Pinning, set_pins
 from hubtool.terminal import say, say_json
 

@@ -8,11 +8,11 @@ import click
 
 from hubtool.cli import options
 from hubtool.context import read_context
+from hubtool.editing.project_merge import Listing, list_projects, move_pages, rename_projects, usable_name
+from hubtool.editing.transaction import edit_hub
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub, find_hub
-from hubtool.hub.project_merge import Listing, list_projects, move_pages, rename_projects, usable_name
 from hubtool.hub.projects import resolve_project, stored_projects
-from hubtool.hub.transaction import edit_hub
 from hubtool.terminal import counted, say, say_json
 
 _MOST_FOLDERS = 3

@@ -8,7 +8,7 @@ import click
 from hubtool.cli import options
 from hubtool.cli.output import hub_to_write
 from hubtool.recall.remember import remember
-from hubtool.store.kinds import ItemKind
+from hubtool.store.ids import ItemKind
 from hubtool.terminal import say, say_json, warn
 
 

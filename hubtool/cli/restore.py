@@ -7,9 +7,9 @@ import click
 from hubtool.cli import options
 from hubtool.cli.output import say_vanished, warn_of
 from hubtool.context import read_context
-from hubtool.hub.forget import restore, restore_vanished
+from hubtool.editing.forget import restore, restore_vanished
+from hubtool.editing.transaction import edit_hub
 from hubtool.hub.location import find_hub
-from hubtool.hub.transaction import edit_hub
 from hubtool.terminal import say, say_json
 
 

@@ -7,8 +7,8 @@ import click
 from hubtool.cli import options
 from hubtool.cli.pin import report
 from hubtool.context import read_context
+from hubtool.editing.transaction import edit_hub
 from hubtool.hub.location import find_hub
-from hubtool.hub.transaction import edit_hub
 from hubtool.recall.pin import set_pins
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from hubtool.editing.day_log import add_note
+from hubtool.editing.show import show
 from hubtool.hub import files
-from hubtool.hub.day_log import add_note
 from hubtool.hub.days import is_old
 from hubtool.hub.draft import Draft, Holdback
-from hubtool.hub.show import show
 from hubtool.kinds.base import kind_of
 from hubtool.kinds.item import file_of
 from hubtool.kinds.pattern.entries import MOST_QUOTES, head_line, quote_lines

@@ -24,10 +24,10 @@ from hubtool.consolidate.update import (
     update,
     update_quietly,
 )
+from hubtool.editing.transaction import edit_hub
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import hub_log_places, hub_logs
-from hubtool.hub.transaction import edit_hub
 from hubtool.index.reading import index_of
 from hubtool.index.update import refresh_index
 from hubtool.storage import stamp

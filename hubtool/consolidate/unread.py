@@ -21,9 +21,9 @@ from hubtool.hub.location import Hub
 from hubtool.hub.sources import read_sessions
 from hubtool.storage import read_optional
 from hubtool.store import events
+from hubtool.store.events import Activity
 from hubtool.store.ids import opaque_key
 from hubtool.store.reading import read_ledger
-from hubtool.store.stored import Activity
 
 _DAY = timedelta(hours=24)
 _NEVER = datetime(1971, 1, 1, tzinfo=UTC)  # the end of a session that was rewound to its start

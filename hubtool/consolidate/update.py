@@ -20,13 +20,13 @@ from hubtool.consolidate.report import (
     ReportedRecord,
 )
 from hubtool.consolidate.unread import Unread
+from hubtool.editing.day_log import drop_old_quiet_days, note_quiet
+from hubtool.editing.project_merge import learn_projects
+from hubtool.editing.show import drop_doubles, show
 from hubtool.extract.window import Floor, Window
 from hubtool.hub import files
-from hubtool.hub.day_log import drop_old_quiet_days, note_quiet
 from hubtool.hub.days import rotate
 from hubtool.hub.draft import Draft
-from hubtool.hub.project_merge import learn_projects
-from hubtool.hub.show import drop_doubles, show
 from hubtool.kinds.base import Intake, all_kinds
 from hubtool.kinds.pattern.entries import known_patterns
 from hubtool.kinds.pattern.thresholds import flag_patterns

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hubtool.agents.session import Session, Turn
 from hubtool.extract.evidence import LONGEST_QUOTE, evidence
 from hubtool.extract.language.pastes import own_lines
-from hubtool.store.stored import Evidence
+from hubtool.store.events import Evidence
 from hubtool.text.letters import folded
 from hubtool.text.words import sentences, tokens
 

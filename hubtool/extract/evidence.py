@@ -1,7 +1,7 @@
 """Ties a memory to the words behind it."""
 
 from hubtool.agents.session import Session, Turn
-from hubtool.store.stored import Evidence
+from hubtool.store.events import Evidence
 
 LONGEST_QUOTE = 300
 

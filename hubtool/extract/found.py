@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from hubtool.store.kinds import ItemKind, PatternKind
+from hubtool.store.events import Evidence
+from hubtool.store.ids import ItemKind, PatternKind
 from hubtool.store.state import Memory
-from hubtool.store.stored import Evidence
 
 
 class Candidate(Struct, frozen=True):

@@ -25,7 +25,7 @@ from hubtool.extract.grounding import (
     substance,
     tidy,
 )
-from hubtool.store.stored import Evidence
+from hubtool.store.events import Evidence
 from hubtool.text.letters import folded
 from hubtool.text.words import terms, tokens
 

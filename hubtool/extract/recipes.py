@@ -13,9 +13,9 @@ from hubtool.extract.learnings.diagnosis import ERROR, RED, workers
 from hubtool.extract.learnings.output import telling_lines
 from hubtool.extract.learnings.places import ELSEWHERE, Places, Setting, quoted
 from hubtool.extract.recipe_forms import PLACEHOLDER, WRAPPERS, Form, form_of, vocabulary
+from hubtool.store.events import Evidence
 from hubtool.store.facts import Fact
 from hubtool.store.ids import short_hash
-from hubtool.store.stored import Evidence
 from hubtool.text.shell import Call
 
 Outcome = Literal["passed", "red", "broken", "unknown"]  # red: it ran and found faults; broken: it could not run

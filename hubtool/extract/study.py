@@ -15,7 +15,7 @@ from hubtool.extract.items.endings import Remark, find_remarks, signs_of_work
 from hubtool.extract.items.find import items_among
 from hubtool.extract.items.scorer import fitted_weights
 from hubtool.extract.window import Window
-from hubtool.store.stored import Activity
+from hubtool.store.events import Activity
 
 _DAY = timedelta(days=1)
 

@@ -1,1 +1,1 @@
-"""Where the hub is, the files that hubtool keeps in it, and the transaction that writes them."""
+"""Where the hub is, and a draft of its notes: their lines, blocks and days."""

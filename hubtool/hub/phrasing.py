@@ -8,7 +8,7 @@ from hubtool.hub.location import Hub
 from hubtool.hub.project_notes import page_link
 from hubtool.markdown.escape import escape
 from hubtool.markdown.wikilinks import link_mentions
-from hubtool.store.stored import Activity
+from hubtool.store.events import Activity
 
 _MOST_TOPICS = 6  # for one project on one day
 

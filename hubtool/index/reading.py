@@ -64,7 +64,7 @@ class Index:
     @cached_property
     def draft(self) -> "Draft":
         """The hub as read, which is slower still."""
-        from hubtool.hub.transaction import read_hub
+        from hubtool.editing.transaction import read_hub
 
         return read_hub(self.hub)
 

@@ -12,11 +12,10 @@ from hubtool.kinds.pattern.entries import known_patterns
 from hubtool.kinds.record.notes import set_summary
 from hubtool.kinds.trust import Confirmed, Vetted, is_trusted
 from hubtool.store import events
+from hubtool.store.events import Evidence
 from hubtool.store.facts import Fact
-from hubtool.store.ids import item_id
-from hubtool.store.kinds import ITEM_KINDS, ItemKind
+from hubtool.store.ids import ITEM_KINDS, ItemKind, item_id
 from hubtool.store.state import Memories, Memory
-from hubtool.store.stored import Evidence
 from hubtool.text.words import same, similarity, terms
 
 WITHDRAWN = "withdrawn by a model"

@@ -21,10 +21,10 @@ from hubtool.markdown.escape import plain
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import Section
 from hubtool.store import events
+from hubtool.store.events import Evidence
 from hubtool.store.facts import Fact
 from hubtool.store.ids import new_id, short_hash
 from hubtool.store.state import PURGED, Memories, Memory
-from hubtool.store.stored import Evidence
 
 THIS_MACHINE = "This machine"
 

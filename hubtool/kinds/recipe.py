@@ -18,9 +18,9 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.projects import known_checkouts
 from hubtool.kinds.base import Intake, Kind
 from hubtool.store import events
+from hubtool.store.events import Evidence
 from hubtool.store.ids import new_id
 from hubtool.store.state import Memories, Memory
-from hubtool.store.stored import Evidence
 
 _REPLACED = "it fails, and another command has taken over"
 _GONE = "its script is gone from the checkout"

@@ -6,9 +6,9 @@ from typing import Literal, get_args
 
 from hubtool.extract.items.stated import is_stated
 from hubtool.extract.patterns.mentions import is_instruction
+from hubtool.store.events import Evidence
 from hubtool.store.facts import Fact
 from hubtool.store.state import Memories, Memory
-from hubtool.store.stored import Evidence
 from hubtool.text.words import saying
 
 Ground = Literal["confirmed", "stated", "vetted", "repeated", "observed", "guessed"]  # the firmest first

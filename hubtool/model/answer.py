@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import msgspec
 from msgspec import Struct
 
-from hubtool.store.kinds import ItemKind
+from hubtool.store.ids import ItemKind
 
 LONGEST_ANSWER = 1_000_000  # bytes
 MOST_ANSWER_TOKENS = 8_000

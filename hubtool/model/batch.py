@@ -12,8 +12,8 @@ from hubtool.agents.redact import admit
 from hubtool.agents.session import Session, Turn
 from hubtool.extract.citations import Citable, Dropped
 from hubtool.model.answer import SCHEMA
+from hubtool.store.events import Evidence
 from hubtool.store.ids import short_hash
-from hubtool.store.stored import Evidence
 from hubtool.terminal import printable
 from hubtool.text.words import shorten
 

@@ -10,12 +10,12 @@ from hubtool.agents.session import Session, Turn
 from hubtool.consolidate.advice import Advice, Backlog, backlog_file
 from hubtool.consolidate.unread import find_unread
 from hubtool.consolidate.update import learn
+from hubtool.editing.transaction import read_hub
 from hubtool.extract.window import Window
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.safety import require_merged
 from hubtool.hub.sources import hub_logs
-from hubtool.hub.transaction import read_hub
 from hubtool.kinds.advice import (
     WITHDRAWN,
     AdvisedItem,

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from datetime import timedelta
 
+from hubtool.editing.transaction import read_hub
 from hubtool.extract.patterns.described import is_errand
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.projects import UnknownProject, project_at, resolve_project, stored_projects
-from hubtool.hub.transaction import read_hub
 from hubtool.kinds.recipe import told_recipes
 from hubtool.kinds.trust import Standing, standing
 from hubtool.recall.brief_branch import checked_out

@@ -7,9 +7,9 @@ from hubtool.agents.discover import LogFile
 from hubtool.consolidate.progress import Progress
 from hubtool.consolidate.unread import find_unread
 from hubtool.consolidate.update import learn
+from hubtool.editing.transaction import read_hub
 from hubtool.hub.location import Hub
 from hubtool.hub.projects import project_namer
-from hubtool.hub.transaction import read_hub
 from hubtool.recall.brief_facts import facts_of
 from hubtool.recall.briefing import Fact
 

@@ -6,12 +6,12 @@ from datetime import date, datetime
 from msgspec import Struct, field
 
 from hubtool.agents.redact import admit
+from hubtool.editing.transaction import read_hub
 from hubtool.errors import HubtoolError
 from hubtool.extract.records.exchange import Exchange
 from hubtool.extract.records.record import Record
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.hub.transaction import read_hub
 from hubtool.kinds.record.notes import read_record, record_id
 from hubtool.kinds.trust import MEANINGS, Ground, Vetted, ground
 from hubtool.store import events

@@ -8,21 +8,20 @@ import click
 from msgspec import Struct
 
 from hubtool.agents.redact import admit
+from hubtool.editing.forget import restore
+from hubtool.editing.transaction import edit_hub
 from hubtool.hub.draft import Draft
-from hubtool.hub.forget import restore
 from hubtool.hub.location import Hub
 from hubtool.hub.projects import UnknownProject, project_at, project_namer, resolve_project, stored_projects
-from hubtool.hub.transaction import edit_hub
 from hubtool.kinds.item.learn import end_replaced
 from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import words
 from hubtool.recall.pin import set_pins
 from hubtool.store import events
-from hubtool.store.ids import item_id, short_hash
-from hubtool.store.kinds import ITEM_KINDS, ItemKind
+from hubtool.store.events import Evidence
+from hubtool.store.ids import ITEM_KINDS, ItemKind, item_id, short_hash
 from hubtool.store.state import Memories, Memory
-from hubtool.store.stored import Evidence
 from hubtool.text.words import same
 
 LONGEST = 500  # characters

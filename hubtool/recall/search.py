@@ -60,7 +60,7 @@ def search(hub: Hub, query: Query) -> Found:
 
 def _known(kind: str) -> str:
     from hubtool.kinds.base import all_kinds
-    from hubtool.store.kinds import ITEM_KINDS, PatternKind
+    from hubtool.store.ids import ITEM_KINDS, PatternKind
 
     known = sorted({"note", *all_kinds(), *ITEM_KINDS, *get_args(PatternKind)})
     if kind.lower() not in known:

@@ -8,11 +8,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from hubtool.agents.discover import NoLogs
+from hubtool.editing.transaction import read_hub
 from hubtool.extract.learnings.bans import bans_of, broken_rules
 from hubtool.hub.location import Hub
 from hubtool.hub.projects import stored_projects
 from hubtool.hub.sources import hub_logs, read_sessions
-from hubtool.hub.transaction import read_hub
 from hubtool.kinds.trust import Noted, ground, standing
 from hubtool.recall.told import KEPT_DAYS, told_lately
 from hubtool.store.state import Memories, Memory

@@ -16,13 +16,13 @@ from hubtool.agents.settings import Edits, Fault, Settings
 from hubtool.config import CONFIG_FILE
 from hubtool.consolidate.unread import never_read
 from hubtool.context import Context
+from hubtool.editing.transaction import edit_hub
 from hubtool.environment import find_program
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub, command_for, is_default
 from hubtool.hub.projects import known_checkouts
 from hubtool.hub.sources import hub_logs
-from hubtool.hub.transaction import edit_hub
 from hubtool.setup.changes import Change, config_of, diff_of, file_change
 from hubtool.setup.diagnosis import Check
 from hubtool.setup.invocation import fault_in, invocation, paths_after, serves

@@ -14,15 +14,15 @@ from hubtool.consolidate.health import load_health
 from hubtool.consolidate.report import earlier_turns
 from hubtool.consolidate.unread import never_read
 from hubtool.context import Context
+from hubtool.editing.project_merge import proposed_merges
+from hubtool.editing.transaction import read_hub
 from hubtool.environment import find_program
 from hubtool.errors import HubtoolError
 from hubtool.hub.git import require_trusted
 from hubtool.hub.location import Hub, command_for, find_hub, unopened_hub
-from hubtool.hub.project_merge import proposed_merges
 from hubtool.hub.projects import project_namer
 from hubtool.hub.safety import require_merged
 from hubtool.hub.sources import hub_log_places, hub_logs
-from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import load_machine_config, machine_config_path
 from hubtool.model.usage import describe_use, model_use
 from hubtool.recall.stats import summary

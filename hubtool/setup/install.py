@@ -19,6 +19,7 @@ from hubtool.consolidate.report import Report
 from hubtool.consolidate.run import Request, consolidate
 from hubtool.consolidate.unread import begin
 from hubtool.context import Context, start_of
+from hubtool.editing.transaction import edit_hub, read_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
@@ -28,7 +29,6 @@ from hubtool.hub.place import POINTER, pointed_place
 from hubtool.hub.project_notes import made_name, notes_of
 from hubtool.hub.projects import NO_PROJECT, project_at, stored_projects
 from hubtool.hub.sources import hub_logs
-from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.model.offer import offer_model
 from hubtool.model.route import note_route
 from hubtool.recall.brief_facts import brief

@@ -1,15 +1,50 @@
 """What the ledger records. These structs are the file format: see docs/architecture.md before changing one."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from msgspec import Struct
 
-from hubtool.store.stored import Activity, Evidence
-
 Status = Literal["open", "done", "superseded", "materialized", "archived", "discarded"]
 ProposalState = Literal["staged", "resolved", "needs_review", "failed"]
 Confidence = Literal["high", "medium", "low"]
+
+
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    """The exact words behind a memory, and where they were said."""
+
+    turn: str
+    at: datetime  # with the offset of the place where it was said
+    project: str
+    quote: str
+    session: str = ""
+    log: str = ""  # its name, without its folder
+    line: int = 0
+
+
+class Quote(Struct, frozen=True):
+    turn: str
+    text: str  # exact
+    strength: float
+
+
+class Activity(Struct, frozen=True, omit_defaults=True):
+    """What one session did on one local day."""
+
+    session: str
+    day: date
+    project: str
+    first: datetime
+    last: datetime
+    messages: int
+    last_turn: str = ""
+    hours: tuple[int, ...] = ()  # the local hours in which the person spoke
+    topics: tuple[str, ...] = ()  # the best first; none holds a comma
+    quotes: tuple[Quote, ...] = ()  # at most three
+    status: str = ""  # one sentence on where the work stands
+    branch: str = ""
+    pull_requests: tuple[str, ...] = ()  # addresses
+    unfinished: tuple[str, ...] = ()  # tasks
 
 
 class _Event(Struct, frozen=True, omit_defaults=True, gc=False):

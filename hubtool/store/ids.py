@@ -1,15 +1,25 @@
-"""Ids of memories, and digests of lines."""
+"""Ids of memories, and digests of lines. An id's letter names a family, whose memories live and end alike."""
 
 import base64
 import hashlib
 import re
+from typing import Literal, get_args
 
-from hubtool.store.kinds import PREFIXES
+ItemKind = Literal["decision", "preference", "todo"]
+PatternKind = Literal["rule", "habit", "sequence", "hours", "postponed", "meeting", "stalled"]
 
+ITEM_KINDS: tuple[ItemKind, ...] = get_args(ItemKind)
+PREFIXES = {"decision": "d", "preference": "f", "todo": "t", "learning": "l", "recipe": "r", "record": "s"}
 ID_PATTERN = r"[a-z]-[0-9a-z]{6}"
 
+_FAMILIES = {"d": "item", "f": "item", "t": "item", "p": "pattern"}
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _NUMBERING = re.compile(r"^\d+[.)] +")
+
+
+def family_of(memory_id: str, kind: str) -> str:
+    """Items and patterns come in several kinds. Any other kind is a family of its own."""
+    return _FAMILIES.get(memory_id[:1], kind)
 
 
 def new_id(kind: str, *source: object) -> str:

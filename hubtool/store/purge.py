@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from hubtool.store import events
-from hubtool.store.events import Entry, Event
+from hubtool.store.events import Activity, Entry, Event, Evidence
 from hubtool.store.ids import is_record, name_id
-from hubtool.store.stored import Activity, Evidence
 
 
 @dataclass

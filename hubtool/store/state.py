@@ -11,13 +11,11 @@ from msgspec.structs import replace
 
 from hubtool.errors import HubtoolError
 from hubtool.store import events
-from hubtool.store.events import Confidence, Entry, ProposalState, Status
+from hubtool.store.events import Activity, Confidence, Entry, Evidence, ProposalState, Status
 from hubtool.store.facts import Facts
-from hubtool.store.ids import new_id
-from hubtool.store.kinds import PREFIXES, family_of
+from hubtool.store.ids import PREFIXES, family_of, new_id
 from hubtool.store.ledger import Ledger
 from hubtool.store.purge import Erasure
-from hubtool.store.stored import Activity, Evidence
 from hubtool.text.words import terms
 
 MOST_DELETED = 5  # more lines than this vanishing together looks like an accident

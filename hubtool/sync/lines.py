@@ -2,9 +2,9 @@
 
 import re
 
+from hubtool.editing.context_file import PROJECT_LINE
+from hubtool.editing.day_log import is_written, united_topics
 from hubtool.hub import files
-from hubtool.hub.context_file import PROJECT_LINE
-from hubtool.hub.day_log import is_written, united_topics
 from hubtool.hub.line import MemoryLine, reads_alike, unpinned
 from hubtool.markdown.fields import label
 from hubtool.markdown.headings import ISO_DAY

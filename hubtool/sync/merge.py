@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from hubtool.hub.day_log import QUIET
+from hubtool.editing.day_log import QUIET
 from hubtool.kinds.pattern.thresholds import MARK
 from hubtool.markdown.page import Page, Section, bare, is_placeholder
 from hubtool.sync.authorship import Authorship

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from hubtool.editing.context_file import PROJECT_LINE, session_field
 from hubtool.hub import files
-from hubtool.hub.context_file import PROJECT_LINE, session_field
 from hubtool.hub.line import BLOCK_ID
 from hubtool.markdown.escape import plain
 from hubtool.markdown.fields import label_of

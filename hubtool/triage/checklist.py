@@ -10,8 +10,8 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, ScrollOffsets, Window
 
+from hubtool.editing.transaction import read_hub
 from hubtool.hub.location import Hub
-from hubtool.hub.transaction import read_hub
 from hubtool.terminal import counted, printable, say
 from hubtool.text.words import same, shorten
 from hubtool.triage.outcomes import Decision, Result, decide

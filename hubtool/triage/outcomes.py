@@ -7,11 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hubtool.agents.redact import admit
+from hubtool.editing.purge import erase_copies
+from hubtool.editing.transaction import edit_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.hub.purge import erase_copies
-from hubtool.hub.transaction import edit_hub
 from hubtool.kinds.item.occasions import without_folders
 from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.recall.pin import set_pins

@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from hubtool.editing.transaction import Change, read_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.git import GitError, ask_git, run_git
 from hubtool.hub.location import Hub
-from hubtool.hub.transaction import Change, read_hub
 from hubtool.machine_config import Form, load_machine_config, machine_config_path
 from hubtool.markdown.outline import UnreadableMarkdown
 from hubtool.markdown.page import Page

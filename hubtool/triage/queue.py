@@ -10,12 +10,12 @@ import click
 import msgspec
 from msgspec import Struct
 
+from hubtool.editing.transaction import read_hub
 from hubtool.hub.location import Hub
-from hubtool.hub.transaction import read_hub
 from hubtool.kinds.item.occasions import occasion_of
 from hubtool.machine_config import Form
 from hubtool.store.events import ProposalState
-from hubtool.store.kinds import ItemKind, PatternKind
+from hubtool.store.ids import ItemKind, PatternKind
 from hubtool.store.state import Memories, Memory
 from hubtool.terminal import counted
 from hubtool.text.letters import folded

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import click
 
+from hubtool.editing.transaction import read_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub
-from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import Form
 from hubtool.store.state import Memories, Memory
 from hubtool.triage import catalog

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import questionary
 
+from hubtool.editing.transaction import read_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub
-from hubtool.hub.transaction import read_hub
 from hubtool.machine_config import Form
 from hubtool.store.state import Memory
 from hubtool.terminal import counted, printable, say, warn

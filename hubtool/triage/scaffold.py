@@ -9,11 +9,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from hubtool.agents.redact import admit
+from hubtool.editing.transaction import edit_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.phrasing import project_label, prose, quoted
-from hubtool.hub.transaction import edit_hub
 from hubtool.kinds.item.occasions import without_folders
 from hubtool.machine_config import load_machine_config
 from hubtool.markdown.escape import escape

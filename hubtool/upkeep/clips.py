@@ -14,12 +14,12 @@ from hubtool.check.registry import load_rules
 from hubtool.check.runner import Verdict, run_rule, scope_of
 from hubtool.check.snapshot import folder_snapshot
 from hubtool.context import read_context
+from hubtool.editing.transaction import Change, edit_hub
 from hubtool.findings import Finding
 from hubtool.hooks.notice import CLIPS, OPEN_CLIP
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub, find_hub
 from hubtool.hub.stamps import Watch
-from hubtool.hub.transaction import Change, edit_hub
 from hubtool.markdown.escape import escape
 from hubtool.recall.deadline import Worker
 from hubtool.rules import Note

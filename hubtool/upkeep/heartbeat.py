@@ -16,11 +16,11 @@ from hubtool.consolidate.report import Report, describe
 from hubtool.consolidate.run import Request, consolidate
 from hubtool.consolidate.unread import find_unread
 from hubtool.consolidate.update import learn
+from hubtool.editing.transaction import edit_hub, read_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import hub_logs
-from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.model import default_advisor
 from hubtool.model.usage import describe_usage
 from hubtool.recall.brief_facts import waiting_proposals

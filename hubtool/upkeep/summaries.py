@@ -12,9 +12,9 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.kinds.record.notes import SessionNote, read_record, standing_notes
 from hubtool.storage import stamp
-from hubtool.store.kinds import ITEM_KINDS
+from hubtool.store.events import Activity
+from hubtool.store.ids import ITEM_KINDS
 from hubtool.store.state import THRESHOLD, Memory
-from hubtool.store.stored import Activity
 from hubtool.terminal import counted
 from hubtool.text.words import shorten
 

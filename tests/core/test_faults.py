@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from hubtool.agents.parser import Parser
-from hubtool.hub import journal
+from hubtool.editing import journal
 from tests.support import interrupt
 from tests.support.cli import tree
 from tests.support.sayings import DECISION, PREFERENCE, TODO, all_text, decision, ids, markdown

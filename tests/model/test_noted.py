@@ -3,8 +3,8 @@
 import pytest
 
 from hubtool.context import read_context
+from hubtool.editing.transaction import read_hub
 from hubtool.hub.location import find_hub
-from hubtool.hub.transaction import read_hub
 from hubtool.kinds.trust import is_trusted
 from tests.support.cli import tree
 

@@ -1,8 +1,8 @@
 import shutil
 
 from hubtool.context import read_context
+from hubtool.editing.transaction import edit_hub
 from hubtool.hub.location import find_hub
-from hubtool.hub.transaction import edit_hub
 from hubtool.store import events
 
 SQLITE = "Let's use SQLite instead of Postgres because we have one writer."

@@ -2,9 +2,9 @@ import pytest
 
 from hubtool.check.audit import audit_projects
 from hubtool.context import read_context
+from hubtool.editing.transaction import edit_hub
 from hubtool.hub.location import find_hub
 from hubtool.hub.projects import note_checkouts
-from hubtool.hub.transaction import edit_hub
 from tests.support.cli import git
 
 SILENT = "Project shop has been silent for 68 days; consider moving to dormant."

@@ -7,12 +7,12 @@ from datetime import timedelta
 import pytest
 
 from hubtool.context import read_context
+from hubtool.editing.transaction import edit_hub, read_hub
 from hubtool.hub.location import find_hub
-from hubtool.hub.transaction import edit_hub, read_hub
 from hubtool.machine_config import machine_config_path
 from hubtool.store import events
-from hubtool.store.kinds import PREFIXES
-from hubtool.store.stored import Evidence
+from hubtool.store.events import Evidence
+from hubtool.store.ids import PREFIXES
 from hubtool.triage.policy import stage_proposals
 from tests.support.cli import git
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hubtool.hub.transaction import read_hub
+from hubtool.editing.transaction import read_hub
 from tests.support.cli import tree
 
 

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from hubtool.context import read_context
+from hubtool.editing.transaction import read_hub
 from hubtool.hub.location import find_hub
-from hubtool.hub.transaction import read_hub
 from hubtool.store.events import Verified
 from tests.support.cli import git
 from tests.support.sayings import all_text

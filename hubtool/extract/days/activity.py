@@ -6,7 +6,7 @@ from datetime import datetime
 from hubtool.agents.session import Session, Signal, Turn
 from hubtool.extract.days.quotes import find_quotes
 from hubtool.extract.days.topics import find_topics
-from hubtool.store.stored import Activity
+from hubtool.store.events import Activity
 from hubtool.text.words import sentences, shorten
 
 _TRUNKS = ("main", "master", "HEAD")

@@ -7,7 +7,7 @@ from hubtool.agents.session import Turn
 from hubtool.extract.items.quoting import is_cut_off, substance, unbulleted
 from hubtool.extract.language.cues import ACTS, FRAMES, Reading, read
 from hubtool.extract.language.pastes import own_sentences
-from hubtool.store.stored import Quote
+from hubtool.store.events import Quote
 from hubtool.text.words import similarity, terms
 
 TELLING = 0.4  # the strength from which a quote is worth showing

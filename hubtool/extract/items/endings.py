@@ -14,7 +14,7 @@ from hubtool.extract.items.stated import stated_kind
 from hubtool.extract.items.statements import CLAUSE_PLACES, Statement
 from hubtool.extract.language.cues import Reading, read
 from hubtool.extract.language.wordings import holds, plain, wording
-from hubtool.store.stored import Evidence
+from hubtool.store.events import Evidence
 from hubtool.text.letters import folded
 from hubtool.text.words import same, shorten
 

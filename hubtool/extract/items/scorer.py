@@ -13,7 +13,7 @@ from hubtool.extract.items.quoting import substance
 from hubtool.extract.items.statements import WAYS_OF_WORKING, Statement
 from hubtool.extract.language.cues import ACTS, FRAMES, PROPOSING, read
 from hubtool.extract.language.wordings import opens, plain
-from hubtool.store.kinds import ItemKind
+from hubtool.store.ids import ItemKind
 from hubtool.text.words import stem, tokens
 
 # For each feature, log odds in hundredths: that a statement is worth keeping, a preference, a todo; then that its turn

@@ -7,7 +7,7 @@ from hubtool.extract.evidence import LONGEST_QUOTE
 from hubtool.extract.items.quoting import is_cut_off, leans, trimmed, unbulleted
 from hubtool.extract.language.cues import FRAMES, Reading, read
 from hubtool.extract.language.wordings import holds, opens, plain
-from hubtool.store.kinds import ItemKind
+from hubtool.store.ids import ItemKind
 from hubtool.text.words import sentences
 
 _KINDS: tuple[ItemKind, ...] = ("todo", "decision", "preference")

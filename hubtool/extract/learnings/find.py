@@ -14,8 +14,8 @@ from hubtool.extract.learnings.diagnosis import ERROR, RED, Diagnosis, Proof, qu
 from hubtool.extract.learnings.kinds import script_key
 from hubtool.extract.learnings.output import telling_lines
 from hubtool.extract.learnings.places import ELSEWHERE, Places, Setting
+from hubtool.store.events import Evidence
 from hubtool.store.facts import Fact
-from hubtool.store.stored import Evidence
 from hubtool.text.shell import Call, Words, without_global_options
 
 _LOOK_AHEAD = 8  # commands

@@ -6,7 +6,7 @@ from hubtool.extract.language.lexicon import Span, Word
 from hubtool.extract.language.tokens import cue_tables
 from hubtool.extract.patterns.clauses import read_sentence, tags_of
 from hubtool.extract.patterns.keys import terms_of
-from hubtool.store.kinds import PatternKind
+from hubtool.store.ids import PatternKind
 from hubtool.text.words import sentences, shorten
 
 _CUES = frozenset({"later", "future", "for_now", "called_off", "rescheduled"})

@@ -10,8 +10,8 @@ from hubtool.extract.found import Known, Mention, Recurrence
 from hubtool.extract.patterns.described import covers, family, meanings, parts_of
 from hubtool.extract.patterns.keys import ROUTINE, routines
 from hubtool.extract.patterns.mentions import is_instruction
-from hubtool.store.kinds import PatternKind
-from hubtool.store.stored import Evidence
+from hubtool.store.events import Evidence
+from hubtool.store.ids import PatternKind
 from hubtool.text.words import similarity, terms
 
 _SHORT_TURN = 100  # characters

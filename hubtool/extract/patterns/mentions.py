@@ -14,7 +14,7 @@ from hubtool.extract.language.wordings import holds, plain
 from hubtool.extract.patterns.clauses import Clause, find_clauses, read_sentence, tags_of
 from hubtool.extract.patterns.delays import find_delay
 from hubtool.extract.patterns.keys import ROUTINE, clause_key, routine_key, routines, terms_of
-from hubtool.store.kinds import PatternKind
+from hubtool.store.ids import PatternKind
 from hubtool.text.letters import has_unspaced
 from hubtool.text.words import sentences, tokens
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from hubtool.extract.found import Known, Recurrence
-from hubtool.store.stored import Activity, Evidence
+from hubtool.store.events import Activity, Evidence
 
 _FEWEST = 3  # nothing is surfaced from two data points
 _QUIET_DAYS = 7

@@ -11,7 +11,7 @@ from hubtool.extract.language.lexicon import Word, read_words
 from hubtool.extract.patterns.clauses import find_clauses, tags_of
 from hubtool.extract.patterns.described import Part, parts_of, prose_of
 from hubtool.extract.patterns.keys import ROUTINE, routines, terms_of, text_terms
-from hubtool.store.stored import Evidence
+from hubtool.store.events import Evidence
 from hubtool.text.words import sentences, shorten, terms
 
 _LONGEST_REPLY = 300

@@ -14,10 +14,9 @@ from hubtool.extract.window import Window
 from hubtool.hub.draft import Draft
 from hubtool.kinds.trust import is_trusted
 from hubtool.store import events
-from hubtool.store.ids import item_id
-from hubtool.store.kinds import ITEM_KINDS
+from hubtool.store.events import Activity
+from hubtool.store.ids import ITEM_KINDS, item_id
 from hubtool.store.state import Memory
-from hubtool.store.stored import Activity
 
 REWOUND = "the prompt was rewound"
 

@@ -15,9 +15,9 @@ from hubtool.hub.phrasing import project_label, prose, quoted
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import heading_starts, words
 from hubtool.markdown.page import BULLET, Section, bare, is_placeholder
+from hubtool.store.events import Evidence
 from hubtool.store.ids import pattern_id
 from hubtool.store.state import PURGED, THRESHOLD, Memory
-from hubtool.store.stored import Evidence
 from hubtool.text.words import shorten
 
 MOST_QUOTES = 3

@@ -20,9 +20,9 @@ from hubtool.kinds.pattern.thresholds import Invoked
 from hubtool.kinds.trust import Vetted, ground
 from hubtool.markdown.headings import ISO_DAY
 from hubtool.store import events
+from hubtool.store.events import Evidence
 from hubtool.store.ids import pattern_id
 from hubtool.store.state import DISMISSED, THRESHOLD, Memory
-from hubtool.store.stored import Evidence
 from hubtool.text.words import same
 
 RHYTHMS = ("hours", "stalled")  # these describe the present, and are retired when they stop being true

@@ -10,8 +10,8 @@ from hubtool.extract.records.record import Record
 from hubtool.hub.draft import Draft
 from hubtool.kinds.record.notes import Covered, covered, forgotten_words, record_id, remove_note, write_note
 from hubtool.store import events
+from hubtool.store.events import Evidence
 from hubtool.store.state import Memories
-from hubtool.store.stored import Evidence
 
 
 def record_finder(draft: Draft, sessions: Sequence[Session]) -> Callable[[Session], Record | None]:

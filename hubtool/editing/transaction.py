@@ -8,20 +8,21 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
+from hubtool.editing import journal
+from hubtool.editing.hand_edits import read_hand_edits, record_places
+from hubtool.editing.journal import ChangedMeanwhile, Write
+from hubtool.editing.project_pages import show_project_pages
+from hubtool.editing.purge import apply_tombstones, erase_files
+from hubtool.editing.resting import find_resting, note_resting
+from hubtool.editing.show import show
 from hubtool.errors import HubBusy, HubtoolError
 from hubtool.findings import Finding
-from hubtool.hub import files, journal, safety
+from hubtool.hub import files, safety
 from hubtool.hub.draft import Draft, naming
 from hubtool.hub.git import ask_git
-from hubtool.hub.hand_edits import read_hand_edits, record_places
-from hubtool.hub.journal import ChangedMeanwhile, Write
 from hubtool.hub.locate import locate
 from hubtool.hub.location import Hub
-from hubtool.hub.project_pages import show_project_pages
 from hubtool.hub.projects import apply_project_names, meant_names, unsettled
-from hubtool.hub.purge import apply_tombstones, erase_files
-from hubtool.hub.resting import find_resting, note_resting
-from hubtool.hub.show import show
 from hubtool.hub.writer import keep_writer
 from hubtool.kinds.base import all_kinds
 from hubtool.storage import read_optional

@@ -14,7 +14,7 @@ from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import ISO_DAY, words
 from hubtool.markdown.page import Section
 from hubtool.store import events
-from hubtool.store.stored import Activity
+from hubtool.store.events import Activity
 from hubtool.text.words import shorten
 
 PROJECT_LINE = re.compile(r"- \*\*(?P<project>.+?)\*\* \((?P<day>\d{4}-\d\d-\d\d)\):")

@@ -15,8 +15,8 @@ from hubtool.kinds.trust import standing
 from hubtool.markdown.escape import escape
 from hubtool.markdown.page import bare
 from hubtool.store import events
+from hubtool.store.events import Activity
 from hubtool.store.state import Memory
-from hubtool.store.stored import Activity
 from hubtool.terminal import counted
 
 _ORDER = (files.RULES, files.LESSONS, files.DECISIONS)  # of the lists that mention; any other kind's follow

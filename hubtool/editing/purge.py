@@ -22,11 +22,11 @@ from hubtool.markdown.headings import words
 from hubtool.markdown.respelt import unwrapped, wrapped_end
 from hubtool.storage import load_record, save_record
 from hubtool.store import events
+from hubtool.store.events import Activity
 from hubtool.store.ids import name_id
 from hubtool.store.purge import Erasure
 from hubtool.store.reading import store_files
 from hubtool.store.state import Memory, echoes
-from hubtool.store.stored import Activity
 from hubtool.text.words import terms
 
 _FEWEST_TERMS = 2  # "yes, do that" is no one memory's words

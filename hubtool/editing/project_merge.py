@@ -14,15 +14,15 @@ from hubtool.agents.projects import ProjectNamer, Renamed
 from hubtool.agents.reading import read_logs
 from hubtool.agents.repositories import name_key, path_digest, same_remote
 from hubtool.agents.session import Session
+from hubtool.editing.project_pages import is_untouched, renamed_pages
+from hubtool.editing.show import show
+from hubtool.editing.transaction import read_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.project_notes import add_project_notes, made_name, notes_of
-from hubtool.hub.project_pages import is_untouched, renamed_pages
 from hubtool.hub.projects import apply_project_names, known_checkouts, note_checkouts, project_namer, stored_projects
-from hubtool.hub.show import show
 from hubtool.hub.sources import hub_logs
-from hubtool.hub.transaction import read_hub
 from hubtool.markdown.wikilinks import is_linkable
 from hubtool.store import events
 from hubtool.store.ids import line_digest

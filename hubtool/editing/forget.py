@@ -6,14 +6,14 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from hubtool.agents.redact import find_secrets
+from hubtool.editing.purge import Words, erase_copies, leaks, remove_copies, tombstone, unapplied
+from hubtool.editing.transaction import edit_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.agent_notes import shun_notes
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import BLOCK_ID
 from hubtool.hub.locate import locate
 from hubtool.hub.location import Hub
-from hubtool.hub.purge import Words, erase_copies, leaks, remove_copies, tombstone, unapplied
-from hubtool.hub.transaction import edit_hub
 from hubtool.kinds.base import kind_of
 from hubtool.kinds.pattern.pool import drop_waiting, pooled
 from hubtool.kinds.record.notes import erase_from_notes

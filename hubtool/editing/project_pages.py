@@ -3,13 +3,13 @@
 from pathlib import PurePosixPath
 
 from hubtool.agents.repositories import name_key
+from hubtool.editing.project_summary import Summary
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import BLOCK_ID
 from hubtool.hub.locate import locate
 from hubtool.hub.phrasing import project_label
 from hubtool.hub.project_block import MARK, blocks_in, filled
 from hubtool.hub.project_notes import empty_block, made_name, new_page, notes_of
-from hubtool.hub.project_summary import Summary
 from hubtool.hub.projects import stored_projects
 from hubtool.hub.safety import is_editable
 from hubtool.markdown.frontmatter import read_frontmatter

@@ -1,8 +1,8 @@
 """Makes the markdown show what the ledger holds."""
 
+from hubtool.editing.context_file import show_context
+from hubtool.editing.day_log import show_days
 from hubtool.hub import files
-from hubtool.hub.context_file import show_context
-from hubtool.hub.day_log import show_days
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import BLOCK_ID, MemoryLine, reads_alike
 from hubtool.hub.locate import ids_in, locate

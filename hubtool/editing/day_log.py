@@ -15,8 +15,8 @@ from hubtool.markdown.fields import find_field, label, label_of
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import BULLET, Section, bare
 from hubtool.store import events
+from hubtool.store.events import Activity, Quote
 from hubtool.store.state import Memory
-from hubtool.store.stored import Activity, Quote
 from hubtool.terminal import counted
 
 QUIET = "Quiet stretch — no consolidation triggered"
