@@ -36,7 +36,7 @@ def learnt(*sessions, tool=""):
             at = START + timedelta(days=number, minutes=place)
             session.commands.append(Command(f"c{number}-{place}", at, text, output, failed, tool=tool))
     draft = Draft(Hub(Path.home() / "hub", Config(), read_context()), Memories())
-    intake = Intake(made, Window(START, START + timedelta(days=9)), is_quiet=False)
+    intake = Intake(made, Window(START, START + timedelta(days=9)), is_quiet=False, abandoned=set())
     KIND.learn(draft, intake, list(map(KIND.finder(draft, intake), made)))
     return draft.memories.learnings
 

@@ -145,6 +145,7 @@ def _unfamiliar(command: Command, text: str) -> Diagnosis | None:
     if len({words[0] for _, words in suspects}) != 1:
         return None
     call, words = suspects[0]
+    words = next((layer for layer in call.layers if line.lower().startswith(f"{layer[0]} ")), words)  # its wrapper's
     if len(what := subject(words)) == 1 and INTERPRETERS.fullmatch(what[0]):
         return None  # a script written for the moment
     said = borne_out(line, command)

@@ -29,7 +29,7 @@ _NAMED = re.compile(
     r"""(?<![^\s(])[`'"‘“][^\s`'"’”]+[`'"’”]|(?<=: )\S+$|(?<!\S)(?![(`'"]?[^\W\d_][a-zà-ÿ'/-]*\W{0,2}(?!\S))\S+"""
 )
 _NO_SECRET = re.compile(
-    r"--?[a-z][a-z-]*|[A-Z]+(?:_[A-Z]+)+|[A-Z]{2,8}|\d{1,3}|[\w.]+\.(?:json|toml|ya?ml|mod|txt|lock)|"
+    r"--?[a-z][a-z-]*|[A-Z]+(?:_[A-Z]+)+|[A-Z]{2,8}|\d{1,3}|[\w.]+\.(?:json|toml|ya?ml|mod|txt|lock)|-*"
 )
 _OPEN, _CLOSE = r"""[`'"‘“«]?""", r"""[`'"’”»]?"""
 _NAME = rf"{_OPEN}(?P<name>[\w@.~/][\w@.~/:+-]{{0,119}}(?<![.:])){_CLOSE}"

@@ -171,6 +171,8 @@ def _module(case: Case) -> Diagnosis | None:
     pythons = [(call, words) for call, words in case.layers() if re.match("py", words[0])]
     if "." in name or not (suspects := pythons or workers(case.calls)):
         return None  # a missing part of a package is code that is yet to be written
+    if re.search(rf"\binstall\b[^\n;&|]* {re.escape(name)}\b", case.command.text):
+        return None  # it was looked for, and then installed
     call, words = next((each for each in suspects if name in " ".join(each[1])), suspects[0])
     is_bare = bool(pythons) and call.words[0] == words[0] and words[0] != "pytest"
     if is_bare and name in _LIBRARIES:
@@ -178,7 +180,7 @@ def _module(case: Case) -> Diagnosis | None:
         fact = f"`{words[0]}` has no `{name}` module"
         return Diagnosis(f"module {name}", fact, "cure or repeat", "", True, call, words, name, trigger)
     what = words[:3] if words[1:2] == ("-m",) else subject(words)
-    fact = f"`{' '.join(what)}` cannot import `{name}`"
+    fact = f"`{what[0] if what[-1].endswith('.py') else ' '.join(what)}` cannot import `{name}`"
     trigger = what if len(what) > 1 or not is_bare else (*what, f"import {name}")
     return Diagnosis(f"module {name}", fact, "cure or return", "", False, call, words, name, trigger)
 
@@ -189,7 +191,7 @@ def _package(case: Case) -> Diagnosis | None:
         return None
     call, words = busy[-1]
     fact = f"`{' '.join(subject(words))}` does not find the package `{name}`"
-    return Diagnosis(f"package {name}", fact, "return", _INSTALL, False, call, words, name)
+    return Diagnosis(f"package {name}", fact, "return", "", False, call, words, name)
 
 
 def _path(case: Case) -> Diagnosis | None:
