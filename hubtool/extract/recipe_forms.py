@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from hubtool.agents.redact import MASK
-from hubtool.extract.learnings.calls import (
+from hubtool.extract.calls import (
     INTERPRETERS,
     PLAIN_TOOLS,
     PROJECT_TOOLS,
@@ -21,7 +21,7 @@ from hubtool.extract.learnings.calls import (
     portable,
     subject,
 )
-from hubtool.extract.learnings.places import SECRET_NAME, Setting, quoted
+from hubtool.extract.places import SECRET_NAME, Setting, quoted
 from hubtool.text.shell import Call, Words, program
 
 REMOTE = ("Deploy", "Log in")

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from hubtool.agents.session import Command, Session
-from hubtool.extract.learnings.calls import PLAIN_TOOLS
+from hubtool.extract.calls import PLAIN_TOOLS
 from hubtool.extract.learnings.diagnose import diagnose
 from hubtool.extract.learnings.diagnosis import ERROR, RED, workers
 from hubtool.extract.learnings.output import telling_lines
-from hubtool.extract.learnings.places import ELSEWHERE, Places, Setting, quoted
+from hubtool.extract.places import ELSEWHERE, Places, Setting, quoted
 from hubtool.extract.recipe_forms import PLACEHOLDER, WRAPPERS, Form, form_of, vocabulary
 from hubtool.store.events import Evidence
 from hubtool.store.facts import Fact

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 
 from hubtool.agents.session import Command
-from hubtool.extract.learnings.calls import calls_of, has_flag, subject
+from hubtool.extract.calls import calls_of, has_flag, subject
 from hubtool.extract.learnings.diagnose import diagnoses
 from hubtool.extract.learnings.kinds import script_key
 from hubtool.store.state import Memory

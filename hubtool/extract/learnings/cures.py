@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
-from hubtool.extract.learnings import calls as shell
-from hubtool.extract.learnings.calls import SCRIPT_RUNNERS, flags, has_flag, outline, subject
-from hubtool.extract.learnings.diagnosis import Diagnosis, symptoms
-from hubtool.extract.learnings.places import ELSEWHERE, Setting
+from hubtool.extract import calls as shell
+from hubtool.extract.calls import SCRIPT_RUNNERS, flags, has_flag, outline, subject
+from hubtool.extract.learnings.diagnosis import IN_ANOTHER_SYSTEM, Diagnosis, symptoms
+from hubtool.extract.places import ELSEWHERE, Setting
 from hubtool.extract.recipe_forms import purpose_of
 from hubtool.text.shell import Call, Words, without_global_options
 
@@ -26,7 +26,8 @@ def find_cure(diagnosis: Diagnosis, failed: Setting, later: Iterator[Setting]) -
     for worked in later:
         layers = worked.call.layers
         only_asks = not _ASKS.isdisjoint(set(worked.call.words[-1:]) - set(diagnosis.words))
-        if not layers or only_asks or worked.call.words in planned:
+        is_sibling = diagnosis.kind == "script" and "" != failed.folder != worked.folder != ""  # with jobs of its own
+        if not layers or only_asks or is_sibling or worked.call.words in planned:
             continue
         if _INSTALLS.match(line := " ".join(word for word in layers[-1] if word[:1] != "-")):
             installs += [] if _is_same(diagnosis, layers[-1]) else [f"`{line}`"]
@@ -85,8 +86,6 @@ def _other_way(diagnosis: Diagnosis, failed: Setting, worked: Setting, words: Wo
     """How the same thing was made to work. If nothing differs, the fault has passed."""
     if diagnosis.kind == "path" and words[0] in ("source", "."):
         return f"run `source {shell.located(words[-1])}`" if words[-1] != diagnosis.name else ""
-    if diagnosis.kind == "script" and (place := other_folder(failed.folder, worked)):
-        return "" if failed.folder and worked.folder else f"run it{place}"  # a sibling's script does another job
     start = shell.start_of(failed.call, diagnosis.words) or diagnosis.words[:1]
     known = {each.partition("=")[0] for each in failed.preparations()}
     if cure := other_start(worked, words, start, known, diagnosis.line):
@@ -95,10 +94,10 @@ def _other_way(diagnosis: Diagnosis, failed: Setting, worked: Setting, words: Wo
     if diagnosis.kind in ("script", "demand", "variable", "other", "module"):
         if diagnosis.kind == "script" and shell.package_of(words) != shell.package_of(diagnosis.words):
             return f"run `{outline(words)}`"
-        if new := [flag for flag in flags(words) if flag not in flags(diagnosis.words)]:
-            return next((f"pass `{flag}`" for flag in new if flag in diagnosis.line), "")
         if (place := other_folder(failed.folder, worked)) and diagnosis.kind != "other":
             return f"run it{place}"
+        new = (flag for flag in flags(words) if flag not in flags(diagnosis.words))
+        return next((f"pass `{flag}`" for flag in new if flag in diagnosis.line), "")
     return ""
 
 
@@ -108,9 +107,8 @@ def _replacement(diagnosis: Diagnosis, failed: Setting, worked: Setting) -> str:
         case "program":
             return _other_program(old, worked.call)
         case "script":
-            cure, place = _other_script(old, worked.call, name), other_folder(failed.folder, worked)
-            is_sibling = place and failed.folder and worked.folder  # its scripts are for another package
-            return "" if is_sibling else cure if cure in ("", TYPO) else f"{cure}{place}"
+            cure = _other_script(old, worked.call, name)
+            return cure if cure in ("", TYPO) else cure + other_folder(failed.folder, worked)
         case "option":
             for words in worked.call.layers:
                 if words[0] == old[0] and subject(words) == subject(old):
@@ -123,9 +121,7 @@ def _replacement(diagnosis: Diagnosis, failed: Setting, worked: Setting) -> str:
             return _other_subcommand(old, new, name)
         case "module" if len(script := subject(old)) > 1 and script[1] in new[0] and len(worked.call.words) > 1:
             return f"run `{outline(worked.call.words[: len(worked.call.words) - len(new) + 1])}`"
-        case "hook" | "denied" | "demand" | "dependencies" | "other" if (
-            new[0] != old[0] and {new[0], old[0]} <= SCRIPT_RUNNERS
-        ):
+        case "hook" | "demand" | "dependencies" | "other" if new[0] != old[0] and {new[0], old[0]} <= SCRIPT_RUNNERS:
             return _other_program(old, worked.call) if diagnosis.kind != "hook" or new[0] not in diagnosis.line else ""
     return ""
 
@@ -136,9 +132,8 @@ def _other_subcommand(old: Words, new: Words, name: str) -> str:
         return f"run `{name}` directly"
     if new[:at] == old[:at] and new[at:] and _is_slip(name, new[at]):
         return TYPO
-    is_alike = name in " ".join(new[: at + 1]) or (
-        bool(set(old[at + 1 :]) - _ANY_TOOLS) and old[at + 1 :] == new[at + 1 :]
-    )
+    is_same_job = old[at + 1 :] == new[at + 1 :] and not _ANY_TOOLS.issuperset(old[at + 1 :])
+    is_alike = is_same_job or name in " ".join(new[: at + 1])
     return f"run `{outline(new)}`" if is_alike and new[0].startswith(old[0]) else ""
 
 
@@ -147,9 +142,7 @@ def _other_program(old: Words, call: Call) -> str:
     name, new = old[0], call.layers[0 if call.layers[0][0] == f"g{old[0]}" else -1][0]
     if call.layers[0] == old[len(old) - len(call.words) :]:
         return "leave it out"
-    if name in call.words[1:] and re.match(
-        r"(?:docker|podman|kubectl|nix|devbox)\S* .*(?:exec|run) ", " ".join(call.words)
-    ):
+    if name in call.words[1:] and IN_ANOTHER_SYSTEM.match(" ".join(call.words)):
         return f"use `{outline(call.words[: call.words.index(name) + 1])}`"
     names = {name.rstrip("0123456789."), new.rstrip("0123456789.")}
     is_alike = new == f"g{name}" or any(names <= set(group.split()) for group in symptoms().alike)
@@ -172,9 +165,8 @@ def _other_script(old: Words, call: Call, name: str) -> str:
     is_same = got and (got == wanted != "Run" or (got == "Check" and wanted in _CHECKS and is_script))
     if not (is_same or (is_script and name in what[-1])) or shell.package_of(old) not in ("", shell.package_of(new)):
         return ""
-    return (
-        f"run `{outline(call.words).partition(' …')[0] if without_global_options(new) == new else outline(call.words)}`"
-    )
+    shown = outline(call.words)
+    return f"run `{shown.partition(' …')[0] if without_global_options(new) == new else shown}`"
 
 
 def _is_slip(typed: str, meant: str) -> bool:

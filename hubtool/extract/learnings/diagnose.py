@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from hubtool.agents.session import Command
-from hubtool.extract.learnings.calls import INTERPRETERS, PLAIN_TOOLS, calls_of, flags, is_shell, subject
+from hubtool.extract.calls import INTERPRETERS, PLAIN_TOOLS, calls_of, flags, is_shell, subject
 from hubtool.extract.learnings.diagnosis import (
     ERROR,
     RED,

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from hubtool.agents.session import Command
-from hubtool.extract.learnings.calls import PLAIN_TOOLS, short_paths
+from hubtool.extract.calls import PLAIN_TOOLS, short_paths
 from hubtool.text.shell import Call, Words, without_global_options
 
 # What makes a failure a lesson. A repeat is a second failure, and a return is one in another session.
@@ -22,6 +22,7 @@ RED = re.compile(
     r"|\w\.\w{1,5}[:(]\d+[:,]\d|panicked at|could not (?:compile|document)|(?m:^ *--> )"
 )
 ERROR = re.compile(r"(?i)error|fatal|cannot|could not|unable|invalid|failed|denied|not found")
+IN_ANOTHER_SYSTEM = re.compile(r"(?:docker|podman|kubectl)(?:-compose)? (?:\S+ ){0,6}(?:exec|run) |ssh ")
 
 _LONGEST_QUOTE = 120
 # What a message names: a word in quotes, one after its last colon, or any that is not written as plain prose is.
@@ -52,6 +53,7 @@ class Quirk(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class Symptoms(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     programs: str
+    libraries: str
     alike: tuple[str, ...]
     kinds: dict[str, tuple[str, ...]]
     quirk: tuple[Quirk, ...]

@@ -7,13 +7,13 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from hubtool.agents.session import Command, Session
-from hubtool.extract.learnings import calls as shell
+from hubtool.extract import calls as shell
 from hubtool.extract.learnings.cures import TYPO, find_cure, other_folder, other_start
 from hubtool.extract.learnings.diagnose import diagnose
 from hubtool.extract.learnings.diagnosis import ERROR, RED, Diagnosis, Proof, quote
 from hubtool.extract.learnings.kinds import script_key
 from hubtool.extract.learnings.output import telling_lines
-from hubtool.extract.learnings.places import ELSEWHERE, Places, Setting
+from hubtool.extract.places import ELSEWHERE, Places, Setting
 from hubtool.store.events import Evidence
 from hubtool.store.facts import Fact
 from hubtool.text.shell import Call, Words, without_global_options

@@ -3,32 +3,18 @@
 import re
 from collections.abc import Callable
 
-from hubtool.extract.learnings.calls import (
-    INTERPRETERS,
-    PROJECT_TOOLS,
-    SCRIPT_RUNNERS,
-    flags,
-    has_flag,
-    package_of,
-    subject,
-)
-from hubtool.extract.learnings.diagnosis import RED, Case, Diagnosis, Proof, quote, symptoms, workers
+from hubtool.extract.calls import INTERPRETERS, PROJECT_TOOLS, SCRIPT_RUNNERS, flags, has_flag, package_of, subject
+from hubtool.extract.learnings.diagnosis import IN_ANOTHER_SYSTEM, RED, Case, Diagnosis, Proof, quote, symptoms, workers
 from hubtool.text.shell import Call, Words, program, without_global_options
 
 _INSTALL = "in a fresh checkout, install the dependencies first"
-
-_ELSEWHERE = re.compile(r"(?:docker|podman|kubectl)(?:-compose)? (?:\S+ ){0,6}(?:exec|run) |ssh ")
+_PROBES = ("which", "type", "where", "command")
 _FORBIDS = re.compile(
     r"(?i)block|forbid|denied|prohibit|not (?:allowed|permitted)|disallow|instead|never|do not|don't|must|\buse\b|禁止"
 )
 _ADVISES = re.compile(r"(?i)instead|never|do not|don't|must|\buse\b|forbidden|protected|direct")
 _OFTEN_DENIED = re.compile(r"(?:rm|sudo|chmod|curl|wget|p?kill|git (?:push|reset|clean|rebase|stash))\b")
 _PERSONAL_HOOK = re.compile(r"(?:~|HOME\}?\"?|/(?:home|Users)/[^/]+)/\.(?:claude|config|local)/|PLUGIN_ROOT")
-# Libraries that a script for the moment takes for granted.
-_LIBRARIES = frozenset(
-    """yaml requests numpy pandas scipy matplotlib PIL bs4 lxml jsonschema toml tomllib tomli dotenv httpx
-    openpyxl docx pptx fitz pypdf PyPDF2 pdfplumber cv2 sklearn psycopg2 boto3 jwt markdown pip distutils""".split()
-)
 
 
 def _program(case: Case) -> Diagnosis | None:
@@ -41,9 +27,13 @@ def _program(case: Case) -> Diagnosis | None:
         quirk = next(quirk for quirk in symptoms().quirk if quirk.key == "backticks")
         return Diagnosis(quirk.key, quirk.text, "none", of_machine=True)
     found = next(((call, words) for call, words in case.layers() if words[0] == name), None)
+    key, fact = f"program {name}", f"`{name}` is not {'on PATH' if name in PROJECT_TOOLS else 'installed'}"
+    if case.group("probe"):
+        is_asked = any(words[0] in _PROBES and name in words for _, words in case.layers())
+        return Diagnosis(key, fact, "return", "", name not in PROJECT_TOOLS, trigger=(name,)) if is_asked else None
     if not found:
         return _inner_program(case, name)
-    key, fact, instead = f"program {name}", _is_missing(name), symptoms().instead.get(name)
+    instead = symptoms().instead.get(name)
     if "is not recognized" in case.found[0] and name in symptoms().instead_in_powershell:
         key, fact = f"{key} PowerShell", f"PowerShell has no `{name}`"
         instead = symptoms().instead_in_powershell[name]
@@ -58,7 +48,7 @@ def _inner_program(case: Case, name: str) -> Diagnosis | None:
     if not busy:
         return None
     for _, words in busy:
-        if _ELSEWHERE.match(line := " ".join(words)) and re.search(rf"\b{re.escape(name)}\b", line):
+        if IN_ANOTHER_SYSTEM.match(line := " ".join(words)) and re.search(rf"\b{re.escape(name)}\b", line):
             place = "on the remote host" if words[0] == "ssh" else "in the container"
             return Diagnosis(f"remote {name}", f"`{name}` is not installed {place}", "return")
     call, words = next((each for each in busy if each[1][0] in SCRIPT_RUNNERS), busy[0])
@@ -70,18 +60,6 @@ def _inner_program(case: Case, name: str) -> Diagnosis | None:
         return None
     fact = f"`{name}` is not installed, and `{' '.join(what)}` needs it"
     return Diagnosis(f"program {name}", fact, "return", "", True, name=name, trigger=what)
-
-
-def _probe(case: Case) -> Diagnosis | None:
-    """`which` found nothing. Asked in one session after another, that is worth knowing."""
-    name = case.group("name")
-    if not any(words[0] in ("which", "type", "where", "command") and name in words for _, words in case.layers()):
-        return None
-    return Diagnosis(f"program {name}", _is_missing(name), "return", "", name not in PROJECT_TOOLS, trigger=(name,))
-
-
-def _is_missing(name: str) -> str:
-    return f"`{name}` is not on PATH" if name in PROJECT_TOOLS else f"`{name}` is not installed"
 
 
 def _option(case: Case) -> Diagnosis | None:
@@ -108,11 +86,7 @@ def _option(case: Case) -> Diagnosis | None:
         given = next(each for each in flags(words) if has_flag(("", each), flag))
         instead = symptoms().instead_in_powershell.get(f"{shown} {given}")
     fact = f"`{shown}` has no `{flag}` option{' here' if instead or what != subject(words) else ''}"
-    proof: Proof = "none" if instead else _proof_for(call, words)
-    advice = f"use `{instead}`" if instead else ""
-    return Diagnosis(
-        f"option {shown} {flag}", fact, proof, advice, is_installed(call, words), call, words, flag, (*what, flag)
-    )
+    return _refusal(f"option {shown} {flag}", fact, instead, call, words, flag, (*what, flag))
 
 
 def _subcommand(case: Case) -> Diagnosis | None:
@@ -126,11 +100,8 @@ def _subcommand(case: Case) -> Diagnosis | None:
             if words != call.layers[-1] and words[0] != "rtk" and name in call.layers[-1][1:]:
                 continue
             shown = " ".join(what)
-            instead = symptoms().instead.get(shown)
-            proof: Proof = "none" if instead else _proof_for(call, words)
-            advice, of_machine = f"use `{instead}`" if instead else "", is_installed(call, words)
-            fact = f"`{shown}` does not exist{'' if of_machine else ' here'}"
-            return Diagnosis(f"subcommand {shown}", fact, proof, advice, of_machine, call, words, name, what)
+            fact = f"`{shown}` does not exist{'' if is_installed(call, words) else ' here'}"
+            return _refusal(f"subcommand {shown}", fact, symptoms().instead.get(shown), call, words, name, what)
     return None
 
 
@@ -142,10 +113,12 @@ def is_installed(call: Call, words: Words) -> bool:
     return not (is_own or is_fetched or is_script or (words[0] in SCRIPT_RUNNERS and words[1:2] == ("test",)))
 
 
-def _proof_for(call: Call, words: Words) -> Proof:
+def _refusal(key: str, fact: str, instead: str | None, call: Call, words: Words, name: str, what: Words) -> Diagnosis:
     """A look at the help, or at a program that is being written, proves little."""
-    is_look = not {"--help", "--version", "version", "help"}.isdisjoint(words)
-    return "return" if is_look or call.words[0].startswith("/tmp/") else "cure or repeat"
+    is_look = not {"--help", "--version", "version", "help"}.isdisjoint(words) or call.words[0].startswith("/tmp/")
+    proof: Proof = "none" if instead else "return" if is_look else "cure or repeat"
+    advice = f"use `{instead}`" if instead else ""
+    return Diagnosis(key, fact, proof, advice, is_installed(call, words), call, words, name, what)
 
 
 def _script(case: Case) -> Diagnosis | None:
@@ -175,7 +148,7 @@ def _module(case: Case) -> Diagnosis | None:
         return None  # it was looked for, and then installed
     call, words = next((each for each in suspects if name in " ".join(each[1])), suspects[0])
     is_bare = bool(pythons) and call.words[0] == words[0] and words[0] != "pytest"
-    if is_bare and name in _LIBRARIES:
+    if is_bare and name in symptoms().libraries.split():
         trigger: Words = (words[0], f"import {name}")
         fact = f"`{words[0]}` has no `{name}` module"
         return Diagnosis(f"module {name}", fact, "cure or repeat", "", True, call, words, name, trigger)
@@ -200,7 +173,7 @@ def _path(case: Case) -> Diagnosis | None:
     if not re.search(r"venv/|env/(?:bin|Scripts)/|node_modules/\.bin/|^\./(?:gradlew|mvnw)|^/(?:usr|opt|bin)/", name):
         return None
     call = next((call for call in case.calls if name in call.words[:2]), None)
-    if not call or name.startswith(("/home", "/Users", "/tmp")):
+    if not call or (name[0] == "/" and not name.startswith(("/usr/", "/opt/", "/bin/"))):
         return None
     fact, words = f"`{name}` does not exist here", call.layers[0]
     return Diagnosis(f"path {name}", fact, "cure or return", "", name[0] == "/", call, words, name)
@@ -212,13 +185,8 @@ def _hook(case: Case) -> Diagnosis | None:
     if reason.startswith("[") and "]" not in reason:  # the hook's own script, cut short
         return None
     reason = re.sub(r"^\W*(?:\[.{0,500}?\]: )?\W*(?:(?i:blocked|denied|error):\s*)?", "", reason)
-    is_own_output = case.found.string.startswith("Exit code")
-    if (
-        not case.command.failed
-        or is_own_output
-        or not _FORBIDS.search(case.found[0] + reason)
-        or RED.search(reason + rest)
-    ):
+    is_clients = case.command.failed and not case.found.string.startswith("Exit code")
+    if not is_clients or not _FORBIDS.search(case.found[0] + reason) or RED.search(reason + rest):
         return None
     said = quote(reason)
     call, words = _blamed(case, reason)
@@ -265,13 +233,11 @@ def _as_named(words: Words, reason: str) -> Words:
 
 
 def _denied(case: Case) -> Diagnosis | None:
-    """The client does not say which part of a command a deny rule matched, and it may have been a path."""
+    """The client does not say which part of a command a deny rule matched, and it may have been a path or `-C`."""
     suspects = [words for _, words in case.layers() if _OFTEN_DENIED.match(" ".join(without_global_options(words)))]
     suspects = suspects or [words for _, words in workers(case.calls)]
-    if not case.command.failed or len(set(map(subject, suspects))) != 1:
+    if not case.command.failed or len(set(map(subject, suspects))) != 1 or suspects[0][1:2] == ("-C",):
         return None
-    if without_global_options(suspects[0]) != suspects[0]:
-        return None  # the rule may be against that option
     what = (*subject(suspects[0]), *[flag for flag in flags(suspects[0]) if re.match("-r?f|--force|--hard", flag)][:1])
     return Diagnosis(
         f"denied {' '.join(what)}", f"The permission settings deny `{' '.join(what)}`", "cure or repeat", trigger=what
@@ -288,5 +254,4 @@ EXPLAIN: dict[str, Callable[[Case], Diagnosis | None]] = {
     "path": _path,
     "hook": _hook,
     "denied": _denied,
-    "probe": _probe,
 }

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from hubtool.agents.session import Session, Turn
-from hubtool.extract.learnings.calls import PLAIN_TOOLS, located, short_paths, subject
-from hubtool.extract.learnings.places import ELSEWHERE, Places
+from hubtool.extract.calls import PLAIN_TOOLS, located, short_paths, subject
+from hubtool.extract.places import ELSEWHERE, Places
 from hubtool.store.facts import Fact
 from hubtool.text.shell import parse
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime
 
 from hubtool.agents.session import Session, Turn
-from hubtool.extract.learnings.calls import portable
+from hubtool.extract.calls import portable
 from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.passages import KIND_OF_COMMIT, Part, Passage, choose_passages, plan_title
 from hubtool.extract.records.prose import passage, telling, unmarked

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hubtool.agents.session import Command, Session
-from hubtool.extract.learnings.calls import HOME, calls_of, is_place, portable
+from hubtool.extract.calls import HOME, calls_of, is_place, portable
 from hubtool.text.shell import Call
 from hubtool.text.shell_places import Checkout, places
 
