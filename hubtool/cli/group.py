@@ -8,8 +8,8 @@ import click
 from hubtool import __version__
 from hubtool.errors import HubtoolError
 
-# Each command is `command` in the module of its name, and is imported only when it runs.
-COMMANDS = {
+# In the order of `--help`.
+_TASKS = {
     "Every day": ("brief", "search", "why", "triage", "stats", "doctor"),
     "Set up": ("init", "uninstall", "schedule", "hooks"),
     "Change what is remembered": ("remember", "pin", "unpin", "forget", "restore", "resolve", "projects"),
@@ -17,26 +17,36 @@ COMMANDS = {
     "Check the hub": ("check", "rules"),
     "Run by other programs": ("hook", "tick", "heartbeat", "merge-driver", "mcp"),
 }
+# A module is imported only when one of its commands runs. Any other command is in the module of its name.
+_MODULES = {
+    "recall": ("brief", "why", "stats"),
+    "setup": ("init", "uninstall", "doctor", "schedule", "hooks"),
+    "memories": ("remember", "pin", "unpin", "forget", "restore"),
+    "reading": ("consolidate", "undo", "turns"),
+    "check": ("rules",),
+    "programs": ("hook", "merge-driver", "mcp"),
+}
 COULD_NOT_RUN = 3
 INTERRUPTED = 130
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in COMMANDS.values() for name in names]
+        return [name for names in _TASKS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _load(cmd_name) if cmd_name in self.list_commands(ctx) else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for task, names in COMMANDS.items():
+        for task, names in _TASKS.items():
             with formatter.section(task):
                 formatter.write_dl([(name.ljust(12), _load(name).get_short_help_str(100)) for name in names])
 
 
 def _load(name: str) -> click.Command:
-    command: click.Command = import_module(f"hubtool.cli.{name.replace('-', '_')}").command
-    return command
+    module = next((module for module, names in _MODULES.items() if name in names), name)
+    defined = vars(import_module(f"hubtool.cli.{module}")).values()
+    return next(each for each in defined if isinstance(each, click.Command) and each.name == name)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

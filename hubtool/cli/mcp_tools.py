@@ -13,10 +13,9 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from hubtool import __version__
-from hubtool.cli.options import Moment
-from hubtool.context import read_context
+from hubtool.cli.options import Moment, open_hub
 from hubtool.errors import HubtoolError
-from hubtool.hub.location import Hub, find_hub
+from hubtool.hub.location import Hub
 from hubtool.model.usage import model_use
 from hubtool.recall.brief_facts import brief
 from hubtool.recall.briefing import SMALLEST_BUDGET
@@ -100,7 +99,7 @@ def make_server(hub_path: Path | None) -> MCPServer:
 def _opened(hub_path: Path | None, *, may_be_new: bool = False) -> Iterator[Hub]:
     """The hub, with the clock and settings as they are at this call. The SDK hides any error but a ToolError."""
     try:
-        yield find_hub(read_context(), hub_path, may_be_new=may_be_new)
+        yield open_hub(hub_path, may_be_new=may_be_new)
     except (HubtoolError, click.ClickException, OSError) as error:
         raise ToolError(str(error)) from None
 

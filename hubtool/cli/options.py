@@ -1,12 +1,17 @@
-"""Flags that several commands share."""
+"""What several commands share: their flags, and the hub that those name."""
 
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import click
 
 from hubtool.context import read_context, start_of
+from hubtool.findings import Finding
+from hubtool.hub.location import Hub, find_hub
+from hubtool.terminal import printable, warn
 
 _AGO = re.compile(r"(\d{1,5}) ?([hd])")
 
@@ -56,3 +61,22 @@ since = click.option("--since", type=Moment(), help="The window's start: an ISO 
 until = click.option("--until", type=Moment(), help="The window's end, which is not part of it.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 dry_run = click.option("--dry-run", is_flag=True, help="Print the diff and write nothing.")
+
+
+def open_hub(hub_path: Path | None, *, may_be_new: bool = False) -> Hub:
+    return find_hub(read_context(), hub_path, may_be_new=may_be_new)
+
+
+@contextmanager
+def hub_to_write(hub_path: Path | None) -> Iterator[Hub]:
+    """The hub, which the first write creates if it is missing. Says so afterwards."""
+    hub = open_hub(hub_path, may_be_new=True)
+    was_missing = not hub.root.exists()
+    yield hub
+    if was_missing and hub.root.exists():
+        click.echo(printable(f"Created the hub {hub.root}"), err=True)
+
+
+def warn_of(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        warn(f"{finding.file}:{finding.line}: {finding.message}")

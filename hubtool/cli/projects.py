@@ -7,11 +7,10 @@ from pathlib import Path
 import click
 
 from hubtool.cli import options
-from hubtool.context import read_context
 from hubtool.editing.project_merge import Listing, list_projects, move_pages, rename_projects, usable_name
 from hubtool.editing.transaction import edit_hub
 from hubtool.hub.draft import Draft
-from hubtool.hub.location import Hub, find_hub
+from hubtool.hub.location import Hub
 from hubtool.hub.projects import resolve_project, stored_projects
 from hubtool.terminal import counted, say, say_json
 
@@ -26,7 +25,7 @@ _MOST_FOLDERS = 3
 @click.option("--proposed", is_flag=True, help="With merge: make every merge that the list proposes.")
 @options.dry_run
 @options.as_json
-def command(
+def projects_command(
     action: str,
     names: tuple[str, ...],
     hub_path: Path | None,
@@ -43,7 +42,7 @@ def command(
     fits = {"list": not names, "merge": not names if proposed else len(names) > 1, "rename": len(names) == 2}
     if not fits[action] or (proposed and action != "merge"):
         raise click.UsageError("Write `projects`, `projects merge NAME... INTO` or `projects rename OLD NEW`.")
-    hub = find_hub(read_context(), hub_path)
+    hub = options.open_hub(hub_path)
     if action == "list":
         (say_json if as_json else _print)(list_projects(hub, logs))
         return

@@ -6,8 +6,6 @@ from pathlib import Path
 import click
 
 from hubtool.cli import options
-from hubtool.context import read_context
-from hubtool.hub.location import find_hub
 from hubtool.recall.search import KEYWORDS, LIMIT, Query, Result, search
 from hubtool.terminal import say, say_json
 
@@ -21,7 +19,7 @@ from hubtool.terminal import say, say_json
 @click.option("--since", type=options.Moment(), help="Only from then on: an ISO date or time, 24h, 7d or yesterday.")
 @click.option("--limit", type=click.IntRange(min=1), default=LIMIT, metavar="N", help=f"Default: {LIMIT}.")
 @options.as_json
-def command(
+def search_command(
     words: tuple[str, ...],
     hub_path: Path | None,
     project: str | None,
@@ -37,7 +35,7 @@ def command(
     """
     if len(words) > 1 and (flag := next((word for word in words if word.startswith("--")), None)):
         raise click.UsageError(f"No such option: {flag}. To search for it, put the whole query in quotes.")
-    found = search(find_hub(read_context(), hub_path), Query(" ".join(words), project, kind, since, limit))
+    found = search(options.open_hub(hub_path), Query(" ".join(words), project, kind, since, limit))
     if as_json:
         say_json(found)
     elif not found.results:

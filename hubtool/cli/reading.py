@@ -1,19 +1,23 @@
-"""`hubtool consolidate`."""
+"""The commands that read the logs: `consolidate`, `undo` and `turns`."""
 
 import sys
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 import msgspec
 
+from hubtool.agents.session import Turn
+from hubtool.agents.words import with_pastes
 from hubtool.cli import options
-from hubtool.cli.output import hub_to_write, warn_of
 from hubtool.consolidate.report import describe
 from hubtool.consolidate.run import Request, consolidate
-from hubtool.errors import HubtoolError
-from hubtool.hub.location import Hub
+from hubtool.consolidate.undo import undo
+from hubtool.context import read_context
+from hubtool.errors import HubtoolError, HubUnreachable
+from hubtool.hub.location import Hub, find_hub, unopened_hub
+from hubtool.hub.sources import hub_logs, read_sessions
 from hubtool.machine_config import Model, load_machine_config
 from hubtool.model import CLAUDE, OFF, advisor_for
 from hubtool.terminal import say, say_json, warn
@@ -34,7 +38,7 @@ from hubtool.terminal import say, say_json, warn
 @click.option("--budget", type=click.IntRange(min=0), metavar="TOKENS", help="The most to send. Default: 200,000.")
 @options.dry_run
 @options.as_json
-def command(
+def consolidate_command(
     hub_path: Path | None,
     logs: tuple[Path, ...],
     since: datetime | None,
@@ -57,7 +61,7 @@ def command(
     if proposals is not None and (model not in (None, OFF) or model_url is not None):
         raise click.UsageError("--proposals is an answer already. Leave out --model and --model-url.")
     request = Request(logs, since, until, min_messages, dry_run, skip_earlier)
-    with hub_to_write(hub_path) as hub:
+    with options.hub_to_write(hub_path) as hub:
         if proposals is None:
             chosen = _model(hub, model, model_url, dry_run)
             chosen = chosen if budget is None else msgspec.structs.replace(chosen, budget_tokens=budget)
@@ -73,7 +77,7 @@ def command(
         report.warnings = [*report.warnings, unused]
     for warning in report.warnings:
         warn(warning)
-    warn_of([finding for finding in report.findings if finding.rule == "hub-structure"])
+    options.warn_of([finding for finding in report.findings if finding.rule == "hub-structure"])
     if as_json:
         say_json(report)
         return
@@ -118,3 +122,57 @@ def _read_answer(source: str) -> bytes:
             return file.read(LONGEST_ANSWER + 1)
     except OSError as error:
         raise HubtoolError(f"Could not read --proposals {source}: {error.strerror}. Nothing was written.") from None
+
+
+@click.command("undo")
+@options.hub
+@options.dry_run
+@options.as_json
+def undo_command(hub_path: Path | None, dry_run: bool, as_json: bool) -> None:
+    """Take back the last consolidation.
+
+    Its turns can then be consolidated again. It refuses if a file has been edited since.
+    """
+    outcome = undo(options.open_hub(hub_path), dry_run=dry_run)
+    if as_json:
+        say_json({"changed": outcome.changed})
+    else:
+        say(outcome.diff if dry_run else f"Took back the last run: {', '.join(outcome.changed)}")
+
+
+@click.command("turns")
+@options.hub
+@options.logs
+@options.since
+@options.until
+@options.as_json
+def turns_command(
+    hub_path: Path | None, logs: tuple[Path, ...], since: datetime | None, until: datetime | None, as_json: bool
+) -> None:
+    """Show what you said, as read from the logs.
+
+    With no window it shows everything. It needs no hub, but uses the project names and exclusions of one it finds.
+    """
+    context = read_context()
+    try:
+        hub = find_hub(context, hub_path)
+    except HubUnreachable:
+        hub = unopened_hub(context, hub_path)
+    reading = read_sessions(hub, hub_logs(hub, logs), since)
+    reading.require_any()
+    for turn in reading.turns:
+        if (since is None or since <= turn.at) and (until is None or turn.at < until):
+            _print_turn(turn, as_json)
+    for warning in reading.warnings:
+        warn(warning)
+
+
+def _print_turn(turn: Turn, as_json: bool) -> None:
+    text = with_pastes(turn.text, turn.pasted)
+    if as_json:
+        at = turn.at.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        where = {"session": turn.session.partition("+")[0], "project": turn.project, "channel": turn.channel}
+        say_json({"id": turn.id, "at": at, **where, "text": text})
+    else:
+        say(f"{turn.at:%Y-%m-%d %H:%M}  {turn.project}  ({turn.channel})")
+        say("".join(f"    {line}\n" for line in text.split("\n")))

@@ -1,15 +1,16 @@
-"""`hubtool brief`."""
+"""The commands that tell what is remembered: `brief`, `why` and `stats`."""
 
 from pathlib import Path
 
 import click
+from msgspec.structs import asdict
 
 from hubtool.cli import options
-from hubtool.context import read_context
 from hubtool.editing.transaction import edit_hub
 from hubtool.errors import HubtoolError
-from hubtool.hub.location import find_hub
 from hubtool.hub.projects import project_at
+from hubtool.model.usage import describe_use, model_use
+from hubtool.recall import details, stats
 from hubtool.recall.brief_facts import brief
 from hubtool.recall.briefing import BUDGET, SMALLEST_BUDGET
 from hubtool.recall.readers import READER_BUDGET, brief_reader, reader_name
@@ -32,7 +33,7 @@ from hubtool.terminal import say, say_json
 @click.option("--remember", is_flag=True, help="Also add it to the reader's long-term memory, agents/NAME.md.")
 @options.dry_run
 @options.as_json
-def command(
+def brief_command(
     hub_path: Path | None,
     project: str | None,
     branch: str | None,
@@ -50,7 +51,7 @@ def command(
     if remember and reader is None:
         raise click.UsageError("--remember needs a reader. Add --reader NAME.")
     name = None if reader is None else _checked(reader)
-    hub = find_hub(read_context(), hub_path)
+    hub = options.open_hub(hub_path)
     folder, diff = str(Path.cwd()), ""
     if name is None:
         result = brief(hub, folder, project, budget, branch)
@@ -71,3 +72,33 @@ def _checked(reader: str) -> str:
         return reader_name(reader)
     except HubtoolError as error:
         raise click.UsageError(str(error)) from None
+
+
+@click.command("why")
+@click.argument("memory_id", metavar="ID")
+@options.hub
+@options.as_json
+def why_command(memory_id: str, hub_path: Path | None, as_json: bool) -> None:
+    """Show the exchange behind a memory, its source and its history; or a session's record."""
+    found = details.details(options.open_hub(hub_path), memory_id)
+    if as_json:
+        say_json(found)
+    else:
+        say(details.describe(found))
+
+
+@click.command("stats")
+@options.hub
+@options.logs
+@options.as_json
+def stats_command(hub_path: Path | None, logs: tuple[Path, ...], as_json: bool) -> None:
+    """Show what was recalled, and which rules were repeated or broken.
+
+    It also counts the memories, maps the hours in which you work, and says what a model has used.
+    """
+    hub = options.open_hub(hub_path)
+    found, use = stats.stats(hub, logs), model_use(hub)
+    if as_json:
+        say_json(asdict(found) | {"model": use})
+    else:
+        say(stats.describe(found) + (f"\n\n{describe_use(use)}" if use.calls else ""))
