@@ -5,7 +5,6 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import NamedTuple
 
-from hubtool.environment import CALL_GUARD as CALL_GUARD
 from hubtool.environment import now, persons_environment, user_folders
 
 

@@ -62,9 +62,13 @@ _CONDITION = re.compile(r"\b(?:without|until|unless|before|after|first|yet)\b")
 # A reproach asks for the opposite of what it says.
 _OMITTED = re.compile(
     r"\bwhy (?:(?:did|do|are|have|ca|wo)nt (?:we|you)|(?:(?:did|do|are|have) you )?not)\b"
-    r"|\b(?:should|could|would|ca|do|did)nt (?:we|you|it)\b|\byou (?:didnt|did not|forgot to)\b|为什么[不没]"
+    r"|\b(?:should|could|would|ca|do|did)nt (?:we|you|it)\b"
+    r"|\byou (?:didnt|did not|forgot to|keep forgetting)\b|\bi cant(?= (?:read|review|see|follow|find)\b)|为什么[不没]"
 )
-_COMMITTED = re.compile(r"\bwhy (?:did|do|are|would|have) you\b")
+_COMMITTED = re.compile(
+    r"\bwhy (?:did|do|are|would|have) you\b|\byou(?= \w+ed\b[^.]{0,80}again)"
+    r"|\byou keep(?= \w+ing\b(?!.*(?:want|like|good)))"
+)
 _OTHER_REPROACH = re.compile(r"\bwhy\b|\bany reason\b|为什么")
 _RESERVED = re.compile(r"\b(?:myself|ourselves|ill do (?:it|that|those|them)|leave (?:\w+ ){1,4}to me)\b")
 _CHECK = r"(?:ask|confirm|approv|permission|consent|prompt|check(?:ing)? (?:in|with)|tell|review|question)"
@@ -138,7 +142,7 @@ def keeps_sense(text: str, said: str, context: str) -> bool:
         return False
     if is_bare and is_declined(said):
         return mine.is_against
-    if _RESERVED.search(folded(said)) and not (mine.is_against or re.search(r"\b(?:user|person|they)", folded(text))):
+    if _RESERVED.search(folded(said)) and not _leaves_it(folded(text)):
         return False
     # The wording may deny the option that was not picked, which only the assistant named.
     is_contrast = mine.refused.isdisjoint(theirs.wanted) and not mine.wanted.isdisjoint(theirs.wanted)
@@ -168,6 +172,12 @@ def _steps(text: str) -> tuple[frozenset[str], frozenset[str]]:
         return frozenset(), frozenset()
     left, right = substance(text[: found.start()]), substance(text[found.end() :])
     return (left - right, right - left) if found["forward"] else (right - left, left - right)
+
+
+def _leaves_it(text: str) -> bool:
+    """Whether it leaves a task to the person."""
+    is_theirs = _stance(text).is_against or re.search(r"(?<!for the )\b(?:user|person|they)", text)
+    return bool(is_theirs) and not re.search(r"\b(?:never|not|dont) (?:leave|let)", text)
 
 
 def _gives_leave(text: str) -> bool:
@@ -220,7 +230,7 @@ def _facts(text: str) -> Iterator[str]:
         yield from filter(substance, _SUBJECT.findall(sentence) + _TOOL.findall(sentence))
         is_first = True
         for found in _WORD.findall(sentence):
-            word = re.sub("['’]s$", "", found.lstrip("\"'(¿¡«").rstrip(".,;:!?\"')»"))
+            word = re.sub("['’]s$", "", found.lstrip("\"'(¿¡«").rstrip("/.,;:!?\"')»"))
             is_compound = all(map(str.isalnum, word.split("-"))) and not re.search(r"\d-\d|^\D+-\d+$", word)
             for part in word.split("-") if is_compound else [word]:
                 is_ordinary = _PLAIN.fullmatch(part) and not any(map(str.isupper, part[is_first:])) and not is_dense

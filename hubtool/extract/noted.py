@@ -9,6 +9,7 @@ import tomllib
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import permutations
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -109,28 +110,33 @@ def _bearing(rule: str, talk: _Talk) -> Quoted | None:
     near = [each.said for each in own[max(own.index(best) - 2, 0) : own.index(best) + 3]]
     theirs = " ".join(said for said in near if about & _known(said) or len(_topic(said)) < 3)
     is_refusal = is_declined(near[0]) or talk.source.turn.channel == "rejection"
-    is_ban = about <= refused_in(rule)
+    is_ban = bool(about) and about <= refused_in(rule)
     if about.isdisjoint(_known(theirs)):  # a bare no can only forbid what the agent has just done
         fits, theirs = is_ban and is_refusal and len(_topic(" ".join(near))) < 2 and about <= terms(talk.done), "no"
     elif is_ban and not (is_refusal or is_against(theirs) or _has("condition", theirs)):
         fits = False
     elif is_refusal or _has("guidance", theirs):
-        fits = _is_paraphrase(rule, _known(theirs), terms(talk.done))
+        fits = _is_paraphrase(rule, theirs, terms(talk.done))
     else:  # a plain order bears out only its own words
         fits = about <= _known(theirs) | (terms(talk.done) & refused_in(rule)) and not _ADDRESS.search(theirs)
     return best if fits and _names_nothing_new(rule, theirs, talk) and is_borne_out(rule, theirs, talk.source) else None
 
 
-def _is_paraphrase(rule: str, known: frozenset[str], done: frozenset[str]) -> bool:
-    """Half of it is the person's, and some of each clause that asks for anything. A reason may be the agent's own."""
-    clauses, forbidden = [each for each in _CLAUSE.split(folded(rule)) if not _REASON.match(each)], refused_in(rule)
+def _is_paraphrase(rule: str, theirs: str, done: frozenset[str]) -> bool:
+    """About half of it is the person's, and some of each clause. A reason or an occasion may be the agent's own."""
+    known, forbidden, corrects = _known(theirs), refused_in(rule), is_against(theirs)
+    clauses = [each for each in _CLAUSE.split(folded(rule)) if not _REASON.match(each)]
+    for pole, opposite in permutations([_words("short"), _words("long")]):
+        if not corrects and terms(theirs) & pole and (terms(rule) - forbidden - terms(theirs)) & opposite:
+            return False
     asked = (terms(clause) - _words("frame") - forbidden for clause in clauses if _topic(clause) - forbidden)
     if any(len(words) > 1 and words.isdisjoint(known) for words in asked):
         return False
     whole = _topic(" ".join(clauses))
+    new = _topic(_OCCASION.sub(" ", ", ".join(clauses))) - known - done
     subject = next(filter(None, map(_topic, rule.split())), frozenset())
     is_new_ban = whole <= forbidden and subject.isdisjoint(known | done)
-    return not is_new_ban and len(whole - known - done) <= len(whole & known)
+    return not is_new_ban and len(new) <= len(whole & known) + corrects
 
 
 def _names_nothing_new(rule: str, theirs: str, talk: _Talk) -> bool:
@@ -153,7 +159,8 @@ def _topic(text: str) -> frozenset[str]:
 def _known(said: str) -> frozenset[str]:
     """Its terms, and those that a paraphrase puts in their place."""
     found = terms(said)
-    return found.union(*(group for group in map(terms, _listed()["alike"]) if group & found))
+    groups = (*map(terms, _listed()["alike"]), _words("short") | _words("long"))
+    return found.union(*(group for group in groups if group & found))
 
 
 def _takes_back(following: Citable, rule: str) -> bool:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from hubtool.agents.session import Session
 from hubtool.consolidate.advice import Advice
 from hubtool.consolidate.run import Request
-from hubtool.context import CALL_GUARD
+from hubtool.environment import CALL_GUARD
 from hubtool.extract.grounding import tidy
 from hubtool.extract.window import Window
 from hubtool.hub.location import Hub

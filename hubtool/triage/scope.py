@@ -1,1 +1,0 @@
-from hubtool.triage.queue import parse_scope as parse_scope

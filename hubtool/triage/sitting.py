@@ -1,1 +1,0 @@
-from hubtool.triage.queue import listing as listing
