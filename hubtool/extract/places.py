@@ -3,13 +3,14 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from hubtool.agents.session import Command, Session
 from hubtool.extract.calls import HOME, calls_of, is_place, portable
 from hubtool.text.shell import Call
-from hubtool.text.shell_places import Checkout, places
+from hubtool.text.shell_places import stops
 
 ELSEWHERE = "…"  # out of the project, or not known
 
@@ -66,22 +67,24 @@ class Places:
     def __init__(self, session: Session) -> None:
         self._roots = [_plain(root) for root in (session.workspace, session.folder) if root] or ["/"]
         self._home = found[0] if (found := HOME.match(self._roots[0])) else "/~"
+        self.within = cache(self._within)
         self._moved: dict[str, str] = {}  # by command, in a log that does not follow the shell
         if len({command.folder for command in session.commands}) == 1:
             folder = session.commands[0].folder or self._roots[0]
             for command in session.commands:
                 self._moved[command.id] = folder
                 if not command.failed and re.fullmatch(r"cd \S+\s*", command.text):
-                    folder = self._folders([*calls_of(command), Call()], folder)[-1]
+                    folder = list(stops([*calls_of(command), Call()], folder, self._home))[-1].shell or "?"
 
     def settings(self, command: Command) -> list[Setting]:
         calls = calls_of(command)
         start = self._moved.get(command.id) or command.folder or self._roots[0]
-        pairs = [each for call in calls for each in (_beside(call), call)]
-        folders = [self.within(folder) for folder in self._folders(pairs, start)]
-        return [Setting(call, calls, folders[2 * at], folders[2 * at + 1], self) for at, call in enumerate(calls)]
+        return [
+            Setting(call, calls, self.within(stop.shell or "?"), self.within(stop.folder or "?"), self)
+            for call, stop in zip(calls, stops(calls, start, self._home), strict=True)
+        ]
 
-    def within(self, path: str) -> str:
+    def _within(self, path: str) -> str:
         """An absolute path as the project's own, whichever of its worktrees holds it."""
         path = f"{_plain(path)}/"
         inside = next((path[len(root) + 1 :] for root in self._roots if path.startswith(f"{root}/")), None)
@@ -90,20 +93,10 @@ class Places:
         worktree = _WORKTREE.search(inside := path if inside is None else inside)
         return inside[worktree.end() if worktree else 0 :].rstrip("/")
 
-    def _folders(self, calls: Sequence[Call], start: str) -> list[str]:
-        return [place.folder or "?" for place in places(calls, start, self._home, Checkout)]
-
 
 def quoted(word: str) -> str:
     """For the shell. A placeholder and a path from the home folder stay bare."""
     return word if re.search(r"<[a-z]+>|^[~$][\w./-]+$", word) else shlex.quote(word)
-
-
-def _beside(call: Call) -> Call:
-    """A call that does nothing, in the same shell."""
-    idle = Call()
-    idle.shells = call.shells
-    return idle
 
 
 def _plain(path: str) -> str:

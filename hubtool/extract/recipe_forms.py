@@ -22,7 +22,7 @@ from hubtool.extract.calls import (
     subject,
 )
 from hubtool.extract.places import SECRET_NAME, Setting, quoted
-from hubtool.text.shell import Call, Words, program
+from hubtool.text.shell import Call, Words, layers_of, program
 
 REMOTE = ("Deploy", "Log in")
 SCRIPT = re.compile(r"[\w./~:\\-]+\.(?:py|[cm]?[jt]s|sh|rb|php|pl|ps1)|artisan")
@@ -35,6 +35,7 @@ _ASKS = frozenset("--help -h --version -V --list --dry-run --collect-only --co -
 _SHORT_FORCE = re.compile(r"-[A-Za-z]*f[A-Za-z]*")
 _IN_CONTAINER = re.compile(r"(?:docker|podman)(?:[ -]compose(?: -[fp] \S+)*)? (?:exec|run)(?: -[euwv] \S+| -\S+)* \S+ ")
 _STARTS_OWN = re.compile(r"^(?:\./|(?:bin|scripts?|tools)/)\S+$|(?:(?:uv|poetry|pipenv|pdm) run|python[\d.]* -m) \S+$")
+_LEVELS = ("q", "quiet", "minimal", "n", "normal")  # of verbosity
 _TAKE_GOALS = ("mvn", "mvnw", "gradle", "gradlew")
 _CHOOSE_PACKAGE = frozenset("-C -f -F -j -pl -P -w --cwd --dir --filter --prefix --workspace workspace".split())
 _COSMETIC = re.compile(r"(?:NO_COLOR|FORCE_COLOR|TERM|COLUMNS|PAGER|DEBUG|VERBOSE|RUST_LOG|RUST_BACKTRACE)=")
@@ -88,9 +89,8 @@ def vocabulary() -> Vocabulary:
 
 
 def form_of(setting: Setting) -> Form | None:
-    call = setting.call
-    words = _unwrapped(call)
-    if not words or call.after in ("|", "|&") or not _ASKS.isdisjoint(words) or MASK in "".join(words):
+    words = _unwrapped(setting.call)
+    if not words or not _ASKS.isdisjoint(words) or MASK in "".join(words):
         return None
     if not (named := _named(words := tuple(map(setting.relative, words)))):
         return None
@@ -113,27 +113,31 @@ def purpose_of(words: Words) -> str:
     return named[0] if (named := _named(words)) else ""
 
 
+def is_candidate(call: Call) -> bool:
+    """Most calls only look around."""
+    name = call.layers[-1][0] if call.words else "cd"
+    return not (name in PLAIN_TOOLS or name in vocabulary().strangers or call.after in ("|", "|&"))
+
+
 def _unwrapped(call: Call) -> Words:
     """The call less such wrappers as `timeout`, and all that only changes its output."""
-    known = vocabulary()
     layer = next((layer for layer in call.layers if layer[0] not in WRAPPERS), ())
-    start = len(call.words) - len(layer)
-    idle = {*known.noise, *known.valued_noise, *(["clean"] if layer and layer[0] in _TAKE_GOALS else [])}
-    pairs = zip(("", *call.words[start:]), call.words[start:], strict=False)
-    return tuple(word for before, word in pairs if not (word.partition("=")[0] in idle or _is_idle_value(before, word)))
+    words = call.words[len(call.words) - len(layer) :]
+    return tuple(word for before, word in pairwise(("", *words)) if not _is_idle(layer[0], before, word))
 
 
-def _is_idle_value(option: str, word: str) -> bool:
-    return option in vocabulary().valued_noise or (option == "-v" and word in ("q", "quiet", "minimal", "n", "normal"))
+def _is_idle(tool: str, before: str, word: str) -> bool:
+    known, option = vocabulary(), word.partition("=")[0]
+    if option in known.noise or option in known.valued_noise or before in known.valued_noise:
+        return True
+    return (before == "-v" and word in _LEVELS) or (word == "clean" and tool in _TAKE_GOALS)
 
 
 @lru_cache(maxsize=2048)
 def _named(words: Words) -> tuple[str, Words, int] | None:
     """The purpose of a call, the words that name it, and how many of the call's words lead up to its arguments."""
-    known, inner = vocabulary(), Call()
-    container = _IN_CONTAINER.match(" ".join(words))
-    inner.words = words[container[0].count(" ") :] if container else words
-    layers = inner.layers
+    known, container = vocabulary(), _IN_CONTAINER.match(" ".join(words))
+    layers = layers_of(words[container[0].count(" ") :] if container else words)
     if not layers or any(layer[0] in ("sudo", "xargs", "find", "watch") for layer in layers):
         return None
     start, tool = len(words) - len(layers[-1]), layers[-1][0]
@@ -248,7 +252,7 @@ def _arguments(words: Words, purpose: str) -> list[str]:
 def _value(word: str, option: str) -> str:
     if SECRET_NAME.search(option) or " " in word or len(word) > 60 or _PASSING_VALUE.search(word):
         return "<value>"
-    return word if is_portable(word) else "<path>"
+    return word if is_portable(word) else "<path>" if re.search(r"[/\\]", word) else "<value>"
 
 
 def _login(words: Words) -> Iterator[str]:

@@ -7,16 +7,16 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from hubtool.agents.session import Command, Session
-from hubtool.extract.calls import PLAIN_TOOLS
+from hubtool.extract.calls import PLAIN_TOOLS, calls_of
 from hubtool.extract.learnings.diagnose import diagnose
 from hubtool.extract.learnings.diagnosis import ERROR, RED, workers
 from hubtool.extract.learnings.output import telling_lines
 from hubtool.extract.places import ELSEWHERE, Places, Setting, quoted
-from hubtool.extract.recipe_forms import PLACEHOLDER, WRAPPERS, Form, form_of, vocabulary
+from hubtool.extract.recipe_forms import PLACEHOLDER, WRAPPERS, Form, form_of, is_candidate, vocabulary
 from hubtool.store.events import Evidence
 from hubtool.store.facts import Fact
 from hubtool.store.ids import short_hash
-from hubtool.text.shell import Call
+from hubtool.text.shell import SHELLS, Call
 
 Outcome = Literal["passed", "red", "broken", "unknown"]  # red: it ran and found faults; broken: it could not run
 
@@ -27,17 +27,7 @@ _GREEN = re.compile(
 )
 _RED_TESTS = re.compile(r"\b[1-9]\d* (?:tests? )?(?:fail|errors?\b)|\bFAIL|(?i:failed|failures): +[1-9]|\(fail\)")
 _NEVER_RAN = re.compile(r"(?i)tool_use_error|cancelled|approval|permission|no such file|doesn.t want")
-_CANNOT_RUN = (
-    "program",
-    "script",
-    "subcommand",
-    "option",
-    "path",
-    "module",
-    "variable",
-    "package-manager",
-    "next-lint",
-)
+_CANNOT_RUN = frozenset("program script subcommand option path module variable package-manager next-lint".split())
 
 
 class Run(Fact, frozen=True, kw_only=True):
@@ -111,8 +101,8 @@ def intricacy(line: str, uses: int = 0) -> tuple[bool, int, int, int, str]:
 def steps_of(session: Session, commands: Iterable[Command]) -> Iterator[Step]:
     places = Places(session)
     for command in filter(_may_be_recipe, commands):
-        for setting in places.settings(command):
-            if setting.call.words and setting.call.words[0] not in PLAIN_TOOLS and (form := form_of(setting)):
+        for setting in places.settings(command) if any(map(is_candidate, calls_of(command))) else ():
+            if is_candidate(setting.call) and not _is_wrapped(setting) and (form := form_of(setting)):
                 yield Step(command, setting, form, _outcome(command, setting.calls, setting.call, form))
 
 
@@ -120,6 +110,13 @@ def _may_be_recipe(command: Command) -> bool:
     """Most commands only look around, and are not worth parsing."""
     programs = _PROGRAM.findall(_UNREAD.sub("", command.text))
     return any(name not in PLAIN_TOOLS and name not in vocabulary().strangers for name in programs)
+
+
+def _is_wrapped(setting: Setting) -> bool:
+    """Whether it may run in a shell that another program prepared, as in `conda run sh -c '…'`."""
+    earlier = setting.calls[: setting.calls.index(setting.call)] if setting.call.shells else ()
+    shells = (each for each in earlier if each.words and each.layers[-1][0] in SHELLS)
+    return any(each.environment or any(layer[0] not in WRAPPERS for layer in each.layers[:-1]) for each in shells)
 
 
 def _outcome(command: Command, calls: list[Call], call: Call, form: Form) -> Outcome:
@@ -132,8 +129,7 @@ def _outcome(command: Command, calls: list[Call], call: Call, form: Form) -> Out
         return "unknown"
     if is_flagged and not command.failed:
         return "passed"
-    diagnosis = diagnose(command)
-    if diagnosis and not diagnosis.needs_cure:
+    if diagnosis := diagnose(command):
         is_its_own = diagnosis.call and diagnosis.call.words == call.words and diagnosis.words[0] not in WRAPPERS
         return "broken" if is_its_own and diagnosis.kind in _CANNOT_RUN else "unknown"
     is_alone = [each for each, _ in workers(calls)] == [call]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hubtool.agents.claude.notes import read_text
 from hubtool.agents.redact import admit
-from hubtool.extract.learnings.bans import bans_in, bans_of
+from hubtool.extract.bans import bans_in, bans_of
 from hubtool.hub.agent_notes import agent_notes, persons_instructions, shown_name
 from hubtool.hub.draft import Draft
 from hubtool.hub.stamps import Watch

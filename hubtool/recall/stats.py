@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from hubtool.agents.discover import NoLogs
 from hubtool.editing.transaction import read_hub
-from hubtool.extract.learnings.bans import bans_of, broken_rules
+from hubtool.extract.bans import bans_of, broken_rules
 from hubtool.hub.location import Hub
 from hubtool.hub.projects import stored_projects
 from hubtool.hub.sources import hub_logs, read_sessions

@@ -13,10 +13,12 @@ _DEEPEST = 12  # substitutions and inner shells within each other
 _OPERATOR = re.compile(r"&&|\|\||\|&|;;&?|[;|&\n()]")
 _REDIRECT = re.compile(r"(?:\d?|&|\*)(?:<<<|<<-?|>>|>\||[<>]&|[<>](?!\())")
 _PLAIN = re.compile(r"[^\s;&|()<>{}\"'`\\$]+")
+_BARE_WORD = re.compile(rf"[ \t]*(?!#)({_PLAIN.pattern})(?!\S)")
+_LITERAL = re.compile(r"[^\"'`\\$]+|.")  # within quotes
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _KEYWORDS = frozenset("if then else elif do while until ! { } done fi esac end and or not begin".split())
 _HEADERS = frozenset("for foreach case select function".split())
-_SHELLS = frozenset("bash sh zsh dash ksh fish".split())
+SHELLS = frozenset("bash sh zsh dash ksh fish".split())
 _POWERSHELLS = frozenset(("pwsh", "powershell"))
 _ENDINGS = (".exe", ".cmd", ".bat")
 
@@ -64,24 +66,25 @@ _GLOBAL_OPTIONS = {
 class Call:
     """One simple command, without its quotes and redirections."""
 
-    __slots__ = ("after", "environment", "feeds", "is_silenced", "shells", "words")
+    __slots__ = ("after", "environment", "feeds", "is_silenced", "layers", "shells", "words")
 
     def __init__(self, after: str = "") -> None:
         self.words: Words = ()
+        self.layers: list[Words] = []  # of its words
         self.environment: Words = ()  # the assignments before it
         self.after = after  # the operator before it
         self.feeds: Call | None = None  # the call that its output is piped to
         self.is_silenced = False  # its errors are redirected to a file
         self.shells: tuple[int, ...] = ()  # the subshells that it runs in, outermost first, each by where it starts
 
-    @property
-    def layers(self) -> list[Words]:
-        """The call, then what each wrapper in it starts. A program is named without its folder."""
-        found, words = list[Words](), self.words
-        while words and len(found) < _DEEPEST:
-            found.append(words := (program(words[0]), *words[1:]))
-            words = _wrapped(words)
-        return found
+
+def layers_of(words: Words) -> list[Words]:
+    """The call, then what each wrapper in it starts. A program is named without its folder."""
+    found: list[Words] = []
+    while words and len(found) < _DEEPEST:
+        found.append(words := (program(words[0]), *words[1:]))
+        words = _wrapped(words)
+    return found
 
 
 def program(word: str) -> str:
@@ -104,8 +107,8 @@ def parse(text: str, powershell: bool = False) -> list[Call]:
 
 
 def _wrapped(words: Words) -> Words:
-    name = next((name for name in (" ".join(words[:2]), words[0]) if name in _WRAPPERS), "")
-    if not name:
+    name = pair if (pair := " ".join(words[:2])) in _WRAPPERS else words[0]
+    if name not in _WRAPPERS:
         if words[0] in ("pnpm", "yarn", "bun") and not _PACKAGE_TOOLS.isdisjoint(words[1:2]):
             return words[1:]
         if words[0] == "find":
@@ -138,7 +141,10 @@ class _Reader:
         text, call, words, brackets = self.text, Call(), list[str](), 0
         while self.at < len(text):
             char = text[self.at]
-            if char != "\n" and char.isspace():
+            if bare := _BARE_WORD.match(text, self.at):
+                words.append(bare[1])
+                self.at = bare.end()
+            elif char != "\n" and char.isspace():
                 self.at += 1
             elif text.startswith(self.escape + "\n", self.at):
                 self.at += 2
@@ -149,6 +155,8 @@ class _Reader:
             elif redirect := _REDIRECT.match(text, self.at):
                 self.at = redirect.end()
                 self._redirect(redirect[0], call)
+            elif self.powershell and char == "(" and words and words[-1].startswith("-") and self.depth < _DEEPEST:
+                words.append(self._substitution())
             elif (found := _OPERATOR.match(text, self.at)) or (self.powershell and char in "{}"):
                 operator = found[0] if found else char
                 self.at += len(operator)
@@ -178,16 +186,17 @@ class _Reader:
         if (call.words or call.environment) and _HEADERS.isdisjoint(call.words[:1]):
             self.calls.append(call)
             if call.words:
+                call.layers = layers_of(call.words)
                 self._read_inner_shell(call.layers[-1])
 
     def _read_inner_shell(self, words: Words) -> None:
         name = words[0].lower()
         if name in ("eval", "invoke-expression", "iex"):
             self._read_also(" ".join(words[1:]), self.powershell)
-        for at, word in enumerate(words[:-1]) if name in _SHELLS or name in _POWERSHELLS or name == "cmd" else ():
-            if name in _SHELLS and word[:1] == "-" and word[1:].isalpha() and "c" in word:
+        for at, word in enumerate(words[:-1]) if name in SHELLS or name in _POWERSHELLS or name == "cmd" else ():
+            if name in SHELLS and word[:1] == "-" and word[1:].isalpha() and "c" in word:
                 return self._read_also(words[at + 1], False)
-            if name not in _SHELLS and word.lower() in ("-c", "-command", "/c", "//c"):
+            if name not in SHELLS and word.lower() in ("-c", "-command", "/c", "//c"):
                 return self._read_also(" ".join(words[at + 1 :]), True)
         return None
 
@@ -213,7 +222,7 @@ class _Reader:
             end = closing.search(self.text, self.at)
             body = self.text[self.at : end.start() if end else None]
             self.at = end.end() if end else len(self.text)
-            if call.words and call.layers[-1][0] in _SHELLS and all(word[:1] == "-" for word in call.layers[-1][1:]):
+            if call.words and call.layers[-1][0] in SHELLS and all(word[:1] == "-" for word in call.layers[-1][1:]):
                 self._read_also(body, False)
 
     def _word(self) -> str:
@@ -249,9 +258,9 @@ class _Reader:
                 self.at += 1
             elif char == self.escape or (char in "$`" and quote == '"'):
                 parts.append(self._special())
-            else:
-                parts.append(char)
-                self.at += 1
+            elif literal := _LITERAL.match(text, self.at):
+                parts.append(literal[0])
+                self.at = literal.end()
         self.at += 1
         return "".join(parts)
 
@@ -268,12 +277,16 @@ class _Reader:
         if text.startswith("${", start):
             return f"${self._take_until('}')}}}"
         if text[start] in "$<>" and text.startswith("(", self.at) and self.depth < _DEEPEST:
-            depth, shells = self.depth, self.shells
-            self.at, self.depth, self.shells = self.at + 1, depth + 1, (*shells, start)
-            self.read(until_bracket=True)
-            self.depth, self.shells = depth, shells
-            return "$(…)"
+            return self._substitution()
         return text[start]
+
+    def _substitution(self) -> str:
+        """Read from an opening bracket to the one that closes it."""
+        depth, shells = self.depth, self.shells
+        self.at, self.depth, self.shells = self.at + 1, depth + 1, (*shells, self.at)
+        self.read(until_bracket=True)
+        self.depth, self.shells = depth, shells
+        return "$(…)"
 
     def _take_until(self, closing: str) -> str:
         start, end = self.at, self.text.find(closing, self.at)

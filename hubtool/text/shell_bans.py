@@ -20,7 +20,7 @@ class Ban(NamedTuple):
 
 def offence(bans: Sequence[Ban], call: Call, branch: str) -> str:
     """The call without its messages, if one of the bans forbids it on that branch."""
-    layers = call.layers
+    layers = [*call.layers]
     if layers and layers[-1][0] in _INTERPRETERS and layers[-1][1:] and "." in layers[-1][1]:
         layers.append((program(layers[-1][1]), *layers[-1][2:]))  # the script that it runs
     for ban in bans:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from hubtool.text.shell import Call, Words, without_global_options
@@ -33,11 +33,19 @@ class Place(NamedTuple):
     branch: str
 
 
+class Stop(NamedTuple):
+    """Where one call runs. A folder is None if only running the command would tell."""
+
+    shell: str | None  # the folder that its shell is in
+    folder: str | None  # the one that it works in, which an option such as `-C` may name
+    values: Mapping[str, str]  # the shell's variables by then
+
+
 def places(calls: Sequence[Call], start: str, home: str, look: Callable[[str], Checkout]) -> Iterator[Place]:
     """One for each call. `look` gives a folder's checkout as it is before the command runs."""
     switched: dict[str, Checkout] = {}  # by root
     added: dict[str, str] = {}  # each new worktree's repository
-    for call, folder, resolve in _folders(calls, start, home):
+    for call, (_, folder, values) in zip(calls, stops(calls, start, home), strict=True):
         if folder is None:
             yield Place(None, "")
             continue
@@ -48,48 +56,48 @@ def places(calls: Sequence[Call], start: str, home: str, look: Callable[[str], C
         words = without_global_options(call.layers[-1]) if call.words else ()
         if words[:3] == ("git", "worktree", "add"):
             created, named = _operands(words[3:])
-            if named and (tree := resolve(folder, named[0]) or ""):
+            if named and (tree := _resolve(folder, named[0], values) or ""):
                 branch = created or (named[1] if named[1:] else posixpath.basename(tree))
                 added[tree], switched[tree] = folder, Checkout(tree, "" if "--detach" in words else branch)
         elif (branch_then := _branch_after(words, checkout)) is not None:
             switched[checkout.root] = Checkout(checkout.root, branch_then, checkout.branch)
 
 
-def _folders(
-    calls: Sequence[Call], start: str, home: str
-) -> Iterator[tuple[Call, str | None, Callable[[str | None, str], str | None]]]:
-    """Each call with its folder, and the function that finds a path from there."""
+def stops(calls: Sequence[Call], start: str, home: str) -> Iterator[Stop]:
     values = {"HOME": home}
     trails: dict[tuple[int, ...], list[str | None]] = {(): [start.replace("\\", "/")]}  # by subshell; the last is now
-
-    def resolve(folder: str | None, path: str) -> str | None:
-        known = values | {"PWD": folder or "$"}
-        path = re.sub(r"\$\{?(\w+)\}?", lambda found: known.get(found[1], "$"), path)
-        path = (home + path[1:] if f"{path}/"[:2] in ("~/", "~\\") else path).replace("\\", "/")
-        if "$" in path or "*" in path:
-            return None
-        is_absolute = path[:1] == "/" or path[1:2] == ":"
-        return posixpath.normpath(path) if is_absolute else folder and posixpath.normpath(f"{folder}/{path}")
-
     for call in calls:
-        outer = next(call.shells[:at] for at in range(len(call.shells), -1, -1) if call.shells[:at] in trails)
-        trail = trails.setdefault(call.shells, [*trails[outer]])
+        if not (trail := trails.get(call.shells)):
+            outer = next(call.shells[:at] for at in range(len(call.shells), -1, -1) if call.shells[:at] in trails)
+            trail = trails[call.shells] = [*trails[outer]]
         folder = trail[-1]
         for path in _named_folders(call):
-            folder = resolve(folder, path)
-        yield call, folder and folder.removesuffix("/.git"), resolve
+            folder = _resolve(folder, path, values)
+        yield Stop(trail[-1], folder and folder.removesuffix("/.git"), values)
         name = call.words[0].lower() if call.words else ""
         if name in ("", "export"):
-            values.update(word.partition("=")[::2] for word in (*call.environment, *call.words[1:]))
+            values = values | dict(word.partition("=")[::2] for word in (*call.environment, *call.words[1:]))
         elif name in _RETURNS or (name in _ENTERS and call.words[1:] == ("-",)):
             trail.append(trail[-2] if trail[1:] else None)
         elif name in _ENTERS:
-            trail.append(resolve(folder, next((word for word in call.words[1:] if word[:1] != "-"), "~")))
+            trail.append(_resolve(folder, next((word for word in call.words[1:] if word[:1] != "-"), "~"), values))
+
+
+def _resolve(folder: str | None, path: str, values: Mapping[str, str]) -> str | None:
+    if "$" in path:
+        known = {**values, "PWD": folder or "$"}
+        path = re.sub(r"\$\{?(\w+)\}?", lambda found: known.get(found[1], "$"), path)
+    path = (values["HOME"] + path[1:] if f"{path}/"[:2] in ("~/", "~\\") else path).replace("\\", "/")
+    if "$" in path or "*" in path:
+        return None
+    is_absolute = path[:1] == "/" or path[1:2] == ":"
+    return posixpath.normpath(path) if is_absolute else folder and posixpath.normpath(f"{folder}/{path}")
 
 
 def _named_folders(call: Call) -> Iterator[str]:
     for words in call.layers:
-        options = _FOLDER_OPTIONS.get(words[0], ())
+        if not (options := _FOLDER_OPTIONS.get(words[0])):
+            continue
         end = len(words) - len(without_global_options(words)) + 1 if words[0] == "git" else len(words)
         for at, word in enumerate(words[:end]):
             option, sign, value = word.partition("=")

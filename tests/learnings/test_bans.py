@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubtool.extract.learnings.bans import bans_in, find_bans
+from hubtool.extract.bans import bans_in, find_bans
 from hubtool.text.shell import parse
 from hubtool.text.shell_bans import offence
 from hubtool.text.shell_places import Checkout, places

@@ -81,6 +81,8 @@ CURED = [
     ("make seed", "Error: SHOP_DB is not set", "SHOP_DB=postgres://x make seed", "to be set; set `SHOP_DB=<value>`."),
     ("npm ci", HOOK + "npm is not allowed", "pnpm ci", '"npm is not allowed"; use `pnpm`.'),
     ("npm test", "sh: 1: jest: not found", "pnpm test", "`npm test` does not find `jest`; use `pnpm`."),
+    ("git -C web log", "error: unexpected argument '-C' found\nUsage: trim git [OPTIONS]", "git log",
+     "`git` is run through a wrapper here, which refuses `git -C`; leave it out."),
     ("npm install", "error: npm is blocked here, use pnpm instead", "pnpm install", "; use `pnpm`."),
     ("shipit deploy", "error: the --stage option is required", "shipit deploy --stage qa", "; pass `--stage`."),
 ]  # fmt: skip
@@ -111,6 +113,7 @@ KNOWN = [
     ("taskkill /F /IM a.exe", "ERROR: Invalid argument/option - 'F:/'.", "double the slash"),
     ("git commit -m x", "Direct commits to main are not allowed.", "make a branch first"),
     ("git commit -m x", "commit-msg hook: the subject must start with a ticket id", "must start with a ticket id"),
+    ("npx tsc", "This is not the tsc command you are looking for", "`npx` does not find `tsc`; in a fresh checkout"),
     ("npm i", "ERROR This project is configured to use pnpm", "`pnpm`"),
     ("git push origin main", "remote: error: GH006: Protected branch update failed", "pull request"),
     ("cd a && npm install", HOOK + "Use pnpm instead of npm.", 'A hook blocks `npm install`: "Use pnpm instead'),
@@ -149,6 +152,9 @@ def test_a_failure_with_a_known_cure_is_learnt_at_once(command, output, words):
         [("cat log.txt", "bash: psql: command not found\nerror: externally-managed-environment")],
         [("gh run view --log | tail", "sh: 1: psql: not found")],
         [("git commit -m x", HOOK + "Blocked: 3 failed tests")],
+        [('sed -n "$n,9p" a.txt', 'sed: 1: ",9p": invalid command code ,')],
+        [("git mv a b", "fatal: not under version control, source=a, destination=b"), "git mv c d"],
+        [("cargo test", "error: test failed, to rerun pass `--lib`"), "SNAPSHOTS=always cargo test"],
         [("ls src/a", "ls: cannot access 'src/a': No such file or directory"), "ls src"],
     ],
 )
@@ -292,11 +298,21 @@ def test_a_missing_script_belongs_to_its_package(command, fact, elsewhere):
         "error: invalid value 'quince' for '--mode <MODE>'",
         "Error: this token is not allowed: quince",
         'psql: error: FATAL:  role "quince" does not exist',
+        "error: this token is not allowed: QUINCE",
+        "error: the password 'ripe quince jam' is not allowed here",
+        "Unknown skill: quince",
     ],
 )
-def test_no_word_is_kept_that_only_the_output_names(output):
-    steps = [("source .env && shipit sync --mode $MODE *.csv", output)]
-    assert "quince" not in repr(learnt(steps, steps))
+@pytest.mark.parametrize("start", ["source .env && ", ""])
+def test_no_word_is_kept_that_only_the_output_names(start, output):
+    steps = [(f"{start}shipit sync --mode $MODE *.csv", output)]
+    assert "quince" not in repr(learnt(steps, steps)).lower()
+
+
+@pytest.mark.parametrize("command", ["set -a; . ./.env", "export $(cat .env | xargs)", 'eval "$(cat keys)"'])
+def test_a_shell_that_reads_settings_is_not_quoted(command):
+    steps = [(command, "(eval):export:1: not valid in this context: ripe quince jam")]
+    assert learnt(steps, steps) == []
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,7 @@ def test_bash(text, expected):
         ("if (a) { b } else { npm.cmd i }", ["a", "b", "npm i"]),
         ("a -m @'\nit's; b\n'@; <# c #> d", ["a -m it's; b", "d"]),
         ('a "C:\\x\\"; b "`"; c"', ["a C:\\x\\", 'b "; c']),
+        ("a -Id (b c) -d", ["b c", "a -Id $(…) -d"]),
         ("cmd /c npm i", ["cmd /c npm i", "npm i"]),
     ],
 )

@@ -100,6 +100,7 @@ def test_what_looks_around_destroys_or_did_not_pass_is_none(cli, work):
         "./scripts/drop_tables.sh",
         "python -c 'print(1)'; python /tmp/try.py; pytest --help",
         "cd /srv/other && make build",
+        "conda run -n shop sh -c 'cd api && pytest'",
         ("npm test 2>&1 | tail -3", RED),
         ("npm run migrate 2>&1 | tail", NO_SCRIPT.partition("\n")[2]),
         ("cargo build | tail", "error: could not compile `shop`"),

@@ -55,10 +55,6 @@ def test_a_record_reads_as_an_account_of_the_session(cli, hub, session, record):
 
         - {CHOICE}
 
-        ## Stopped (the assistant's words)
-
-        - Want me to open a pull request?
-
         ## Commits
 
         - Acknowledge after storing

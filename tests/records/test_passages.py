@@ -32,6 +32,13 @@ def test_a_guess_that_was_corrected_is_left_out(cli, logs, between, correction):
     assert CAUSE in note and "DNS" not in note
 
 
+def test_a_cause_that_was_found_on_the_way_stays(cli, logs):
+    log = logs.session().say("Orders go missing.").reply("It may be the DNS cache, because that fails now and then.")
+    log.tool("Bash", {"command": "dig shop.test"}).reply(CAUSE).tool("Edit", {"file_path": "/home/dev/shop/w.py"})
+    log.reply("That is done.")
+    assert CAUSE in (note := noted(cli)) and "DNS" not in note
+
+
 def test_two_causes_of_two_faults_both_stay(cli, logs):
     logs.session().say("Why is the first request slow?").reply(GUESS).say("And why do we lose orders?").reply(CAUSE)
     assert GUESS in (note := noted(cli)) and CAUSE in note

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from hubtool.agents.session import Command
 from hubtool.extract.calls import calls_of, has_flag, subject
 from hubtool.extract.learnings.diagnose import diagnoses
-from hubtool.extract.learnings.kinds import script_key
+from hubtool.extract.learnings.explain import script_key
 from hubtool.store.state import Memory
 from hubtool.text.shell import Call, parse
-from hubtool.text.shell_places import Checkout, places
+from hubtool.text.shell_places import stops
 
 
 def is_met_again(key: str, text: str, failure: Command) -> bool:
@@ -41,7 +41,7 @@ def fix_for(learning: Memory, command: str) -> str | None:
 
 
 def _placed(calls: list[Call], start: str) -> Iterator[tuple[Call, str]]:
-    return zip(calls, (place.folder or "" for place in places(calls, start, "/~", Checkout)), strict=True)
+    return zip(calls, (stop.folder or "" for stop in stops(calls, start, "/~")), strict=True)
 
 
 def _failing(kind: str, about: str, call: Call) -> str:

@@ -20,7 +20,7 @@ from hubtool.extract.learnings.diagnosis import (
     symptoms,
     workers,
 )
-from hubtool.extract.learnings.kinds import EXPLAIN, is_installed
+from hubtool.extract.learnings.explain import EXPLAIN, is_installed
 from hubtool.extract.learnings.output import telling_lines
 from hubtool.text.shell import without_global_options
 
@@ -60,11 +60,12 @@ _OF_THE_MOMENT = re.compile(
     r"|build) .{0,40}(?:failed|exited)"
 )
 _SIGNED = re.compile(r"(?m)^(?:\S*/)?([\w()]+):(?:\w+:)??(?:(?: line )?\d+:)? (.+)")
-_FINDS_FAULTS = re.compile(
-    r"test|lint|check|doc\b|build|verify|vet|clippy|tsc|mypy|pyright|^git (?:commit|push|rebase|merge)|^make$"
-)
+_TOOLS = PLAIN_TOOLS - {"jq", "yq"}  # those complain of the filter that they were given
+_FINDS_FAULTS = re.compile(r"test|lint|check|doc\b|build|verify|vet|clippy|tsc|mypy|pyright|^git |^make$")
 _UNSET = re.compile(r"(?i)missing|not (?:set|defined|found)|required|must be set")
 _VARIABLE = re.compile(r"\b(?!ERR_)[A-Z][A-Z\d]{1,30}(?:_[A-Z\d]{1,30}){1,6}\b")
+# A shell that reads settings as commands may print any piece of them, in any of its messages.
+_READS_SETTINGS = re.compile(r"(?:\bsource|(?:^|[;&|(]) *\.) (?!\S*activate)|\beval |\b(?:export|env) \"?[$`]", re.M)
 _VARIES = re.compile(r"\S*[/\d]\S*")
 
 
@@ -79,7 +80,8 @@ def diagnoses(command: Command) -> Iterator[Diagnosis]:
     for says, explain in _explanations():
         if (found := says.search(text)) and (diagnosis := explain(Case(command, calls_of(command), found))):
             yield diagnosis._replace(line=diagnosis.line or borne_out(found[0].strip(": "), command))
-    yield from filter(None, [_unfamiliar(command, text) or _of_the_system(command, text)])
+    if is_shell(command) and not _READS_SETTINGS.search(command.text):
+        yield from filter(None, [_unfamiliar(command, text) or _of_the_system(command, text)])
 
 
 @cache
@@ -112,8 +114,8 @@ def _quirk(quirk: Quirk, case: Case) -> Diagnosis | None:
 
 def _of_the_system(command: Command, text: str) -> Diagnosis | None:
     """Any other complaint of the shell, or of a tool such as `sed`. If it comes back, the machine is the cause."""
-    for teller, complaint in _SIGNED.findall(text) if is_shell(command) else ():
-        is_tool = teller in PLAIN_TOOLS and any(call.words[:1] == (teller,) for call in calls_of(command))
+    for teller, complaint in _SIGNED.findall(text):
+        is_tool = teller in _TOOLS and any(call.words[:1] == (teller,) for call in calls_of(command))
         is_its_shell = teller in ("(eval)", "zsh", "bash") and (command.failed or teller == "(eval)")
         if (is_tool or is_its_shell) and not (_OF_THE_MOMENT.search(complaint) or _PASSING.search(complaint)):
             said = borne_out(complaint, command)
@@ -129,12 +131,13 @@ def _gist(said: str) -> str:
 
 def _unfamiliar(command: Command, text: str) -> Diagnosis | None:
     """Any other tool's own complaint. Unless it names a requirement, it counts only when it comes back."""
-    if not is_shell(command) or RED.search(text) or _PASSING.search(text):
+    if RED.search(text) or _PASSING.search(text):
         return None
     lines = [line for line in text.split("\n") if len(line) > 15 and not _SAYS_NOTHING.search(line)]
     lines = lines if command.failed else [line for line in lines if ERROR.match(line.removeprefix("npm "))]
     lasting = next(filter(_LASTING.search, lines), "")
-    if not (line := lasting or next(filter(ERROR.search, lines), "")):
+    line = lasting or next(filter(ERROR.search, lines), "")
+    if not (lasting or (_COMPLAINT.match(line) and not _OF_THE_MOMENT.search(line))):
         return None
     busy = workers(calls_of(command))
     named = [(call, words) for call, words in busy if line.startswith(f"{words[0]}: ")]
@@ -150,13 +153,14 @@ def _unfamiliar(command: Command, text: str) -> Diagnosis | None:
         return None  # a script written for the moment
     said = borne_out(line, command)
     gist = _gist(said)
+    if not lasting and (len(gist.split()) < 4 or said.count("…") > 1 or _FINDS_FAULTS.search(" ".join(what))):
+        return None
     key, fact = f"{'demand' if lasting else 'other'} {what[0]} {gist}", f'`{" ".join(what)}` fails with "{said}"'
     if lasting and _UNSET.search(line) and (variable := _VARIABLE.search(line)):
         key, fact = f"variable {variable[0]}", f"`{' '.join(what)}` needs `{variable[0]}` to be set"
     # A commit or a push that then works has met the demand, which still holds.
     is_checked = what in (("git", "commit"), ("git", "push"))
     is_forbidden = is_checked and re.search(r"(?i)\bhook|commit message|husky", text)
-    is_plain = _COMPLAINT.match(line) and not (_OF_THE_MOMENT.search(line) or _FINDS_FAULTS.search(" ".join(what)))
     return Diagnosis(
         key,
         fact,
@@ -166,5 +170,4 @@ def _unfamiliar(command: Command, text: str) -> Diagnosis | None:
         words=words,
         trigger=() if is_checked else (*what, *flags(words)),
         line=said,
-        needs_cure=not (lasting or (is_plain and len(gist.split()) > 3)),
     )

@@ -25,12 +25,12 @@ ERROR = re.compile(r"(?i)error|fatal|cannot|could not|unable|invalid|failed|deni
 IN_ANOTHER_SYSTEM = re.compile(r"(?:docker|podman|kubectl)(?:-compose)? (?:\S+ ){0,6}(?:exec|run) |ssh ")
 
 _LONGEST_QUOTE = 120
-# What a message names: a word in quotes, one after its last colon, or any that is not written as plain prose is.
+# What a message names: what is in quotes, a word after its last colon, and any word that is not plain prose.
 _NAMED = re.compile(
-    r"""(?<![^\s(])[`'"‘“][^\s`'"’”]+[`'"’”]|(?<=: )\S+$|(?<!\S)(?![(`'"]?[^\W\d_][a-zà-ÿ'/-]*\W{0,2}(?!\S))\S+"""
+    r"""(?<![^\s(])[`'"‘“][^`'"’”]+[`'"’”]|(?<=: )\S+$|(?<!\S)(?!\(?[^\W\d_][a-zà-ÿ'/-]*\W{0,2}(?!\S))\S+"""
 )
 _NO_SECRET = re.compile(
-    r"--?[a-z][a-z-]*|[A-Z]+(?:_[A-Z]+)+|[A-Z]{2,8}|\d{1,3}|[\w.]+\.(?:json|toml|ya?ml|mod|txt|lock)|-*"
+    r"--?[a-z][a-z-]*|[A-Z]+(?:_[A-Z]+)+|ERROR|FATAL|JSON|API|URL|ID|\d{1,3}|[\w.]+\.(?:json|toml|ya?ml|mod|txt|lock)|-*"
 )
 _OPEN, _CLOSE = r"""[`'"‘“«]?""", r"""[`'"’”»]?"""
 _NAME = rf"{_OPEN}(?P<name>[\w@.~/][\w@.~/:+-]{{0,119}}(?<![.:])){_CLOSE}"
@@ -72,7 +72,6 @@ class Diagnosis(NamedTuple):
     name: str = ""  # what was missing or refused
     trigger: Words = ()  # a later call that has these words, and works, ends the lesson
     line: str = ""  # the one that tells, shortened
-    needs_cure: bool = False  # the line may be a fault in the code, so it counts only if something else made it work
 
     @property
     def kind(self) -> str:
@@ -113,8 +112,9 @@ def borne_out(line: str, command: Command) -> str:
     """A program's message, less each thing that it names and the command does not. That may be part of a secret."""
 
     def checked(named: re.Match[str]) -> str:
-        word = named[0].strip("`'\"‘’“”()[]<>.,:;!?")
-        return named[0] if word in command.text or _NO_SECRET.fullmatch(word) else "…"
+        word, *rest = named[0].strip("`'\"‘’“”()[]<>.,:;!?").split() or [""]
+        is_known = word in command.text or _NO_SECRET.fullmatch(word)  # a subcommand may follow, as in "run 'gh login'"
+        return named[0] if is_known and all(re.fullmatch(r"[a-z-]+", each) for each in rest) else "…"
 
     return quote(_NAMED.sub(checked, line).removeprefix("… "))
 

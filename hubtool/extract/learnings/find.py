@@ -11,7 +11,7 @@ from hubtool.extract import calls as shell
 from hubtool.extract.learnings.cures import TYPO, find_cure, other_folder, other_start
 from hubtool.extract.learnings.diagnose import diagnose
 from hubtool.extract.learnings.diagnosis import ERROR, RED, Diagnosis, Proof, quote
-from hubtool.extract.learnings.kinds import script_key
+from hubtool.extract.learnings.explain import script_key
 from hubtool.extract.learnings.output import telling_lines
 from hubtool.extract.places import ELSEWHERE, Places, Setting
 from hubtool.store.events import Evidence
@@ -98,7 +98,7 @@ def _setback(
     cure = find_cure(diagnosis, failed, _what_worked(session, places, diagnoses, at)) if failed else ""
     folder = failed.folder if failed and not diagnosis.of_machine else ""
     key, fact = diagnosis.key, diagnosis.fact
-    if cure == TYPO or (diagnosis.needs_cure and not cure) or (folder == ELSEWHERE and diagnosis.kind != "option"):
+    if cure == TYPO or (folder == ELSEWHERE and diagnosis.kind != "option"):
         return None
     if diagnosis.kind in _OF_A_FOLDER and folder:
         key, fact = f"{key} in {folder}", fact.replace(" here", f" in `{folder}/`")

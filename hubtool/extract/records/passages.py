@@ -1,4 +1,4 @@
-"""Chooses, of a session's closing replies, commits and plans, the passages that would cost effort to find again."""
+"""Chooses, of a session's replies, commits and plans, the passages that would cost effort to find again."""
 
 import re
 from collections import Counter
@@ -24,6 +24,8 @@ _UNDER = {"found": 1.6, "chosen": 1.2, "changed": 0.5}  # of each class of headi
 _LEAST = 1.6  # the worth below which a passage is left out even if there is room
 _SHORTEST = 30
 _MOST_PARAGRAPHS = 8  # read of one text
+_LONGEST_ASIDE = 800  # characters; a longer reply is a report, though more work followed it
+_MESSAGES = ("commit", "pull_request")
 _SAME_TEXT, _SAME_TURN = 0.1, 0.06
 _REPEATED = 0.55  # the share of its terms that a passage has in common with a better one
 _BUDGET = (300, 19, 11_000)  # characters: at least; for the root of all that was written; at most
@@ -87,10 +89,20 @@ def _best_first(found: list[Passage]) -> list[Passage]:
 
 
 def _standing(replies: list[Reply]) -> list[Reply]:
-    """Less what was said in passing, refused plans, and the drafts of a plan."""
+    """Less refused plans, the drafts of a plan, the client's summaries, and asides that explain nothing."""
     plans = {plan_title(reply): reply for reply in replies if reply.kind == "plan"}
     last = {id(plan) for plan in plans.values() if not plan.refused}
-    return [each for each in replies if each.closing or each.kind in ("commit", "pull_request") or id(each) in last]
+    said = (each for each in replies if each.kind in ("reply", *_MESSAGES) or id(each) in last)
+    return [each for each in said if not _is_aside(each) or _explains(cues_in(each.text))]
+
+
+def _is_aside(reply: Reply) -> bool:
+    """Whether it was said in passing, between two steps of the work."""
+    return reply.kind == "reply" and not reply.closing and len(reply.text) < _LONGEST_ASIDE
+
+
+def _explains(cues: set[str]) -> bool:
+    return not cues.isdisjoint(("diagnosis", "retraction")) or cues >= {"reason", "fault"}
 
 
 def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
@@ -100,23 +112,26 @@ def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
         turn = turns.get(reply.turn)
         asked = turn.text[:600] if turn else ""
         has_worked = any((not turn or turn.at <= at) and at <= reply.at for at in edited)
+        answers_why = reply.closing and not has_worked and "why" in cues_in(asked[:200])
         for rank, paragraph in enumerate(islice(paragraphs(_titled(reply)), _MOST_PARAGRAPHS)):
-            headings = paragraph.headings[reply.kind == "plan" :]
-            under = [_topics(heading) for heading in headings]
-            text = " ".join(paragraph.lines)
-            is_option = reply.closing and any(map(_OPTION.match, headings[-1:] or paragraph.lines[:2]))
-            if {"idle"} in under or {"open"} in under or (is_option and "recommend" not in text.lower()):
-                continue  # of an option that was offered, the log alone does not tell whether it was taken
-            topic, cues = (
-                next((name for classes in under[-1:] for name in _UNDER if name in classes), ""),
-                cues_in(text),
-            )
-            if reply.closing and not (rank or has_worked) and "why" in cues_in(asked[:200]):
-                cues.add("reason")
+            text, topic = " ".join(paragraph.lines), _topic(reply, paragraph)
+            cues = cues_in(text) | ({"reason"} if answers_why and not rank else set())
+            if topic is None or (_is_aside(reply) and "guess" in cues and "retraction" not in cues):
+                continue
             worth = sum(_WORTH.get(cue, 0) for cue in cues) + _UNDER.get(topic, 0) + min(text.count("`") / 10, 0.5)
             worth += _of_place(reply, rank, paragraph, topic) + (0.8 if rank < 2 and re.search("[?？]", asked) else 0)
             worth -= 1.0 if "chore" in cues and cues.isdisjoint(_FINDINGS) and len(text) < 250 else 0
             yield Passage(_part(reply, cues, topic, has_worked), worth, next(places), reply, paragraph, cues)
+
+
+def _topic(reply: Reply, paragraph: Paragraph) -> str | None:
+    """The class of its heading. None for what is left out, such as an option that may not have been taken."""
+    headings = paragraph.headings[reply.kind == "plan" :]
+    under = [_topics(heading) for heading in headings]
+    is_option = reply.closing and any(map(_OPTION.match, headings[-1:] or paragraph.lines[:2]))
+    if {"idle"} in under or {"open"} in under or (is_option and "recommend" not in " ".join(paragraph.lines).lower()):
+        return None
+    return next((name for classes in under[-1:] for name in _UNDER if name in classes), "")
 
 
 @lru_cache(maxsize=256)
@@ -126,7 +141,7 @@ def _topics(heading: str) -> set[str]:
 
 def _titled(reply: Reply) -> str:
     """The first line of a commit message or a pull request is its heading."""
-    return f"# {KIND_OF_COMMIT.sub('', reply.text)}" if reply.kind in ("commit", "pull_request") else reply.text
+    return f"# {KIND_OF_COMMIT.sub('', reply.text)}" if reply.kind in _MESSAGES else reply.text
 
 
 def _of_place(reply: Reply, rank: int, paragraph: Paragraph, topic: str) -> float:
@@ -135,11 +150,11 @@ def _of_place(reply: Reply, rank: int, paragraph: Paragraph, topic: str) -> floa
     if reply.kind == "plan":
         is_step = not topic and any(map(_NAMES_A_FILE.search, paragraph.headings[1:]))
         return early + (0.5 if topic else -1.3 if is_step else -0.6)
-    return early + (0.5 if reply.closing else 0.2)
+    return early + (0.5 if reply.closing else 0.2 if reply.kind in _MESSAGES else -1.5 if _is_aside(reply) else -0.5)
 
 
 def _part(reply: Reply, cues: set[str], topic: str, has_worked: bool) -> Part:
-    is_report = reply.kind in ("commit", "pull_request") or (reply.closing and has_worked)
+    is_report = reply.kind in _MESSAGES or (reply.closing and has_worked)
     if topic == "found" or "diagnosis" in cues:
         return "found"
     if topic == "chosen" or (reply.kind == "plan") or ("choice" in cues and not (is_report and "change" in cues)):
@@ -150,16 +165,19 @@ def _part(reply: Reply, cues: set[str], topic: str, has_worked: bool) -> Part:
 def _uncorrected(session: Session, found: list[Passage]) -> list[Passage]:
     """Less each claim of a cause that the person denied or the assistant took back, and for which another was named."""
     numbers = {turn.id: number for number, turn in enumerate(session.turns)}
-    claims = [each for each in found if each.part == "found" and each.reply.closing and each.cues & _CLAIMS]
-    wrong = set()
-    for claim in claims:
-        number = numbers.get(claim.reply.turn, -1)
-        next_turns = {turn.id for turn in session.turns[number + 1 : number + 3]}
-        if any(other.reply.turn in next_turns for other in claims) and _denies(session.turns[number + 1].text[:200]):
-            wrong.add(claim.place)
-        doubts = (each for each in found if each.reply.turn in next_turns and "retraction" in each.cues)
-        if claim.cues & {"diagnosis", "guess"} and any(_takes_back(each, claim, numbers) for each in doubts):
-            wrong.add(claim.place)
+    claims = [each for each in found if each.part == "found" and each.reply.kind == "reply" and each.cues & _CLAIMS]
+
+    def turn(each: Passage) -> int:
+        return numbers.get(each.reply.turn, -1)
+
+    claimed = set(map(turn, claims))
+    denied = {n for n in claimed if claimed & {n + 1, n + 2} and _denies(session.turns[n + 1].text[:200])}
+    wrong = {claim.place for claim in claims if turn(claim) in denied}
+    for doubt in (each for each in found if each.reply.kind == "reply" and _doubts(each)):
+        reach = 2 if "retraction" in doubt.cues else 0  # in turns
+        recent = (each for each in claims if 0 <= turn(doubt) - turn(each) <= reach and each.reply is not doubt.reply)
+        earlier = [each for each in recent if each.place < doubt.place and each.cues & {"diagnosis", "guess"}]
+        wrong.update(each.place for each in earlier if each.reply is earlier[-1].reply or _is_alike(each, doubt))
     return [each for each in found if each.place not in wrong]
 
 
@@ -167,11 +185,15 @@ def _denies(said: str) -> bool:
     return "denial" in cues_in(said) or said.lower().startswith(("no,", "no.", "no ", "wrong"))
 
 
-def _takes_back(doubt: Passage, claim: Passage, numbers: dict[str, int]) -> bool:
-    """A retraction is of the last turn's claim, and of any like it."""
-    said, own = (terms(" ".join(each.paragraph.lines)) for each in (doubt, claim))
-    is_next = numbers[doubt.reply.turn] == numbers.get(claim.reply.turn, -1) + 1
-    return is_next or len(own & said) * 4 >= min(len(own), len(said))
+def _doubts(said: Passage) -> bool:
+    """A mere "actually" takes a claim back only if it goes on to name a cause."""
+    is_turn = said.paragraph.lines[0].startswith(("Actually", "Wait")) and "diagnosis" in said.cues
+    return is_turn or "retraction" in said.cues
+
+
+def _is_alike(one: Passage, other: Passage) -> bool:
+    first, second = (terms(" ".join(each.paragraph.lines)) for each in (one, other))
+    return len(first & second) * 4 >= min(len(first), len(second))
 
 
 def _text(candidate: Passage) -> str:
@@ -186,6 +208,6 @@ def _text(candidate: Passage) -> str:
     )
     said = telling(candidate.paragraph.lines)
     if candidate.reply.closing:  # what is open is soon out of date
-        said = list(takewhile(lambda sentence: not says_open(sentence), said))
+        said = list(takewhile(lambda sentence: not says_open(sentence) or "usage" in cues_in(sentence), said))
     text = passage(said, LONGEST + 20 - len(lead))
     return lead + text if len(text.encode()) >= _SHORTEST else ""

@@ -8,6 +8,7 @@ from hubtool.extract.learnings.diagnosis import IN_ANOTHER_SYSTEM, RED, Case, Di
 from hubtool.text.shell import Call, Words, program, without_global_options
 
 _INSTALL = "in a fresh checkout, install the dependencies first"
+_FETCHERS = ("npx", "bunx", "pnpm", "uv", "poetry", "bundle")  # they look among the project's dependencies
 _PROBES = ("which", "type", "where", "command")
 _FORBIDS = re.compile(
     r"(?i)block|forbid|denied|prohibit|not (?:allowed|permitted)|disallow|instead|never|do not|don't|must|\buse\b|禁止"
@@ -33,6 +34,8 @@ def _program(case: Case) -> Diagnosis | None:
         return Diagnosis(key, fact, "return", "", name not in PROJECT_TOOLS, trigger=(name,)) if is_asked else None
     if not found:
         return _inner_program(case, name)
+    if name in PROJECT_TOOLS and (runner := found[0].layers[0][0]) in _FETCHERS:
+        return Diagnosis("dependencies", f"`{runner}` does not find `{name}`", "none", _INSTALL, False, *found, name)
     instead = symptoms().instead.get(name)
     if "is not recognized" in case.found[0] and name in symptoms().instead_in_powershell:
         key, fact = f"{key} PowerShell", f"PowerShell has no `{name}`"
@@ -82,6 +85,10 @@ def _option(case: Case) -> Diagnosis | None:
     what = subject(words) if has_flag(without_global_options(words), flag) else words[:1]
     shown = " ".join(what)
     instead = symptoms().instead.get(f"{shown} {flag}")
+    usage = re.search(rf"(?mi)^usage: ([a-z]+) {re.escape(words[0])}\b", case.found.string)
+    if usage and usage[1] not in case.command.text:  # a hook has rewritten the command
+        fact = f"`{words[0]}` is run through a wrapper here, which refuses `{shown} {flag}`"
+        return _refusal(f"option {shown} {flag}", fact, None, call, words, flag, (*what, flag))
     if "parameter name" in case.found[0]:
         given = next(each for each in flags(words) if has_flag(("", each), flag))
         instead = symptoms().instead_in_powershell.get(f"{shown} {given}")
@@ -108,7 +115,7 @@ def _subcommand(case: Case) -> Diagnosis | None:
 def is_installed(call: Call, words: Words) -> bool:
     """Whether the program is the machine's, not one that the project builds or brings."""
     is_own = re.match(r"\.|[\w-]+/|/tmp/", call.words[0]) or words[0] in PROJECT_TOOLS or words[1:2] == ("run",)
-    is_fetched = call.layers[0][0] in ("npx", "bunx", "pnpm", "uv", "poetry", "bundle") and len(call.layers) > 1
+    is_fetched = call.layers[0][0] in _FETCHERS and len(call.layers) > 1
     is_script = INTERPRETERS.fullmatch(words[0]) and len(subject(words)) > 1
     return not (is_own or is_fetched or is_script or (words[0] in SCRIPT_RUNNERS and words[1:2] == ("test",)))
 

@@ -53,7 +53,7 @@ class Mention(NamedTuple):
 
 @cache
 def vocabulary() -> Vocabulary:
-    return msgspec.toml.decode((files("hubtool.extract") / "data/learnings_bans.toml").read_bytes(), type=Vocabulary)
+    return msgspec.toml.decode((files("hubtool.extract") / "data/bans.toml").read_bytes(), type=Vocabulary)
 
 
 def any_of(sayings: list[str]) -> str:

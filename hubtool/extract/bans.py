@@ -11,7 +11,7 @@ from functools import cache
 from itertools import product
 
 from hubtool.agents.session import Command, Session
-from hubtool.extract.learnings.mentions import Mention, any_of, find_mentions, vocabulary
+from hubtool.extract.mentions import Mention, any_of, find_mentions, vocabulary
 from hubtool.store.state import Memory
 from hubtool.text.shell import Words, parse
 from hubtool.text.shell_bans import ANY, Ban, offence
