@@ -22,8 +22,12 @@ lint: $(VENV)/.dev
 demo: $(VENV)/.run
 	@$(BIN)/python scripts/demo.py
 
-bench: $(VENV)/.run
-	$(BIN)/python -m bench.run
+# From a wheel, as users have it: an editable install slows every start.
+bench:
+	$(PYTHON) -m venv build/bench
+	rm -rf build/lib
+	build/bench/bin/python -m pip install --quiet --disable-pip-version-check .
+	build/bench/bin/python -m bench.run $(CASES)
 
 docs: $(VENV)/.run
 	$(BIN)/python scripts/command_reference.py

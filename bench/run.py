@@ -46,7 +46,7 @@ def first_run(scratch: Path, real: Path | None = None) -> None:
     baseline, seconds = (statistics.median(cost.seconds for cost in costs) for costs in zip(*runs, strict=True))
     sizes = [file.size for file in find_logs([str(logs)])]
     what = f"{len(sizes):,} {'real' if real else 'made-up'} logs, {sum(sizes) / 1e6:.0f} MB"
-    show(f"First run: {what}, {seconds:.1f} s", seconds / baseline, 1, "× json.loads loop")
+    show(f"First run: {what}, {seconds:.1f} s", seconds / baseline, 1.5, "× json.loads loop")
     show("  its largest process", max(run.megabytes for _, run in runs), 200, "MB")
 
 
@@ -86,18 +86,19 @@ def small_runs(scratch: Path) -> None:
         "a warm search": lambda hub: hub.hubtool("search", QUESTION),
     }
     for name, work in works.items():
-        show(f"Five years' hub: {name}", ratio(partial(work, large), partial(work, small), 5), 1.5, "× a tenth of it")
-    show("  two new turns' memory", two_new_turns(large).megabytes, 1.5 * round(two_new_turns(small).megabytes), "MB")
+        show(f"Five years' hub: {name}", ratio(partial(work, large), partial(work, small), 5), 1.3, "× a tenth of it")
+    memory = two_new_turns(large).megabytes / two_new_turns(small).megabytes
+    show("Five years' hub: two new turns' memory", memory, 1.3, "× a tenth of it")
 
 
 def hooks(scratch: Path) -> None:
     year = lived_in(scratch, 365)
     for command, fields, target in (
-        ("hook prompt", {"prompt": QUESTION}, 12),
-        ("hook tool", {"tool_name": "Bash", "tool_input": {"command": "ls src"}}, 7),
-        ("hook session-start", {"source": "startup"}, 12),
-        ("heartbeat --hook", {}, 12),
-        ("consolidate", {}, 20),
+        ("hook prompt", {"prompt": QUESTION}, 6),
+        ("hook tool", {"tool_name": "Bash", "tool_input": {"command": "ls src"}}, 3.5),
+        ("hook session-start", {"source": "startup"}, 6),
+        ("heartbeat --hook", {}, 4),
+        ("consolidate", {}, 8),
     ):
         cost = year.against_bare_python(HUBTOOL, *command.split(), stdin=partial(event, **fields))
         show(f"A year's hub, nothing new: {command}", cost, target, "× python -c pass")

@@ -45,6 +45,7 @@ def record_places(draft: Draft, spots: dict[str, Spot]) -> None:
     for memory_id, spot in spots.items():
         if (memory := draft.memories.by_id.get(memory_id)) and memory.file != spot.file:
             moved.setdefault(spot.file, []).append(memory_id)
+            draft.resting -= {memory.file}  # a copy may be left there
     for name, ids in sorted(moved.items()):
         draft.record(events.Placed(name, tuple(sorted(ids))), shown=True)
 

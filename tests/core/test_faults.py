@@ -237,7 +237,7 @@ def test_a_ledger_saved_with_windows_endings_reads_the_same(cli, logs, hub):
 
 def test_a_ledger_from_a_newer_version_is_refused(cli, logs, hub):
     logs.session().say(DECISION)
-    cli.write(".hubtool/ledger/other.jsonl", '{"v":2,"shape":"unknown"}\n')
+    cli.write(".hubtool/ledger/other.jsonl", '{"v":4,"shape":"unknown"}\n')
     before = tree(hub)
     error = cli.on_hub("consolidate", "--logs", logs.root, code=3).err
     assert "other.jsonl:1" in error and "newer hubtool" in error and "Upgrade" in error

@@ -142,9 +142,10 @@ def test_a_quiet_line_gives_way_to_the_other_machines_day(cli, clone):
 
 
 def found_out(log, cause, command, cure):
-    log.say("Why does it fail?").reply(f"The root cause is that {cause}, so every request after the first one fails.")
+    log.say("Why does it fail?")
     log.tool("Bash", {"command": f"pnpm {command}"}, content=f'Command "{command}" not found', is_error=True)
-    return log.tool("Bash", {"command": f"pnpm {cure}"})
+    log.tool("Bash", {"command": f"pnpm {cure}"})
+    return log.reply(f"The root cause is that {cause}, so every request after the first one fails.")
 
 
 @pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])

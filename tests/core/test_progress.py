@@ -167,7 +167,7 @@ def test_a_resumed_session_is_not_remembered_twice(cli, hub, home, logs, is_purg
     for flags in ((), ("--since", "1d")):
         assert cli.consolidate(*flags)["new_items"] == 0
         notes = b"".join(tree(hub / "sessions").values())
-        assert (notes.count(b"acknowledges a message"), notes.count(b"`round_cents` truncates")) == (1, 1)
+        assert (notes.count(b"acknowledges a message"), notes.count(b"- The refund total")) == (1, 1)
         everything = b"".join((*tree(hub).values(), *tree(home).values()))
         assert (b"zanzibar" not in everything.lower()) == is_purged
 

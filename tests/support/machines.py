@@ -18,7 +18,7 @@ def pull(machine, other, how="--no-rebase", check=True):
 
 
 def assert_sound(machine):
-    assert max(Counter(ids(all_text(machine.hub))).values()) == 1
+    assert max(Counter(ids(all_text(machine.hub))).values(), default=1) == 1
     for text in markdown(machine.hub).values():
         assert max(Counter(line for line in text.splitlines() if line.startswith("## ")).values(), default=1) == 1
     assert machine.on_hub("check", "--rule", "hub-structure", "--json").json["findings"] == []
