@@ -60,7 +60,7 @@ _OF_THE_MOMENT = re.compile(
     r"|build) .{0,40}(?:failed|exited)"
 )
 _SIGNED = re.compile(r"(?m)^(?:\S*/)?([\w()]+):(?:\w+:)??(?:(?: line )?\d+:)? (.+)")
-_TOOLS = PLAIN_TOOLS - {"jq", "yq"}  # those complain of the filter that they were given
+_TOOLS = PLAIN_TOOLS - {"jq", "yq", "sed", "awk"}  # those complain of the script that they were given
 _FINDS_FAULTS = re.compile(r"test|lint|check|doc\b|build|verify|vet|clippy|tsc|mypy|pyright|^git |^make$")
 _UNSET = re.compile(r"(?i)missing|not (?:set|defined|found)|required|must be set")
 _VARIABLE = re.compile(r"\b(?!ERR_)[A-Z][A-Z\d]{1,30}(?:_[A-Z\d]{1,30}){1,6}\b")

@@ -15,7 +15,7 @@ _HINTS = (
     *("(eval)", "sh:", "sed:", "overwrite", "are ignored", "is already", "provided but"),
     *("sudo:", "npm err", "graphql:", "x509", "hook id", "by this hook", "could not", "is required", "not mergeable"),
     *("not set", "not trusted", "not an ", "n't exist", "no upstream", "unsupported", "replaced by", "which: no", "✖"),
-    *("not contain", "not match", "not installed", "no projects", "no package", "none of the"),
+    *("not contain", "not match", "not installed", "no projects", "no package", "none of the", "usage: "),
     *("找", "見つ", "encontr", "nicht gef", "introuvable", "찾을", "найдена"),
 )
 # A line of source code, of a table, of a diff or of a log, or one with its number.
