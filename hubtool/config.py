@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct, field
 
-from hubtool.agents.registry import agent_names
+from hubtool.agents.agent import agent_names
 from hubtool.errors import HubtoolError
 
 CONFIG_FILE = ".hubtool/config.toml"

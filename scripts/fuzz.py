@@ -14,9 +14,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["hubtool"]):
+    from hubtool.agents.agent import agents
     from hubtool.agents.discover import LogFile
     from hubtool.agents.parser import Unreadable
-    from hubtool.agents.registry import agents
     from hubtool.extract.study import Assignment, Day, study
     from hubtool.markdown.fields import add_entries
     from hubtool.markdown.outline import UnreadableMarkdown

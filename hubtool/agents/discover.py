@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from hubtool.agents.registry import DEFAULT, Agent, agents
+from hubtool.agents.agent import DEFAULT, Agent, agents
 from hubtool.errors import HubtoolError
 
 _DEEPEST = 6

@@ -12,10 +12,10 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from hubtool.agents.agent import agent_named
 from hubtool.agents.discover import LogFile
 from hubtool.agents.parser import UnknownVersion, Unreadable
 from hubtool.agents.projects import ProjectNamer
-from hubtool.agents.registry import agent_named
 from hubtool.agents.session import Command, Reply, Session, Signal, Turn
 from hubtool.agents.templates import drop_templates
 from hubtool.errors import HubtoolError

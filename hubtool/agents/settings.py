@@ -4,18 +4,16 @@ import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
-from hubtool.agents.dialect import Wire
-from hubtool.agents.registry import Agent
+from hubtool.agents.agent import Agent, Wire
 from hubtool.agents.settings_file import Table, content_with, not_settings, read_table
 
 Edits = dict[Path, bytes | None]  # each file's new content; None deletes it
 Commands = Mapping[Wire, Sequence[str]]
 
-TIMEOUT_SECONDS = 10
 _MODULE = ["-P", "-m", "hubtool"]
 _NEVER_FAILS = "; exit 0"  # clients take a hook's failure for an order to block, even if only Python is gone
 _WAS_EMPTY = re.compile(r" # in your empty (list|table|file)$")  # which stays when the hook is removed
@@ -30,40 +28,25 @@ class Hook(NamedTuple):
     command: list[str]  # empty if the person wrote or extended it, which makes it theirs
 
 
-class Fault(NamedTuple):
-    status: Literal["warning", "error"]
-    detail: str
-    fix: str
-
-
 class Settings:
     """A JSON file whose `hooks` has a list for each event. An agent's subclass says how it differs."""
-
-    file: ClassVar[str] = "hooks.json"  # in the agent's home
-    frame: ClassVar[Table] = {}  # what the file must hold besides
-    next_step: ClassVar[str] = ""  # what the person must do before the hooks run
 
     def __init__(self, agent: Agent, env: Mapping[str, str], folders: Sequence[Path] = ()) -> None:
         """`folders` are the person's checkouts, which can have settings of their own."""
         self.agent, self.env, self.folders = agent, env, folders
-        self.path = Path(agent.home(env), self.file)
+        self.path = Path(agent.home(env), agent.hooks_file)
 
     def files(self) -> list[Path]:
         """Those that hubtool may edit."""
         return [self.path]
 
-    def entry(self, wire: Wire, line: str) -> Table:
-        """What stands in an event's list: here a group of handlers."""
-        handler = {"type": "command", "command": line, "timeout": TIMEOUT_SECONDS}
-        return ({"matcher": wire.matcher} if wire.matcher else {}) | {"hooks": [handler]}
-
     def plugin(self) -> str:
         """How to remove hubtool's plugin, if one is on and brings the hooks with it."""
         return ""
 
-    def fault(self) -> Fault | None:
-        """What else keeps the hooks from running."""
-        return None
+    def off_switch(self) -> str:
+        """A setting that keeps all hooks from running, if one is set."""
+        return ""
 
     def days_kept(self) -> int | None:
         """For an agent that deletes its old logs."""
@@ -78,16 +61,16 @@ class Settings:
 
     def install(self, commands: Commands) -> Edits:
         """Hooks that the person moved to another of `files` are brought up to date there."""
-        edits: Edits = {}
+        edits, frame = Edits(), self.agent.hooks_frame
         for path in dict.fromkeys(hook.path for hook in self.hooks()) or [self.path]:
             table = _read(path)
-            table |= {key: value for key, value in self.frame.items() if key not in table}
-            empty = "table" if table.get("hooks") == {} else "file" if table == self.frame and path.exists() else ""
+            table |= {key: value for key, value in frame.items() if key not in table}
+            empty = "table" if table.get("hooks") == {} else "file" if table == frame and path.exists() else ""
             events = table["hooks"] = table.get("hooks") or {}
             for wire, command in commands.items():
                 found = "list" if events.get(wire.event) == [] else empty or _was_empty(events.get(wire.event, []))
                 line = shell_line(command) + (found and f" # in your empty {found}")
-                _put(events.setdefault(wire.event, []), self.entry(wire, line))
+                _put(events.setdefault(wire.event, []), self.agent.hook_entry(wire, line))
             edits[path] = content_with(path, table)
         return edits
 
@@ -102,9 +85,12 @@ class Settings:
                     del table["hooks"][event]
             if not table["hooks"] and "table" not in theirs.values():
                 del table["hooks"]
-            is_idle = table == self.frame and "file" not in theirs.values() and not path.is_symlink()
+            is_idle = table == self.agent.hooks_frame and "file" not in theirs.values() and not path.is_symlink()
             edits[path] = None if is_idle else content_with(path, table)
         return edits
+
+
+SETTINGS = Settings
 
 
 def hooks_in(path: Path) -> list[Hook]:

@@ -2,7 +2,7 @@
 
 import pkgutil
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -13,10 +13,10 @@ import msgspec
 
 import hubtool.rules
 from hubtool.check.globs import matcher
-from hubtool.check.regex_rule import check_regex, describe
 from hubtool.config import CONFIG_FILE, Config, CustomRule, Settings, read_settings
 from hubtool.errors import HubtoolError
 from hubtool.rules import Problem, Scope
+from hubtool.rules._api import numbered
 
 ENTRY_POINT_GROUP = "hubtool.rules"
 Level = Literal["error", "warning", "off"]
@@ -114,8 +114,21 @@ def _from_config(custom: CustomRule) -> Rule:
         re.compile(custom.forbid or "")
     except (re.error, RecursionError, OverflowError) as error:
         raise HubtoolError(f"{where} has an invalid regular expression: {error}. Correct it.") from None
-    check = partial(check_regex, custom)
-    return Rule(custom.id, describe(custom), custom.severity, (custom.files,), check, NoOptions(), custom.exclude)
+    demands = {"requires": custom.require, "forbids": custom.forbid}
+    demanded = " and ".join(f"{verb} `{regex}`" for verb, regex in demands.items() if regex)
+    doc, check = f"The config {demanded} in {custom.files}.\n\n{custom.message}".strip(), partial(_check_regex, custom)
+    return Rule(custom.id, doc, custom.severity, (custom.files,), check, NoOptions(), custom.exclude)
+
+
+def _check_regex(rule: CustomRule, scope: Scope, options: object) -> Iterator[Problem]:
+    for note in map(scope.note, scope.files):
+        if note.unreadable:
+            continue
+        if rule.require and not re.search(rule.require, note.text, re.MULTILINE):
+            yield Problem(note.name, 1, rule.message or f"nothing matches `{rule.require}`. Add it.")
+        if rule.forbid:
+            for line in {line for line, _ in numbered(re.compile(rule.forbid, re.MULTILINE), note.text)}:
+                yield Problem(note.name, line, rule.message or f"matches the forbidden `{rule.forbid}`. Remove it.")
 
 
 def _configured(rule: Rule, config: Config) -> Rule:

@@ -8,8 +8,7 @@ from hubtool.cli import options
 from hubtool.context import read_context
 from hubtool.model.route import note_route
 from hubtool.setup.changes import Offers, show_diffs
-from hubtool.setup.diagnosis import Check
-from hubtool.setup.doctor import diagnose
+from hubtool.setup.doctor import Check, diagnose
 from hubtool.setup.install import install, uninstall
 from hubtool.setup.schedulers import EVERY_MINUTES, SCHEDULERS, install_job, job_for
 from hubtool.sync import hooks

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from hubtool.agents.dialect import Answer as Answer
-from hubtool.agents.dialect import Payload
-from hubtool.agents.registry import Agent
+from hubtool.agents.agent import Agent, Payload
+from hubtool.agents.agent import Answer as Answer
 from hubtool.recall.told import Listener
 
 if TYPE_CHECKING:

@@ -7,8 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from hubtool.agents.dialect import Answer
-from hubtool.agents.registry import caller
+from hubtool.agents.agent import Answer, caller
 from hubtool.environment import CALL_GUARD
 from hubtool.errors import HubtoolError
 from hubtool.hooks.call import Call, NoHub
@@ -53,7 +52,7 @@ def run_as_installed(arguments: Sequence[str]) -> bool:
 def hook_meant(given: dict[str, Any]) -> str:
     """The one that the client's event is wired to, if any."""
     agent = caller("", given, os.environ)
-    return agent.dialect.read(given, os.environ).hook if agent else ""
+    return agent.read_hook(given, os.environ).hook if agent else ""
 
 
 def run_hook(name: str, hub: str | None, logs: Sequence[str], agent_name: str, given: Any = None) -> None:
@@ -63,8 +62,8 @@ def run_hook(name: str, hub: str | None, logs: Sequence[str], agent_name: str, g
         sent = given or read_input() or {}
         if not (agent := caller(agent_name, sent, os.environ)):
             return ""
-        call = Call(agent, agent.dialect.read(sent, os.environ), hub, logs)
-        return agent.dialect.write(name, call.payload, _marked(_answer(name, call)))
+        call = Call(agent, agent.read_hook(sent, os.environ), hub, logs)
+        return agent.write_hook(name, call.payload, _marked(_answer(name, call)))
 
     # A hub on a network drive that has gone away blocks whoever looks at it.
     if not os.environ.get(CALL_GUARD) and (output := _within(_DEADLINE, respond)):

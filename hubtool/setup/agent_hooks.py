@@ -1,34 +1,27 @@
-"""What `init`, `doctor` and `uninstall` do for any one agent: read its logs, and wire its hooks."""
+"""What `init` and `uninstall` do for any one agent: read its logs, and wire its hooks."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
-from hubtool.agents.dialect import HEARTBEAT, Wire
+from hubtool.agents.agent import DEFAULT, HEARTBEAT, Agent, Wire, agents
 from hubtool.agents.discover import LogFile, NoLogs, find_logs, is_read
-from hubtool.agents.registry import DEFAULT, Agent, agents
-from hubtool.agents.settings import Edits, Fault, Settings
+from hubtool.agents.settings import Edits, Settings
 from hubtool.config import CONFIG_FILE
-from hubtool.consolidate.unread import never_read
 from hubtool.context import Context
 from hubtool.editing.transaction import edit_hub
-from hubtool.environment import find_program
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
-from hubtool.hub.location import Hub, command_for, is_default
+from hubtool.hub.location import Hub
 from hubtool.hub.projects import known_checkouts
-from hubtool.hub.sources import hub_logs
 from hubtool.setup.changes import Change, config_of, diff_of, file_change
-from hubtool.setup.diagnosis import Check
-from hubtool.setup.invocation import fault_in, invocation, paths_after, serves
+from hubtool.setup.invocation import invocation, paths_after, serves
 from hubtool.terminal import counted
 
-_WARNING_DAYS = 7
 _COMMENTED_TABLE = re.compile(r"^# (\[logs\])(?=\r?$)", re.MULTILINE)
 _TABLE = re.compile(r"^\ufeff?[ \t]*\[[ \t]*logs[ \t]*\][^\r\n]*", re.MULTILINE)
 
@@ -71,19 +64,19 @@ def with_read_places(hub: Hub, logs: Sequence[Path]) -> Sequence[Path]:
 
 
 def install(agent: Agent, hub: Hub, logs: Sequence[Path]) -> Offer:
-    settings = _settings(agent, hub)
+    settings = settings_of(agent, hub)
     if settings.plugin():
         purpose = "Remove the plugin's hooks from your settings, so that they run once"
         after = f"The hubtool plugin is on, and brings {agent.title}'s hooks with it."
         return Offer(purpose, _changes(settings.remove(lambda _: True)), after)
-    changes = _changes(settings.install({wire: _command(agent, wire, hub, logs) for wire in agent.dialect.wires}))
-    after = settings.next_step if changes else ""
+    changes = _changes(settings.install({wire: _command(agent, wire, hub, logs) for wire in agent.wires}))
+    after = agent.next_step if changes else ""
     return Offer(f"Add hooks that tell {agent.title} what is remembered", changes, after)
 
 
 def remove(agent: Agent, hub: Hub, only_for: Path | None) -> Offer:
     """With `only_for`, a hook that serves another hub stays."""
-    settings = _settings(agent, hub)
+    settings = settings_of(agent, hub)
     changes = _changes(settings.remove(lambda command: only_for is None or serves(command, only_for)))
     files = dict.fromkeys(hook.path for hook in settings.left_alone())
     after = [f"{path} has a hook that runs hubtool. It is yours or your team's, so it stays." for path in files]
@@ -95,64 +88,14 @@ def remove(agent: Agent, hub: Hub, only_for: Path | None) -> Offer:
 def wired_logs(hub: Hub) -> list[Path]:
     """The --logs that an earlier `init` gave to a hook."""
     for agent in agents():
-        with suppress(HubtoolError, OSError):  # `check` reports broken settings
-            for hook in _settings(agent, hub).hooks():
+        with suppress(HubtoolError, OSError):  # `doctor` reports broken settings
+            for hook in settings_of(agent, hub).hooks():
                 if serves(hook.command, hub.root) and (logs := paths_after("--logs", hook.command)):
                     return logs
     return []
 
 
-def check(agent: Agent, hub: Hub, logs: Sequence[Path]) -> Iterator[Check]:
-    """What is read of it, and what it is told."""
-    name, settings = "agent hooks" if agent.name == DEFAULT else agent.name, _settings(agent, hub)
-    files: list[LogFile] = []
-    with suppress(NoLogs):
-        files = [file for file in hub_logs(hub, logs) if file.agent == agent.name]
-    is_on = bool(files) or is_read(agent, hub.config.logs)
-    read = f"{agent.title}: reads " + (f"{agent.reads} ({counted(len(files), 'log')})" if is_on else "nothing")
-    if fault := settings.fault() or _fault(settings, hub):
-        yield Check(name, fault.status, f"{read}; {fault.detail}", fault.fix)
-    else:
-        source = "the plugin" if settings.plugin() else ", ".join(dict.fromkeys(str(h.path) for h in settings.hooks()))
-        detail = f"{read}; tells {agent.tells}, from {source}. {settings.next_step}".strip()
-        is_undecided = not is_on and agent.name not in hub.config.logs
-        fix = f"Run {command_for(hub, 'init')}, or set `{agent.name} = true` under [logs]." * is_undecided
-        yield Check(name, "warning" if fix else "ok", detail, fix)
-    if files and (days := settings.days_kept()) is not None:
-        yield _expiry(agent, hub, files, logs, days)
-
-
-def _fault(settings: Settings, hub: Hub) -> Fault | None:
-    hooks, init = settings.hooks(), command_for(hub, "init")
-    if settings.plugin():
-        if hooks:
-            fix = f"Take them out of {hooks[0].path}, as {init} offers to, or turn the plugin off."
-            return Fault("warning", "both the plugin and your settings have the hooks, so each runs twice.", fix)
-        if not find_program("hubtool"):
-            return Fault("error", "the plugin runs `hubtool`, which is not on PATH.", "Add its folder to PATH.")
-        if not is_default(hub):
-            return Fault("warning", "the plugin uses another hub.", f"Run {init}, and let it write the pointer.")
-        return None
-    for hook in (hook for hook in hooks if hook.command):
-        if fault := fault_in(hook.command, hub):
-            return Fault("error", f"a hook in {hook.path} {fault}.", f"Run {init}.")
-    wired = {hook.event for hook in hooks}
-    if missing := " or ".join(wire.event for wire in settings.agent.dialect.wires if wire.event not in wired):
-        path, fix = hooks[0].path if hooks else settings.path, f"Run {init}. {settings.next_step}"
-        return Fault("warning", f"{path} has no {missing} hook for hubtool.", fix.strip())
-    return None
-
-
-def _expiry(agent: Agent, hub: Hub, files: Sequence[LogFile], logs: Sequence[Path], days: int) -> Check:
-    kept, old = f"{agent.title} keeps logs for {counted(days, 'day')}", timedelta(max(1, days - _WARNING_DAYS))
-    if not (turns := never_read(hub, [file for file in files if not file.changed_since(hub.context.now - old)])):
-        return Check("expiry", "ok", f"no unread log is about to expire; {kept}")
-    unread = counted(len({turn.session for turn in turns}), "unread log")
-    catch_up = command_for(hub, f"consolidate --since {turns[0].at.date()} --min-messages 0", logs)
-    return Check("expiry", "warning", f"{unread} will expire within {_WARNING_DAYS} days; {kept}.", f"Run {catch_up}.")
-
-
-def _settings(agent: Agent, hub: Hub) -> Settings:
+def settings_of(agent: Agent, hub: Hub) -> Settings:
     folders = {Path.cwd(), hub.context.home}
     with suppress(HubtoolError, OSError):  # the hub may be gone
         folders.update(map(Path, known_checkouts(hub).values()))

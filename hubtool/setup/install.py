@@ -10,8 +10,8 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
+from hubtool.agents.agent import Agent, agents
 from hubtool.agents.discover import NoLogs
-from hubtool.agents.registry import Agent, agents
 from hubtool.check.adoption import Adopted, adopted
 from hubtool.check.runner import check_hub
 from hubtool.config import CONFIG_FILE

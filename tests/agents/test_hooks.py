@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubtool.agents.registry import agents
+from hubtool.agents.agent import agents
 from hubtool.agents.settings_file import content_with
 from tests.support.cli import git, tree
 
@@ -126,7 +126,7 @@ def test_a_hook_exits_0_even_when_python_is_gone(init, fire, home):
     for agent in (agent for agent in agents() if FILES[agent.name].endswith(".json")):
         path = home / FILES[agent.name]
         path.write_text(path.read_text().replace(sys.executable, "/gone/python"))
-        assert not any(fire(agent.name, wire.event) for wire in agent.dialect.wires)
+        assert not any(fire(agent.name, wire.event) for wire in agent.wires)
 
 
 def test_uninstall_restores_every_agents_settings_to_the_byte(cli, init, home):

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from hubtool import __version__
-from hubtool.agents.dialect import HEARTBEAT
-from hubtool.agents.registry import agent_named
+from hubtool.agents.agent import HEARTBEAT, agent_named
 from tests.support.logs import Logs
 from tests.support.real_client import RealClient, filling, text, tool_use
 
@@ -35,7 +34,7 @@ def test_the_plugin_has_inits_hooks_and_this_version():
     ]
     assert wired == [
         (event, ["hubtool", *((hook, "--hook") if hook == HEARTBEAT else ("hook", hook))], matcher)
-        for event, hook, matcher in agent_named("claude").dialect.wires
+        for event, hook, matcher in agent_named("claude").wires
     ]
     assert json.loads((PLUGIN / ".claude-plugin/plugin.json").read_text())["version"] == __version__
 

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hubtool.agents.dialect import HEARTBEAT, Dialect, Payload, Wire, text_at
-from hubtool.agents.registry import Agent
+from hubtool.agents.agent import HEARTBEAT, Agent, Payload, Wire, text_at
 
 
-class _Dialect(Dialect):
+class _Claude(Agent):
+    name, title = "claude", "Claude Code"
+    home_variable = "CLAUDE_CONFIG_DIR"
+    log_folders = ("projects",)
     wires = (
         Wire("SessionStart", "session-start"),
         Wire("SubagentStart", "subagent-start"),
@@ -18,22 +20,7 @@ class _Dialect(Dialect):
         Wire("Stop", HEARTBEAT),
     )
     shells = {"Bash": "bash", "Monitor": "bash", "PowerShell": "powershell"}
-
-    def read(self, given: Mapping[str, Any], env: Mapping[str, str]) -> Payload:
-        payload = super().read(given, env)
-        can_ask = text_at(given, "permission_mode") in ("", "default", "acceptEdits", "plan")
-        return payload._replace(cwd=payload.cwd or env.get("CLAUDE_PROJECT_DIR", ""), can_ask=can_ask)
-
-    def borrower(self, given: Mapping[str, Any], env: Mapping[str, str]) -> str:
-        is_cursor = "cursor_version" in given or ("CURSOR_VERSION" in env and "CLAUDECODE" not in env)
-        return "cursor" if is_cursor else ""
-
-
-class _Claude(Agent):
-    name, title = "claude", "Claude Code"
-    dialect = _Dialect()
-    home_variable = "CLAUDE_CONFIG_DIR"
-    log_folders = ("projects",)
+    hooks_file, settings_module = "settings.json", "claude.settings"
 
     def owns(self, path: str) -> bool:
         name = path.rpartition("/")[2]
@@ -48,6 +35,15 @@ class _Claude(Agent):
         from hubtool.agents.claude.notes import has_in_context
 
         return has_in_context(transcript, words)
+
+    def read_hook(self, given: Mapping[str, Any], env: Mapping[str, str]) -> Payload:
+        payload = super().read_hook(given, env)
+        can_ask = text_at(given, "permission_mode") in ("", "default", "acceptEdits", "plan")
+        return payload._replace(cwd=payload.cwd or env.get("CLAUDE_PROJECT_DIR", ""), can_ask=can_ask)
+
+    def borrower(self, given: Mapping[str, Any], env: Mapping[str, str]) -> str:
+        is_cursor = "cursor_version" in given or ("CURSOR_VERSION" in env and "CLAUDECODE" not in env)
+        return "cursor" if is_cursor else ""
 
 
 AGENT = _Claude()

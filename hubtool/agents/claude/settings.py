@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from hubtool.agents.settings import Fault, Hook, Settings, hooks_in
+from hubtool.agents.settings import Hook, Settings, hooks_in
 from hubtool.agents.settings_file import read_table
 from hubtool.errors import HubtoolError
 
@@ -16,8 +16,6 @@ MANAGED_DIR = Path(_MANAGED.get(sys.platform, "/etc/claude-code"))
 
 
 class ClaudeSettings(Settings):
-    file = "settings.json"
-
     def files(self) -> list[Path]:
         return [self.path, *dict.fromkeys(hook.path for hook in self._in_projects(_LOCAL))]
 
@@ -30,10 +28,8 @@ class ClaudeSettings(Settings):
         is_on = isinstance(plugins, dict) and any(name.startswith("hubtool@") and on for name, on in plugins.items())
         return "claude plugin uninstall hubtool" if is_on else ""
 
-    def fault(self) -> Fault | None:
-        if read_table(self.path).get("disableAllHooks"):
-            return Fault("error", f"disableAllHooks is set in {self.path}.", "Remove that setting.")
-        return None
+    def off_switch(self) -> str:
+        return "disableAllHooks" if read_table(self.path).get("disableAllHooks") else ""
 
     def days_kept(self) -> int:
         """A start in any project clears out the logs of all, so the shortest period counts, or an organisation's."""

@@ -6,11 +6,12 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from hubtool.agents.dialect import Answer, Dialect, Payload, Wire, json_of, value_at
-from hubtool.agents.registry import Agent, Stamp
+from hubtool.agents.agent import Agent, Answer, Payload, Stamp, Wire, json_of, value_at
 
 
-class _Dialect(Dialect):
+class _OpenCode(Agent):
+    name, title = "opencode", "OpenCode"
+    other_variables = ("XDG_DATA_HOME", "OPENCODE_DB")
     wires = (
         Wire("experimental.chat.system.transform", "session-start"),
         Wire("session.created", "subagent-start"),
@@ -18,23 +19,7 @@ class _Dialect(Dialect):
         Wire("tool.execute.before", "tool"),
         Wire("tool.execute.after", "tool-failed"),
     )
-
-    def read(self, given: Mapping[str, Any], env: Mapping[str, str]) -> Payload:
-        payload = super().read(given, env)._replace(failed=bool(value_at(given, "exit")))
-        return payload._replace(tool_name="Bash", shell="bash") if payload.tool_name == "bash" else payload
-
-    def write(self, hook: str, payload: Payload, answer: Answer) -> str:
-        """A plugin cannot ask."""
-        return json_of(notes=answer.notes, deny=answer.deny or answer.ask)
-
-
-class _OpenCode(Agent):
-    name, title = "opencode", "OpenCode"
-    dialect = _Dialect()
-
-    @property
-    def variables(self) -> list[str]:
-        return ["XDG_DATA_HOME", "OPENCODE_DB"]
+    hooks_file, settings_module = "plugins/hubtool.js", "opencode.settings"
 
     def home(self, env: Mapping[str, str]) -> str:
         return os.path.expanduser(os.path.join(env.get("XDG_CONFIG_HOME") or "~/.config", self.name))
@@ -56,6 +41,14 @@ class _OpenCode(Agent):
 
     def _data(self, env: Mapping[str, str]) -> str:
         return os.path.expanduser(os.path.join(env.get("XDG_DATA_HOME") or "~/.local/share", self.name))
+
+    def read_hook(self, given: Mapping[str, Any], env: Mapping[str, str]) -> Payload:
+        payload = super().read_hook(given, env)._replace(failed=bool(value_at(given, "exit")))
+        return payload._replace(tool_name="Bash", shell="bash") if payload.tool_name == "bash" else payload
+
+    def write_hook(self, hook: str, payload: Payload, answer: Answer) -> str:
+        """A plugin cannot ask."""
+        return json_of(notes=answer.notes, deny=answer.deny or answer.ask)
 
 
 AGENT = _OpenCode()

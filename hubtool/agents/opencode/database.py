@@ -6,7 +6,7 @@ import os
 import sqlite3
 import zlib
 
-from hubtool.agents.registry import Stamp
+from hubtool.agents.agent import Stamp
 
 _READ = frozenset({"sqlite_master", "session", "message", "part", "event", "session_v2", "session_message"})
 _ROW_BYTES = 8191  # roughly; a stamp is also a measure of the work

@@ -15,8 +15,6 @@ _COMMANDS = re.compile(rb"^const COMMANDS = (\{.*\});", re.MULTILINE)
 
 
 class OpenCodeSettings(Settings):
-    file = "plugins/hubtool.js"
-
     def hooks(self) -> list[Hook]:
         if (plugin := read_optional(self.path)) is None:
             return []
