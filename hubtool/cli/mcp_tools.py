@@ -17,7 +17,7 @@ from hubtool.cli.options import Moment, open_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.location import Hub
 from hubtool.model.usage import model_use
-from hubtool.recall.brief_facts import brief
+from hubtool.recall.brief import brief
 from hubtool.recall.briefing import SMALLEST_BUDGET
 from hubtool.recall.details import details
 from hubtool.recall.remember import remember

@@ -12,8 +12,7 @@ from hubtool.editing.forget import Forgotten, forget, forget_vanished, purge_sec
 from hubtool.editing.transaction import Outcome, edit_hub
 from hubtool.hub.files import ARCHIVE
 from hubtool.hub.location import Hub
-from hubtool.recall.pin import Pinning, set_pins
-from hubtool.recall.remember import remember
+from hubtool.recall.remember import Pinning, remember, set_pins
 from hubtool.store.ids import ItemKind, is_record
 from hubtool.store.ledger import writer_of
 from hubtool.store.migrate import STORE_DIRS

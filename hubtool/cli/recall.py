@@ -11,7 +11,7 @@ from hubtool.errors import HubtoolError
 from hubtool.hub.projects import project_at
 from hubtool.model.usage import describe_use, model_use
 from hubtool.recall import details, stats
-from hubtool.recall.brief_facts import brief
+from hubtool.recall.brief import brief
 from hubtool.recall.briefing import BUDGET, SMALLEST_BUDGET
 from hubtool.recall.readers import READER_BUDGET, brief_reader, reader_name
 from hubtool.terminal import say, say_json

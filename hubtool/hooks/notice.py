@@ -5,6 +5,7 @@ from datetime import timedelta
 from hubtool.consolidate.health import load_health
 from hubtool.hub.location import Hub
 from hubtool.storage import read_optional
+from hubtool.store.state import Memories
 from hubtool.terminal import counted
 
 CLIPS = "clips"
@@ -15,16 +16,23 @@ _STOPPED_AFTER = timedelta(days=7)
 _LONGEST_CAUSE = 240
 
 
-def notice(hub: Hub, proposals: int, vanished: int) -> str:
+def notice(hub: Hub, memories: Memories) -> str:
     parts = _faults(hub)
-    if vanished:
+    if vanished := len(memories.vanished):
         lost = counted(vanished, "memory has lost its line", "memories have lost their lines")
         parts.append(f"{lost} (`hubtool restore --vanished` or `hubtool forget --vanished`)")
     if clips := _new_clips(hub):
         parts.append(f"{counted(clips, 'new clip')} in the hub's {CLIPS}/ folder")
-    if proposals:
+    if proposals := waiting_proposals(memories):
         parts.append(f"{counted(proposals, 'proposal')} waiting for `hubtool triage`")
     return f"hubtool: {'; '.join(parts)}." if parts else ""
+
+
+def waiting_proposals(memories: Memories) -> int:
+    """A proposal to keep a memory asks nothing of the person."""
+    live = {memory.id for memory in memories.by_id.values() if memory.status in ("open", "done", "superseded")}
+    unanswered = (proposal for proposal in memories.proposals.values() if proposal.state != "resolved")
+    return sum(proposal.action != "keep" and proposal.memory in live for proposal in unanswered)
 
 
 def unreadable(problem: str) -> str:

@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from hubtool.agents.agent import Answer
 from hubtool.agents.words import typed_in
 from hubtool.environment import now
-from hubtool.hooks.call import Answer, Call
+from hubtool.hooks.call import Call
 from hubtool.index.ranking import Hit, Scope, rank
 from hubtool.index.words import excerpt, query_terms
 from hubtool.text.words import terms, tokens

@@ -23,11 +23,10 @@ _LARGEST = 8_000_000  # bytes of it
 
 
 class Hook(NamedTuple):
-    switch: str  # under [hooks] in the config
+    switch: str  # under [hooks] in the config, and the module whose `answer(call)` it is
     summary: str
 
 
-# Each is `answer(call)` in the module of its name.
 HOOKS = {
     "session-start": Hook("session_start", "Give the brief, with what is not yet consolidated."),
     "subagent-start": Hook("session_start", "Give a subagent the rules, recipes and learnings."),
@@ -62,8 +61,8 @@ def run_hook(name: str, hub: str | None, logs: Sequence[str], agent_name: str, g
         sent = given or read_input() or {}
         if not (agent := caller(agent_name, sent, os.environ)):
             return ""
-        call = Call(agent, agent.read_hook(sent, os.environ), hub, logs)
-        return agent.write_hook(name, call.payload, _marked(_answer(name, call)))
+        call = Call(name, agent, agent.read_hook(sent, os.environ), hub, logs)
+        return agent.write_hook(name, call.payload, _marked(_answer(call)))
 
     # A hub on a network drive that has gone away blocks whoever looks at it.
     if not os.environ.get(CALL_GUARD) and (output := _within(_DEADLINE, respond)):
@@ -116,19 +115,19 @@ def _within(seconds: float, work: Callable[[], T]) -> T | None:
     return results[-1]
 
 
-def _answer(name: str, call: Call) -> Answer:
-    is_start = name == "session-start"
-    handler = "subagent_start" if is_start and call.payload.agent_id else name.replace("-", "_")  # after a compaction
+def _answer(call: Call) -> Answer:
+    name = call.hook
+    is_start, switch = name == "session-start", HOOKS[name].switch
     try:
         if is_start and call.payload.source not in ("resume", "fork"):
             call.listener.start_afresh()
         # That one runs after every command, and mostly knows without opening anything that it has nothing to say.
-        if name != "tool-failed" and not call.index.switch(HOOKS[name].switch):
+        if name != "tool-failed" and not call.index.switch(switch):
             return Answer()
-        answer: Answer | None = __import__(f"hubtool.hooks.{handler}", fromlist=["answer"]).answer(call)
-        if not answer or not call.index.switch(HOOKS[name].switch):
+        answer: Answer | None = __import__(f"hubtool.hooks.{switch}", fromlist=["answer"]).answer(call)
+        if not answer or not call.index.switch(switch):
             return Answer()
-        if call.index.is_excluded(call.folder):
+        if call.is_excluded:
             return Answer(notice=answer.notice)
     except (HubtoolError, OSError, NoHub) as error:
         if not is_start or isinstance(error, NoHub):  # said once a session

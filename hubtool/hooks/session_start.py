@@ -1,4 +1,4 @@
-"""What the agent is told when a session starts. With nothing new it comes from the index, before any heavy import."""
+"""What a session or a subagent is told as it starts. With nothing new it comes from the index, with no heavy import."""
 
 import os
 import time
@@ -6,85 +6,78 @@ import zlib
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from hubtool.agents.agent import Answer
 from hubtool.agents.discover import LogFile, NoLogs, find_logs, log_places
 from hubtool.environment import now
-from hubtool.hooks.call import Answer, Call
+from hubtool.hooks.call import Call
 from hubtool.hub.stamps import Watch
 from hubtool.index.reading import Index
-from hubtool.recall.brief_branch import checked_out
-from hubtool.recall.briefing import SMALLEST_BUDGET, Brief, Fact, dump_facts, load_facts, session_brief
+from hubtool.recall.briefing import REMEMBERED, SMALLEST_BUDGET, Brief, Fact, session_brief, subagent_brief
+from hubtool.recall.checkout import checked_out
 
 _FOR_UNREAD = 3.0  # seconds, after which the brief goes without them
 _WRAPPING = 30  # tokens that the runner adds
 _BRIEFED = "brief"  # among the keys of what a session was told
-_FIRST_LINE = ": remembered from earlier sessions."
 
 
 def answer(call: Call) -> Answer:
     payload, index = call.payload, call.index
+    budget = max(int(index.summary["tokens"]) - _WRAPPING, SMALLEST_BUDGET)
+    if call.hook == "subagent-start" or payload.agent_id:  # some clients report its compaction as a session's start
+        loaded = call.agent.loaded(call.folder, is_subagent=True)
+        return _answer(subagent_brief(call.project, _stored_facts(call), budget, loaded=loaded))
     notice = index.kept(f"notice {now().date()}", partial(_notice, index))
     if not call.project or _still_has_it(call):
         return Answer(notice=notice)
     brief = session_brief(
         call.project,
-        _current_facts(call, index),
+        _stored_facts(call) if (facts := _with_unread(call)) is None else facts,
         now().date(),
-        budget(index),
+        budget,
         branch=checked_out(call.folder),
         session=payload.session_id,
         compacted=payload.source == "compact",
         loaded=call.agent.loaded(call.folder),
         noting=index.switch("noting"),
     )
-    return Answer(brief.text, keys_of(brief), notice=notice, request=brief.request)
+    return _answer(brief, notice)
 
 
-def budget(index: Index) -> int:
-    return max(int(index.summary["tokens"]) - _WRAPPING, SMALLEST_BUDGET)
+def _answer(brief: Brief, notice: str = "") -> Answer:
+    keys = [_BRIEFED, *(fact.id for fact in brief.facts if fact.id)] if brief.whole else []
+    return Answer(brief.text, keys, notice=notice, request=brief.request)
 
 
-def keys_of(brief: Brief) -> list[str]:
-    return [_BRIEFED, *(fact.id for fact in brief.facts if fact.id)] if brief.text or brief.request else []
-
-
-def stored_facts(index: Index, project: str) -> list[Fact]:
-    """What the hub has to tell of a project."""
-
-    def work_out(watch: Watch) -> str:
-        from hubtool.index.standing import watch_records
-        from hubtool.recall.brief_facts import facts_of
-
-        watch_records(index.draft, watch, project)
-        return dump_facts(facts_of(index.draft, project))
-
-    return load_facts(index.kept(f"facts {project}", work_out))
+def _stored_facts(call: Call) -> list[Fact]:
+    return list(map(Fact.from_json, call.kept("facts", call.project))) if call.project else []
 
 
 def _still_has_it(call: Call) -> bool:
-    is_resumed = call.payload.source in ("resume", "fork")
-    return is_resumed and (_BRIEFED in call.said() or call.agent.has_in_context(call.payload.transcript, _FIRST_LINE))
+    if call.payload.source not in ("resume", "fork"):
+        return False
+    return _BRIEFED in call.said() or call.agent.has_in_context(call.payload.transcript, f": {REMEMBERED}.")
 
 
-def _current_facts(call: Call, index: Index) -> list[Fact]:
-    """With what the logs hold that is not yet consolidated. No word of that is kept, only that there was none."""
+def _with_unread(call: Call) -> list[Fact] | None:
+    """With what is not yet consolidated, if anything is. No word of that is kept, only that there was none."""
     files, name = _unfinished(call), f"nothing unread {call.project}"
     sizes = sum(map(_mark, files))
-    if not files or index.get(name) == sizes:
-        return stored_facts(index, call.project)
+    if not files or call.index.get(name) == sizes:
+        return None
     from hubtool.recall.deadline import Worker
 
-    with Worker(partial(_catch_up, index.root, call.folder, files)) as worker:
+    with Worker(partial(_catch_up, call.index.root, call.folder, files)) as worker:
         for facts in worker.results(time.monotonic() + _FOR_UNREAD):
-            if facts is not None:
-                return facts
-            index.put(name, sizes, Watch())
-    return stored_facts(index, call.project)
+            if facts is None:
+                call.index.put(name, sizes, Watch())
+            return facts
+    return None
 
 
 def _catch_up(root: str, folder: str, files: Sequence[LogFile]) -> Iterator[list[Fact] | None]:
-    from hubtool.recall.brief_unread import with_unread
+    from hubtool.recall.brief import facts_with_unread
 
-    yield with_unread(Index(root).hub, folder, files)
+    yield facts_with_unread(Index(root).hub, folder, files)
 
 
 def _unfinished(call: Call) -> list[LogFile]:
@@ -108,8 +101,6 @@ def _mark(file: LogFile) -> int:
 
 def _notice(index: Index, watch: Watch) -> str:
     from hubtool.hooks.notice import notice
-    from hubtool.recall.brief_facts import waiting_proposals
 
     watch.add([f"{index.state_dir}/health.json"])
-    memories = index.draft.memories
-    return notice(index.hub, waiting_proposals(memories), len(memories.vanished))
+    return notice(index.hub, index.draft.memories)

@@ -9,9 +9,9 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
-from hubtool.hooks.call import Answer, Call
-from hubtool.index.reading import Standing
-from hubtool.recall.brief_branch import checked_out, checked_out_before, repository_root
+from hubtool.agents.agent import Answer
+from hubtool.hooks.call import Call, Caution
+from hubtool.recall.checkout import checked_out, checked_out_before, repository_root
 from hubtool.recall.told import checksum
 from hubtool.text.shell import parse
 from hubtool.text.shell_bans import Ban, offence
@@ -39,15 +39,15 @@ def answer(call: Call) -> Answer | None:
     return Answer(deny=f"{against}\n{_ONCE}") if is_noted else Answer(against)
 
 
-def _broken(call: Call) -> Iterator[tuple[str, Standing]]:
+def _broken(call: Call) -> Iterator[tuple[str, Caution]]:
     """Each rule that holds where a part of the command will run and forbids that part, under a key for the two."""
 
     @cache
-    def rules_at(folder: str) -> list[tuple[Standing, list[Ban]]]:
-        project = (
-            call.project if _is_own(folder, call.folder) else call.index.project(repository_root(folder) or folder)
-        )
-        return [(rule, [Ban(*ban) for ban in json.loads(rule.key)[0]]) for rule in call.index.rules(project)]
+    def rules_at(folder: str) -> list[tuple[Caution, list[Ban]]]:
+        is_own = _is_own(folder, call.folder)
+        project = call.project if is_own else call.kept("place", repository_root(folder) or folder)[0]
+        rules = map(Caution._make, call.kept("bans", project))
+        return [(rule, [Ban(*ban) for ban in json.loads(rule.key)[0]]) for rule in rules]
 
     parts = parse(call.payload.command, call.payload.shell == "powershell")
     home = os.path.expanduser("~")  # noqa: PTH111 (pathlib is slow to import)
@@ -68,6 +68,6 @@ def _checkout(folder: str) -> Checkout:
     return Checkout(repository_root(folder) or folder, checked_out(folder) or "", checked_out_before(folder))
 
 
-def _with_reason(rule: Standing) -> str:
+def _with_reason(rule: Caution) -> str:
     reason = json.loads(rule.key)[1]
     return f'{rule.text} ("{reason}")' if reason else rule.text

@@ -1,7 +1,8 @@
 """After a tool has run: the learning from when it failed so before. Only a hint of a failure loads anything."""
 
+from hubtool.agents.agent import Answer
 from hubtool.extract.learnings.output import telling_lines
-from hubtool.hooks.call import Answer, Call
+from hubtool.hooks.call import Call, Caution
 
 _MOST_LEARNINGS = 2
 
@@ -10,7 +11,7 @@ def answer(call: Call) -> Answer | None:
     payload = call.payload
     if payload.is_interrupt or not (output := telling_lines(payload.error, payload.failed)):
         return None
-    if not (learnings := call.index.learnings(call.project)):
+    if not (learnings := list(map(Caution._make, call.kept("learnings", call.project)))):
         return None
     from datetime import datetime
 

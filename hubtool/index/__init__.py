@@ -1,1 +1,1 @@
-"""The search index: a copy of the hub in SQLite, which writers refresh and hooks open read-only."""
+"""All that can be derived from a hub, in one SQLite file: the passages to search, and what the hooks look up."""

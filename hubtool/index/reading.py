@@ -2,14 +2,14 @@
 
 Every hook opens it. While it is fresh, that takes nothing but a few modules of the standard library.
 """
-# ruff: noqa: PTH103, PTH108, PTH110, PTH112, PTH113, PTH118, PTH120, SIM105
+# ruff: noqa: PTH103, PTH108, PTH110, PTH112, PTH118, SIM105
 
 import json
 import os
 import sqlite3
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from hubtool import __version__
 from hubtool.environment import user_folders
@@ -24,22 +24,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 FILE = "index.db"
-VERSION = f"{__version__} 6"  # raise the number when the same hub would be indexed differently
+VERSION = f"{__version__} 7"  # raise the number when the same hub would be indexed differently
 
 _WAIT = 60.0  # seconds, for another process that is updating it
 _HUB = "hub"
-
-
-class Standing(NamedTuple):
-    """An open learning, or a trusted rule that forbids a command."""
-
-    id: str  # a memory's, or the name of one of the agent's own files
-    project: str
-    text: str
-    day: str
-    key: str  # a learning's error, or the commands that a rule forbids
-    pinned: bool
-    everywhere: bool
 
 
 class Index:
@@ -76,7 +64,7 @@ class Index:
     def summary(self) -> dict[str, Any]:
         """The settings that hooks need, and a stamp of the hub's files, on which every other value rests."""
         if (summary := self._fresh(_HUB, VERSION)) is None:
-            from hubtool.index.survey import summarise
+            from hubtool.index.update import summarise
 
             summary = summarise(self, watch := Watch())
             self._store(_HUB, VERSION, summary, watch)
@@ -86,41 +74,11 @@ class Index:
         """One of those under `[hooks]` in the config."""
         return bool(self.summary["hooks"][name])
 
-    def project(self, folder: str) -> str:
-        """Empty for one that the config excludes, and for the home folder."""
-        return self._place(folder)[0] or ""
-
-    def is_excluded(self, folder: str) -> bool:
-        return self._place(folder)[0] is None
-
-    def _place(self, folder: str) -> list[str | None]:
-        def find(watch: Watch) -> list[str | None]:
-            from hubtool.hub.projects import project_at
-
-            watch.add(_repository_files(folder))
-            return [project_at(self.hub, folder)]
-
-        return self.kept(f"project {folder}", find)
-
-    def rules(self, project: str) -> list[Standing]:
-        return self._standing(project)[0]
-
-    def learnings(self, project: str) -> list[Standing]:
-        return self._standing(project)[1]
-
-    def _standing(self, project: str) -> list[list[Standing]]:
-        def find(watch: Watch) -> list[list[Standing]]:
-            from hubtool.index.standing import bans_and_learnings
-
-            return bans_and_learnings(self.draft, project, watch)
-
-        return [list(map(Standing._make, rows)) for rows in self.kept(f"standing {project}", find)]
-
-    def kept(self, name: str, work_out: Callable[[Watch], T]) -> T:
-        """A value that JSON can hold. `work_out` adds to the watch whatever it reads beyond the hub's summary."""
-        value: T | None = self.get(name)
-        if value is None:
-            self.put(name, value := work_out(watch := Watch()), watch)
+    def kept(self, name: str, work_out: Callable[[Watch], object]) -> Any:
+        """A value as JSON holds it. `work_out` adds to the watch whatever it reads beyond the hub's summary."""
+        if (value := self.get(name)) is None:
+            value = json.loads(json.dumps(work_out(watch := Watch()), default=str))
+            self.put(name, value, watch)
         return value
 
     def get(self, name: str) -> Any:
@@ -156,24 +114,15 @@ class Index:
         """Ask the tables of passages."""
 
         def answer(connection: sqlite3.Connection) -> T:
-            connection.execute("BEGIN")
-            try:
+            if not self.get("passages"):
+                from hubtool.index.update import update_passages
+
+                update_passages(self, connection)
+            with connection:
+                connection.execute("BEGIN")
                 return question(connection)
-            finally:
-                connection.rollback()
 
-        def update(connection: sqlite3.Connection) -> T:
-            from hubtool.index.update import update_passages
-
-            update_passages(self, connection)
-            return answer(connection)
-
-        if self.get("passages"):
-            try:
-                return answer(self.use(lambda connection: connection))
-            except (sqlite3.Error, ValueError):
-                self._discard()
-        return self.use(update)
+        return self.use(answer)
 
     def use(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Work on the file as it is, else on a new one, else in memory."""
@@ -200,7 +149,7 @@ class Index:
         )
         connection.execute("PRAGMA synchronous = NORMAL")
         if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'kept'").fetchall():
-            from hubtool.index.survey import start
+            from hubtool.index.update import start
 
             start(connection, self._cache_dir)
         return connection
@@ -244,10 +193,3 @@ def _find_hub(option: str | None) -> "Hub":
     from hubtool.hub.location import find_hub
 
     return find_hub(read_context(), None if option is None else Path(option))
-
-
-def _repository_files(folder: str) -> list[str]:
-    """What changes when a folder comes to lie in another repository, or that gets another remote."""
-    git, above = os.path.join(folder, ".git"), os.path.dirname(folder)
-    own = [git if os.path.isfile(git) else os.path.join(git, "config")]
-    return own if above == folder else own + _repository_files(above)

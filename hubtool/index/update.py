@@ -1,24 +1,31 @@
-"""Brings the index's passages up to date, writing only the notes and memories that changed."""
+"""Starts an index, stamps the hub, and brings the passages up to date, writing only those that changed."""
+# ruff: noqa: PTH108, PTH118 (a Path for each of 5,000 notes is slow)
 
+import io
 import json
+import os
+import shutil
 import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
+
+from hubtool.config import load_config
 from hubtool.errors import HubtoolError
 from hubtool.extract.records.exchange import Exchange
 from hubtool.hub.agent_notes import agent_notes
 from hubtool.hub.draft import Draft
+from hubtool.hub.files import SESSIONS
 from hubtool.hub.location import Hub
 from hubtool.hub.stamps import Watch, stamp_of
 from hubtool.index.passages import Passage, gone_marks, memory_marks, memory_passage, note_passages
 from hubtool.index.ranking import EVERYWHERE, PLACES, project_key
 from hubtool.index.reading import VERSION, Index, index_of
-from hubtool.index.survey import is_record
 from hubtool.index.words import searchable
 from hubtool.kinds.trust import Confirmed, Vetted, ground
 from hubtool.storage import stamp
@@ -50,6 +57,55 @@ class _Source(NamedTuple):
     name: str
     stamp: str  # changes when it does
     read: Callable[[], _Content]
+
+
+def start(connection: sqlite3.Connection, cache_dir: str) -> None:
+    """With a write-ahead log no writer holds up a reader. The files of earlier releases, with the same words, go."""
+    with suppress(sqlite3.OperationalError):  # another process is doing the same
+        connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, basis, value, watched, stamp)")
+    shutil.rmtree(os.path.join(cache_dir, "briefs"), ignore_errors=True)
+    for ending in ("", "-wal", "-shm"):
+        with suppress(OSError):
+            os.unlink(os.path.join(cache_dir, f"search.db{ending}"))
+
+
+def summarise(index: Index, watch: Watch) -> dict[str, Any]:
+    """Any note may hold a memory's line, so all are watched, but for the many records.
+
+    A folder is watched for what comes and goes in it, but counts for nothing in the stamp: an editor's scratch file
+    then costs one more look, and no more.
+    """
+    watch.add(_folders(index.root))
+    hub, notes = index.hub, index.notes
+    own = [os.path.join(folder, name) for folder, _, names in os.walk(hub.root / ".hubtool") for name in names]
+    files = Watch([*own, *(f"{hub.root}/{name}" for name in notes if not is_record(name))])
+    watch.stamps |= files.stamps
+    names = zlib.crc32(os.fsencode("\0".join([*sorted(own), *notes])))
+    with redirect_stderr(io.StringIO()):  # its warnings were given when the hub was found
+        config = load_config(hub.root)  # as it is now that it is watched
+    return {
+        "stamp": f"{VERSION} {names} {files.packed()[1]}",
+        "hooks": msgspec.to_builtins(config.hooks),
+        "logs": msgspec.to_builtins(config.logs),
+        "tokens": config.brief.tokens,
+    }
+
+
+def is_record(name: str) -> bool:
+    return name.startswith(f"{SESSIONS}/")
+
+
+def _folders(folder: str) -> Iterator[str]:
+    """Each is given before it is listed."""
+    yield folder
+    inner: list[os.DirEntry[str]] = []
+    with suppress(OSError), os.scandir(folder) as entries:
+        inner = [entry for entry in entries if entry.is_dir(follow_symlinks=entry.name == ".hubtool")]
+    for entry in inner:
+        is_skipped = entry.name == "node_modules" or (entry.name.startswith(".") and entry.name != ".hubtool")
+        if not is_skipped and not os.path.lexists(os.path.join(entry.path, ".git")):
+            yield from _folders(entry.path)
 
 
 def refresh_index(
@@ -145,13 +201,12 @@ def _is_text(name: str) -> bool:
     return name.isascii() or name.encode("utf-8", "ignore").decode() == name
 
 
-def _remove(index: sqlite3.Connection, source: int | None) -> None:
-    if source is not None:
-        span = (source * PLACES, (source + 1) * PLACES - 1)
-        index.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", span)
-        index.execute("DELETE FROM passages WHERE number BETWEEN ? AND ?", span)
-        for table, column in (("repeats", "source"), ("sources", "number")):
-            index.execute(f"DELETE FROM {table} WHERE {column} = ?", [source])
+def _remove(index: sqlite3.Connection, source: int) -> None:
+    span = (source * PLACES, (source + 1) * PLACES - 1)
+    index.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", span)
+    index.execute("DELETE FROM passages WHERE number BETWEEN ? AND ?", span)
+    index.execute("DELETE FROM repeats WHERE source = ?", [source])
+    index.execute("DELETE FROM sources WHERE number = ?", [source])
 
 
 def _add(index: sqlite3.Connection, name: str, stamp: str, content: _Content) -> None:

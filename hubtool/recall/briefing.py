@@ -3,16 +3,15 @@
 A session's start waits for this, so it imports nothing but the standard library and hubtool's smallest modules.
 """
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hubtool.extract.records.tickets import tickets_in
-from hubtool.recall.brief_branch import feature_branch
+from hubtool.recall.checkout import feature_branch
 from hubtool.terminal import counted
 from hubtool.text.letters import folded
 from hubtool.text.words import same, sentences, shorten, terms
@@ -21,6 +20,7 @@ FactKind = Literal["preference", "learning", "recipe", "session", "todo", "decis
 
 BUDGET = 600  # tokens
 SMALLEST_BUDGET = 40  # room for the first line, and for saying what was left out
+REMEMBERED = "remembered from earlier sessions"
 SEARCH_LINE = 'More: `hubtool search "a question"`.'
 NOTING = (
     "When the user corrects or reproaches you, or says how they like work done, even in passing, and a later session "
@@ -52,6 +52,12 @@ class Fact(NamedTuple):
     branch: str | None = None  # the only one on which it matters; empty for the trunk
     tickets: tuple[str, ...] = ()
     until: date | None = None  # the last day on which it matters
+
+    @classmethod
+    def from_json(cls, row: list[Any]) -> "Fact":
+        fact = cls(*row)
+        at, until = datetime.fromisoformat(str(fact.at)), fact.until and date.fromisoformat(str(fact.until))
+        return fact._replace(at=at, until=until, details=tuple(fact.details), tickets=tuple(fact.tickets))
 
 
 class Brief(NamedTuple):
@@ -86,18 +92,6 @@ _PARTS = {
     "closed": _Part("No longer open", 0.2),
     "habit": _Part("Often asked for, which is no leave to do it unasked", 0),
 }
-
-
-def dump_facts(facts: Iterable[Fact]) -> str:
-    return json.dumps(list(facts), default=lambda day: day.isoformat())
-
-
-def load_facts(dumped: str) -> list[Fact]:
-    def parsed(fact: Fact) -> Fact:
-        at, until = datetime.fromisoformat(str(fact.at)), fact.until and date.fromisoformat(str(fact.until))
-        return fact._replace(at=at, until=until, details=tuple(fact.details), tickets=tuple(fact.tickets))
-
-    return [parsed(Fact(*row)) for row in json.loads(dumped)]
 
 
 def session_brief(
@@ -198,7 +192,7 @@ def fit(
     if not facts:
         return Brief(project)
     size, longest = budget * _BYTES_PER_TOKEN, max(_SHORTEST_LINE, budget // 2)
-    first_line = f"{shorten(project, 40) or 'Every project'}: {title or 'remembered from earlier sessions'}."
+    first_line = f"{shorten(project, 40) or 'Every project'}: {title or REMEMBERED}."
     queues = {part: [fact for fact in facts if part == ("pinned" if fact.pinned else fact.kind)] for part in _PARTS}
     lines = {part: [_line(fact, longest) for fact in queue] for part, queue in queues.items()}
     lines["session"] = [line for fact in queues["session"][:1] for line in _session_lines(fact, longest, compacted)]

@@ -18,9 +18,9 @@ from hubtool.hub.phrasing import project_label, prose
 from hubtool.hub.projects import stored_projects
 from hubtool.kinds.trust import Confirmed, Vetted, holds_in, is_trusted
 from hubtool.markdown.page import Section, bare
-from hubtool.recall.brief_branch import feature_branch
-from hubtool.recall.brief_facts import memory_facts, project_named
+from hubtool.recall.brief import memory_facts, project_named
 from hubtool.recall.briefing import Brief, Fact, fit, how_often, left_out_line
+from hubtool.recall.checkout import feature_branch
 from hubtool.store import events
 from hubtool.store.events import Entry
 from hubtool.store.ids import ID_PATTERN

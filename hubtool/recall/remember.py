@@ -1,4 +1,4 @@
-"""Adds a memory by hand."""
+"""Adds a memory by hand, and pins one."""
 
 from contextlib import suppress
 from itertools import count
@@ -10,6 +10,7 @@ from msgspec import Struct
 from hubtool.agents.redact import admit
 from hubtool.editing.forget import restore
 from hubtool.editing.transaction import edit_hub
+from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.projects import UnknownProject, project_at, project_namer, resolve_project, stored_projects
@@ -17,7 +18,6 @@ from hubtool.kinds.item.learn import end_replaced
 from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.markdown.escape import escape, plain
 from hubtool.markdown.headings import words
-from hubtool.recall.pin import set_pins
 from hubtool.store import events
 from hubtool.store.events import Evidence
 from hubtool.store.ids import ITEM_KINDS, ItemKind, item_id, short_hash
@@ -40,6 +40,15 @@ class Added(Struct):
     everywhere: bool
     warning: str  # that the project was unknown
     ended: dict[str, str]  # the wordings of what it lifts or replaces, by id
+
+
+class Pinning(Struct):
+    id: str
+    text: str
+    project: str
+    pinned: bool
+    everywhere: bool
+    new: bool  # false when it was so already
 
 
 def remember(
@@ -79,6 +88,20 @@ def remember(
         ended={other.id: other.text for other in ended},
     )
     return added, outcome.diff if dry_run else ""
+
+
+def set_pins(draft: Draft, given: str, *, top: bool | None = None, everywhere: bool | None = None) -> Pinning:
+    """None leaves that mark as it is."""
+    memory = draft.memories.find(given)
+    if memory.family == "record":
+        raise HubtoolError(f"{memory.id} is a session's record. Keep its lesson with `hubtool remember TEXT`.")
+    if (top or everywhere) and (memory.status != "open" or memory.is_vanished):
+        state = "without its line" if memory.is_vanished else memory.status
+        raise HubtoolError(f"{memory.id} is {state}, so no session is told of it. Restore or reopen it first.")
+    marks = (memory.pinned if top is None else top, memory.everywhere if everywhere is None else everywhere)
+    if is_new := marks != (memory.pinned, memory.everywhere):
+        draft.record(events.Pinned(memory.id, *marks))
+    return Pinning(memory.id, memory.text, memory.project, *marks, is_new)
 
 
 def _one_line(text: str, longest: int, what: str) -> str:

@@ -31,7 +31,7 @@ from hubtool.hub.projects import NO_PROJECT, project_at, stored_projects
 from hubtool.hub.sources import hub_logs
 from hubtool.model.offer import offer_model
 from hubtool.model.route import note_route
-from hubtool.recall.brief_facts import brief
+from hubtool.recall.brief import brief
 from hubtool.recall.stats import summary
 from hubtool.setup import agent_hooks
 from hubtool.setup.changes import Change, Offers, config_of, file_change

@@ -14,7 +14,7 @@ from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.kinds.item.occasions import without_folders
 from hubtool.kinds.trust import Confirmed, is_trusted
-from hubtool.recall.pin import set_pins
+from hubtool.recall.remember import set_pins
 from hubtool.store import events
 from hubtool.store.events import ProposalState, Status
 from hubtool.store.state import DELETED, PURGED, Memories, Memory

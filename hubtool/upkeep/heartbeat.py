@@ -18,12 +18,12 @@ from hubtool.consolidate.unread import find_unread
 from hubtool.consolidate.update import learn
 from hubtool.editing.transaction import edit_hub, read_hub
 from hubtool.errors import HubtoolError
+from hubtool.hooks.notice import waiting_proposals
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import hub_logs
 from hubtool.model import default_advisor
 from hubtool.model.usage import describe_usage
-from hubtool.recall.brief_facts import waiting_proposals
 from hubtool.recall.readers import brief_readers
 from hubtool.store.reading import read_ledger
 from hubtool.terminal import counted

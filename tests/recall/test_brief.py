@@ -10,9 +10,7 @@ from hubtool.recall.briefing import (
     NOTING,
     SMALLEST_BUDGET,
     Fact,
-    dump_facts,
     fit,
-    load_facts,
     session_brief,
     subagent_brief,
 )
@@ -238,10 +236,6 @@ FACTS = [
     Fact("session", AT, "Drop the tables", session="other", branch="", details=("Open: the backup",)),
     Fact("session", AT, "Refund vouchers", session="own", branch="vouchers"),
 ]
-
-
-def test_facts_come_back_whole_from_a_cache():
-    assert load_facts(dump_facts(FACTS)) == FACTS
 
 
 def test_after_a_compaction_a_session_gets_the_recipes_and_only_its_own_state():
