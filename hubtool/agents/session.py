@@ -126,6 +126,11 @@ class Session(Struct, omit_defaults=True):
     abandoned: list[str] = []  # the ids of turns that a rewind took back; they and their replies are left out above
     key: str = ""  # as in `LogFile.key`
 
+    @property
+    def stored_log(self) -> str:
+        """As in `Evidence.log`."""
+        return self.log.removeprefix(self.id) if self.log.startswith(f"{self.id}.") else self.log
+
     def take_back(self, lines: range) -> None:
         """The words in these lines go. What was done meanwhile stays, since a rewind undoes no command or commit."""
         self.abandoned += [turn.id for turn in self.turns if turn.line in lines and not turn.copied]

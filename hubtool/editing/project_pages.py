@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from hubtool.agents.repositories import name_key
-from hubtool.editing.project_summary import Summary
+from hubtool.editing.project_summary import KEPT, Summary
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import BLOCK_ID
 from hubtool.hub.locate import locate
@@ -12,6 +12,7 @@ from hubtool.hub.project_block import MARK, blocks_in, filled
 from hubtool.hub.project_notes import empty_block, made_name, new_page, notes_of
 from hubtool.hub.projects import stored_projects
 from hubtool.hub.safety import is_editable
+from hubtool.kinds.base import changes_by_id
 from hubtool.markdown.frontmatter import read_frontmatter
 from hubtool.markdown.outline import split_lines
 from hubtool.markdown.page import bare
@@ -28,6 +29,7 @@ def show_project_pages(draft: Draft) -> None:
     projects = {name_key(name): name for name in sorted(stored_projects(draft.memories))}
     made = {made_name(name): name for name in projects.values() if is_on and draft.wrote(f"project note: {name}")}
     summary = Summary(draft, locate(draft, but=draft.still_resting()))
+    changed = _changed_projects(draft)
     for name in sorted({*notes_of(draft.hub).marked, *made}, key=lambda name: (name not in summary.homes, name)):
         if not (before := _editable_lines(draft, name)):
             continue
@@ -38,10 +40,13 @@ def show_project_pages(draft: Draft) -> None:
         for block in reversed(blocks_in(lines)):
             named = block.project or _project_by_note(name, lines, projects, draft)
             project = draft.memories.renamed.get(named) or projects.get(name_key(named), named)
+            is_filled = any(KEPT in line for line in lines[block.start : block.end])
             if not is_on:
                 content = ["Project pages are turned off in the config."]
             elif project != named and name == made_name(named) != made_name(project):
                 content, project = [f"This project is now {project_label(draft.hub, project)}."], named
+            elif is_filled and changed is not None and project not in changed:
+                continue
             else:
                 content = summary.lines(project, name)
             content = [line if not line or BLOCK_ID.search(line) else draft.claim(line) for line in content]
@@ -49,6 +54,16 @@ def show_project_pages(draft: Draft) -> None:
         if lines != before:
             draft.write(name, "".join(lines).encode(errors="surrogateescape"))
         summary.record_places(name, lines)
+
+
+def _changed_projects(draft: Draft) -> set[str] | None:
+    """Those of which this run has news. None if any may have."""
+    happened, memories = [entry.event for entry in draft.entries], draft.memories
+    if draft.shows_pages or draft.is_merged or any(isinstance(each, events.Moved | events.Purged) for each in happened):
+        return None
+    changed = filter(None, map(memories.get, [*changes_by_id(happened), *(fact.id for fact in draft.facts)]))
+    worked = {event.activity.project for event in happened if isinstance(event, events.Worked)}
+    return worked | {project for memory in changed for project in memory.projects}
 
 
 def renamed_pages(draft: Draft) -> dict[str, str]:

@@ -19,6 +19,8 @@ from hubtool.store.events import Activity
 from hubtool.store.state import Memory
 from hubtool.terminal import counted
 
+KEPT = "hubtool keeps this block: to change a line that has a link, follow it."
+
 _ORDER = (files.RULES, files.LESSONS, files.DECISIONS)  # of the lists that mention; any other kind's follow
 _MOST_LISTED, _MOST_SESSIONS, _MOST_BRANCHES, _MOST_OPEN = 20, 10, 5, 4
 _STILL_OPEN = timedelta(days=30)  # before the project's last session, so that a page does not change as it ages
@@ -81,7 +83,7 @@ class Summary:
         ]
         if not (body or days):
             return ["Nothing is remembered of this project yet."]
-        return [f"{span}hubtool keeps this block: to change a line that has a link, follow it.", *body]
+        return [f"{span}{KEPT}", *body]
 
     def _own_lines(self, project: str, best_first: Sequence[Memory]) -> list[str]:
         """One that has ended leaves the page, unless the person ended it."""

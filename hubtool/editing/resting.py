@@ -10,7 +10,7 @@ from hubtool.storage import load_record, save_record
 from hubtool.store.migrate import STORE_DIRS
 from hubtool.store.reading import store_files
 
-_FILE = "archives.json"
+_FILE = "resting.json"
 
 
 def find_resting(draft: Draft) -> None:

@@ -11,4 +11,4 @@ def evidence(session: Session, turn: Turn, quote: str) -> Evidence:
     if len(quote) > LONGEST_QUOTE:
         space = quote.rfind(" ", LONGEST_QUOTE // 2, LONGEST_QUOTE + 1)
         quote = quote[: space if space > 0 else LONGEST_QUOTE]
-    return Evidence(turn.id, turn.at, turn.project or session.project, quote, session.id, session.log, turn.line)
+    return Evidence(turn.id, turn.at, turn.project or session.project, quote, session.id, session.stored_log, turn.line)

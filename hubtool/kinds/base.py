@@ -14,7 +14,7 @@ from hubtool.extract.window import Window
 from hubtool.hub import files
 from hubtool.hub.blocks import Place, add_lines, section_at, tidy
 from hubtool.hub.draft import Draft
-from hubtool.hub.line import MemoryLine, Pins, reads_alike
+from hubtool.hub.line import MemoryLine, Pins, reads_alike, unpinned
 from hubtool.hub.locate import Spot
 from hubtool.hub.phrasing import project_label, prose
 from hubtool.hub.project_block import is_in_block
@@ -177,7 +177,8 @@ class Kind:
 
     def _read_line(self, draft: Draft, memory: Memory, spot: Spot) -> None:
         line = MemoryLine.parse(spot.text)
-        if spot.by_id and line.bullet:
+        was_edited = memory.worded_by_hand or memory.moved_to is not None
+        if spot.by_id and line.bullet and (was_edited or not draft.wrote(unpinned(line.body, memory.text))):
             self.read_wording(draft, memory, line)
         # In another note hubtool cannot tick a box or add a pin, so the lack of one there says nothing.
         is_kept = spot.is_entry and (draft.is_own(spot.file) or self.is_at_home(draft, spot))

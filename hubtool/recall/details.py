@@ -67,7 +67,7 @@ def details(hub: Hub, given: str) -> Details:
     draft = read_hub(hub)
     memories = draft.memories
     memory = memories.find(given)
-    said = [Said(s.quote, s.at, s.project, s.session, s.log, s.line, s.turn) for s in memory.evidence]
+    said = [Said(s.quote, s.at, s.project, s.session, s.log_name, s.line, s.turn) for s in memory.evidence]
     if said and (exchange := memories.facts.of(Exchange).get(memory.id)):
         said[0].before, said[0].said, said[0].after = exchange.before, exchange.said, exchange.after
     own = _record(draft, memory)

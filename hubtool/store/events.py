@@ -18,8 +18,12 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     project: str
     quote: str
     session: str = ""
-    log: str = ""  # its name, without its folder
+    log: str = ""  # its name without its folder; only the extension, if it is named after the session
     line: int = 0
+
+    @property
+    def log_name(self) -> str:
+        return self.session + self.log if self.log.startswith(".") else self.log
 
 
 class Quote(Struct, frozen=True):

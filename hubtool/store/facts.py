@@ -56,6 +56,6 @@ class Facts:
         for writer, line in self._stored.get(kind.__name__.lower(), ()):
             is_purged = line.body == ERASED or (self._erasure.ids and line.erased(self._erasure) is not line)
             try:
-                yield writer, line, None if is_purged else decode(line.body)
+                yield writer, line, None if is_purged else decode(line.fact())
             except UNDECODABLE:
                 continue

@@ -18,6 +18,7 @@ LEDGER_DIR = ".hubtool/ledger"
 ERASED = Raw(b"null")
 UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
+_SOURCES = ("id", "turns", "session")
 _DECODERS = {event.__name__.lower(): msgspec.json.Decoder(event) for event in get_args(Event)}
 
 
@@ -35,8 +36,17 @@ class Line(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
 
     @classmethod
     def of(cls, body: Struct, run: int, at: datetime) -> "Line":
-        sources = {name: getattr(body, name) for name in ("id", "turns", "session") if name in body.__struct_fields__}
-        return cls(v=VERSION, type=type(body).__name__.lower(), run=run, at=at, body=_raw(body), **sources)
+        """A fact's sources stand in the envelope alone."""
+        fields = msgspec.to_builtins(body)
+        take = dict.get if isinstance(body, Event) else dict.pop
+        sources = {name: take(fields, name) for name in _SOURCES if name in fields}
+        return cls(v=VERSION, type=type(body).__name__.lower(), run=run, at=at, body=_raw(fields), **sources)
+
+    def fact(self) -> bytes:
+        """The body with its sources, as JSON."""
+        sources = msgspec.json.encode({name: getattr(self, name) for name in _SOURCES})
+        fields = bytes(self.body)[1:].strip()
+        return sources if fields == b"}" else b"%b,%b" % (sources[:-1], fields)
 
     def event(self) -> Event | None:
         """None for a fact, or a later release's type. Raises one of UNDECODABLE for a damaged body."""
@@ -144,5 +154,5 @@ def _version(text: bytes) -> int:
         return 0
 
 
-def _raw(body: Struct) -> Raw:
+def _raw(body: object) -> Raw:
     return Raw(msgspec.json.encode(body))

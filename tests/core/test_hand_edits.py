@@ -248,3 +248,11 @@ def test_a_line_in_another_note_leaves_resting_archives_alone(cli, logs):
     cli.edit("conversation-log.md", f"{line}\n", "")
     cli.write("plan.md", f"---\nname: Plan\ndescription: Mine\n---\n{line}\n")
     assert cli.consolidate()["findings"] == []
+
+
+def test_a_link_in_its_folders_spelling_is_no_rewording(cli, logs, hub):
+    (hub / "KilnWorks").mkdir()
+    logs.session().say("Let's use Redis for the kilnworks queue.")
+    [item] = cli.consolidate()["items"]
+    assert "[[KilnWorks]] queue" in cli.read(LOG)
+    assert cli.consolidate("--since", "1d")["items"] == [item]

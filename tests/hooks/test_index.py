@@ -115,7 +115,7 @@ def test_the_cache_is_one_file_and_a_purge_leaves_no_word_in_it(cli, home, logs,
 
     assert "Zanzibar" in everything()
     cache = next(home.rglob("index.db")).parent
-    assert {path.name.partition("-")[0] for path in cache.iterdir()} - {"archives.json"} == {"index.db"}
+    assert {path.name.partition("-")[0] for path in cache.iterdir()} - {"resting.json"} == {"index.db"}
     assert "quiet.md" in cli.on_hub("forget", "--purge", item["id"], code=None).out
     assert not list(home.rglob("index.db"))
     assert "cobalt" in everything() and holders(cache, b"zanzibar") == []

@@ -105,7 +105,9 @@ def _setback(
     elif folder and diagnosis.kind in ("module", "demand", "other") and " in the" in cure:
         fact = f"In `{folder}/`, {fact}"
     failing = failed or next((each for each in settings if each.call.words[:1] not in ((), ("cd",))), None)
-    source = Evidence(command.id, command.at, session.project, diagnosis.line, session.id, session.log, command.line)
+    source = Evidence(
+        command.id, command.at, session.project, diagnosis.line, session.id, session.stored_log, command.line
+    )
     return Setback(
         command.id,
         key=key,
