@@ -59,6 +59,9 @@ _AGAINST = re.compile(
 _CLAUSE_END = re.compile(r"[,;:!?\n，；：。！？—()]|\.(?= |$)| - |\b(?:because|since|but|so|weil|porque|parce)\b")
 _ORDER = re.compile(r"\b(?:(?P<forward>before|then)|after)\b")
 _CONDITION = re.compile(r"\b(?:without|until|unless|before|after|first|yet)\b")
+_REQUEST = re.compile(
+    r"\b(?:lets|(?:can|could) (?:we|you)|should|ought|must|please|make sure|needs? to|want|always|use)\b"
+)
 # A reproach asks for the opposite of what it says.
 _OMITTED = re.compile(
     r"\bwhy (?:(?:did|do|are|have|ca|wo)nt (?:we|you)|(?:(?:did|do|are|have) you )?not)\b"
@@ -149,7 +152,7 @@ def keeps_sense(text: str, said: str, context: str) -> bool:
     deniable = substance(context) if is_contrast else _stance(context).refused
     is_hedged = "only" in said.lower() or _CONDITION.search(folded(said))
     is_sourced = is_against(said) or bool(is_hedged) or not mine.refused.isdisjoint(deniable)
-    return (is_sourced or not mine.denies) and not is_opposite(text, said)
+    return (is_sourced or not mine.denies) and not is_opposite(text, said) and not _reverses_a_clause(text, said)
 
 
 def is_opposite(one: str, other: str) -> bool:
@@ -160,6 +163,37 @@ def is_opposite(one: str, other: str) -> bool:
     (first, then), (their_first, their_then) = _steps(one), _steps(other)
     is_swapped = first & their_then and then & their_first and _stance(one).denies == _stance(other).denies
     return bool(is_swapped) or _asks_for_refused(one, other) or _asks_for_refused(other, one)
+
+
+def _reverses_a_clause(text: str, said: str) -> bool:
+    """Whether a clause asks for just what one of theirs turns down, or forbids what one of theirs asks for.
+
+    `is_opposite` misses that where the rest of the two texts agrees.
+    """
+    theirs = _CLAUSE_END.split(_as_meant(said))
+    refusals = [refused_in(clause) for clause in theirs if not _CONDITION.search(clause)]
+    for clause in _CLAUSE_END.split(folded(text)):
+        mine = _stance(_main_part(clause))
+        if not mine.is_against and "only" not in clause and any(set() < mine.wanted <= each for each in refusals):
+            return True
+        if mine.wanted or not mine.heads or re.search(r"\b(?:until|unless|without)\b", clause):
+            continue
+        stances = [(_stance(part), part) for part in map(_main_part, theirs)]
+        asked = [len(mine.refused & each.wanted) for each, part in stances if _is_request(part, mine.heads)]
+        banned = [len(mine.refused & each.refused) for each, _ in stances]
+        if max(asked, default=0) >= max(min(2, len(mine.refused) / 2), max(banned) + 1):
+            return True
+    return False
+
+
+def _main_part(clause: str) -> str:
+    return re.split(rf"{_CONDITION.pattern}|\binstead of\b", clause)[0]
+
+
+def _is_request(clause: str, verbs: frozenset[str]) -> bool:
+    """It is worded as one, or opens with one of these. A mere description may be a complaint."""
+    opens = not verbs.isdisjoint(terms(" ".join(clause.split()[:1])))
+    return (opens or bool(_REQUEST.search(clause))) and not _stance(clause).is_vague
 
 
 def _as_meant(said: str) -> str:

@@ -47,7 +47,7 @@ _ADDRESS = re.compile(r"\S*(?:://|\w@\w|~/|\w\.(?:com|net|org|io|dev|sh|example)
 _THE_NOTE = "(that|this|it|(that|this|the|your)( last)? (note|rule|one))"
 
 
-class Note(NamedTuple):
+class NotedRule(NamedTuple):
     text: str
     evidence: Evidence  # the sentence that bears it out
     place: int
@@ -64,19 +64,19 @@ class _Talk(NamedTuple):
         return self.source.turn.before
 
 
-def find_notes(session: Session) -> list[Note]:
+def find_noted(session: Session) -> list[NotedRule]:
     numbers = {turn.id: number for number, turn in enumerate(session.turns)}
     replies = [(reply.turn, reply.text) for reply in session.replies if reply.kind == "reply"]
     replies += [(turn.id, turn.after) for turn in session.turns if len(turn.after) < _SHORT_REPLY]
     lines = dict.fromkeys(
         (numbers[turn], rule) for turn, text in replies if turn in numbers for rule in _rules_in(text)
     )
-    notes: list[Note] = []
+    notes: list[NotedRule] = []
     for number, rule in lines:
         quoted = next(filter(None, (_bearing(rule, talk) for talk in _exchange(session, number))), None)
         if quoted and sum(note.evidence.turn == quoted.source.turn.id for note in notes) < _MOST:
             is_taken_back = number + 1 < len(session.turns) and _takes_back(Citable(session, number + 1), rule)
-            notes.append(Note(rule, quoted.evidence, quoted.start, is_taken_back))
+            notes.append(NotedRule(rule, quoted.evidence, quoted.start, is_taken_back))
     return notes
 
 
@@ -118,7 +118,7 @@ def _bearing(rule: str, talk: _Talk) -> Quoted | None:
     elif is_refusal or _has("guidance", theirs):
         fits = _is_paraphrase(rule, theirs, terms(talk.done))
     else:  # a plain order bears out only its own words
-        fits = about <= _known(theirs) | (terms(talk.done) & refused_in(rule)) and not _ADDRESS.search(theirs)
+        fits = about <= _known(theirs) | (terms(talk.done) & refused_in(rule)) and "://" not in theirs
     return best if fits and _names_nothing_new(rule, theirs, talk) and is_borne_out(rule, theirs, talk.source) else None
 
 
@@ -136,7 +136,8 @@ def _is_paraphrase(rule: str, theirs: str, done: frozenset[str]) -> bool:
     new = _topic(_OCCASION.sub(" ", ", ".join(clauses))) - known - done
     subject = next(filter(None, map(_topic, rule.split())), frozenset())
     is_new_ban = whole <= forbidden and subject.isdisjoint(known | done)
-    return not is_new_ban and len(new) <= len(whole & known) + corrects
+    shared = len(whole & known)
+    return not is_new_ban and len(new) <= shared + corrects and len(whole - forbidden) < 3 * max(shared, 1)
 
 
 def _names_nothing_new(rule: str, theirs: str, talk: _Talk) -> bool:

@@ -38,7 +38,7 @@ class StaleLine(Struct, frozen=True):
 
 def stale_lines(hub: Hub, memories: Memories, is_wanted: Callable[[str, Memory], bool]) -> list[StaleLine]:
     """In each project that is checked out here. They are only shown: the files are the person's."""
-    found = []
+    found: list[StaleLine] = []
     for project, checkout in sorted(known_checkouts(hub).items()) if memories.learnings else ():
         in_force = (each.memory for each in standing(memories, project, hub.writer))
         learnings = [each for each in in_force if each.family == "learning" and is_wanted(project, each)]

@@ -151,7 +151,7 @@ def test_a_scheduled_call_goes_where_their_own_would_or_not_at_all(
     with monkeypatch.context() as patch:
         for name, value in shell.items():
             patch.setenv(name, value)
-        job = cli.on_hub("schedule", "--logs", logs.root).out
+        job = cli.on_hub("schedule", "cron", "--logs", logs.root).out
 
     cli.on_hub("tick", "--logs", logs.root)
 

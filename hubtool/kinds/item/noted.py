@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from hubtool.agents.session import Session
 from hubtool.extract.items.endings import Remark, role_of
 from hubtool.extract.items.find import find_items
-from hubtool.extract.noted import Note, find_notes
+from hubtool.extract.noted import NotedRule, find_noted
 from hubtool.extract.study import Study
 from hubtool.extract.window import Window
 from hubtool.hub.draft import Draft
@@ -21,9 +21,9 @@ TAKEN_BACK = "taken back in the next message"
 
 def learn_noted(draft: Draft, sessions: Sequence[Session], window: Window) -> None:
     """Call it after the items are learnt, and under the floor too. The turn may have been read in an earlier run."""
-    by_turn: dict[str, list[Note]] = {}
+    by_turn: dict[str, list[NotedRule]] = {}
     for session in sessions if draft.hub.config.hooks.noting else ():
-        notes = [note for note in find_notes(session) if note.evidence.turn not in draft.memories.erasure.turns]
+        notes = [note for note in find_noted(session) if note.evidence.turn not in draft.memories.erasure.turns]
         if turns := {note.evidence.turn for note in notes} - by_turn.keys():
             _learn_other_items(draft, session, turns, window)
             by_turn |= {turn: [note for note in notes if note.evidence.turn == turn] for turn in turns}
@@ -38,7 +38,7 @@ def _learn_other_items(draft: Draft, session: Session, turns: set[str], window: 
         learn_items(draft, window, Study(find_items(session, lambda turn: turn.id in unspent)))
 
 
-def _learn_turn(draft: Draft, notes: list[Note], lines: list[Memory]) -> None:
+def _learn_turn(draft: Draft, notes: list[NotedRule], lines: list[Memory]) -> None:
     memories, turn = draft.memories, notes[0].evidence.turn
     noted = [line for line in lines if line.id in memories.facts.of(Noted)]
     stated = [
