@@ -103,7 +103,7 @@ def located(path: str) -> str:
 
 def portable(path: str) -> str:
     """From the home folder on, if it is there."""
-    return HOME.sub("~", path)
+    return HOME.sub("~", path) if "home" in path or "Users" in path or "root" in path else path
 
 
 def is_portable(word: str) -> bool:
@@ -131,4 +131,4 @@ def package_of(words: Words) -> str:
 
 def short_paths(text: str) -> str:
     """Without absolute paths, which name the person and differ between checkouts."""
-    return _PLACE.sub(lambda found: "…/" + re.split(r"[/\\]", found[0])[-1], HOME.sub("~", text))
+    return _PLACE.sub(lambda found: "…/" + re.split(r"[/\\]", found[0])[-1], portable(text))

@@ -88,7 +88,8 @@ def vocabulary() -> Vocabulary:
     return msgspec.convert(split(table), Vocabulary)
 
 
-def form_of(setting: Setting) -> Form | None:
+def form_of(setting: Setting, *, as_given: bool = False) -> Form | None:
+    """Unless `as_given`, what held for this run alone becomes a placeholder."""
     words = _unwrapped(setting.call)
     if not words or not _ASKS.isdisjoint(words) or MASK in "".join(words):
         return None
@@ -98,7 +99,7 @@ def form_of(setting: Setting) -> Form | None:
     if purpose == "Install" and any(word[:1] != "-" or word in ("-g", "--global") for word in words[length:]):
         return None
     given = _login(words[length:]) if name == ("ssh",) else _arguments(words[length:], purpose)
-    kept = [located(words[0]), *words[1:length], *given]
+    kept = [located(words[0]), *words[1:length], *(words[length:] if as_given else given)]
     is_local = not (is_place(kept[0]) and all(map(is_portable, kept[1:])))
     if is_local or _destroys(name, kept) or any(_SCRATCH.search(word) or not is_portable(word) for word in name):
         return None

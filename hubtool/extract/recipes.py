@@ -62,11 +62,8 @@ class Step(NamedTuple):
 
     @property
     def line(self) -> str:
-        return (
-            f"cd {quoted(shell)} && {self.form.line}"
-            if (shell := self.setting.shell.strip(ELSEWHERE))
-            else self.form.line
-        )
+        shell = self.setting.shell.strip(ELSEWHERE)
+        return f"cd {quoted(shell)} && {self.form.line}" if shell else self.form.line
 
 
 def find_runs(session: Session) -> list[Run]:

@@ -3,6 +3,7 @@
 A learning follows from all its setbacks, in whichever runs they were read. So one that is not a lesson yet is stored.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
@@ -30,6 +31,7 @@ THIS_MACHINE = "This machine"
 
 _WORKS_NOW = "the command has since worked"
 _ON_PATH = "is not on PATH"
+_LATER_CURE = re.compile(f"{_ON_PATH}|run it in")
 _SHELLS_WITH_IT = 3  # sessions that must find such a program, since one shell may happen to have it
 
 
@@ -143,9 +145,10 @@ def _learn_all(draft: Draft, sessions: Sequence[Session], found: list[Setback]) 
     for each in memories.learnings:
         _merge(draft, learnings.setdefault(_Lesson.of(each), each), each)
     purged = [each for each in memories.learnings if each.reason == PURGED]
-    for lesson, setbacks in _setbacks(memories, sessions, found, draft.hub.writer).items():
+    for lesson, setbacks in _setbacks(memories, found, draft.hub.writer).items():
         if any(each.id.startswith(lesson.stem) and lesson.machine in ("", each.added[0]) for each in purged):
             continue
+        setbacks[0] = _cured(setbacks[0], sessions)
         memory = learnings.get(lesson) or memories.get(lesson.id(setbacks[0]))
         if memory is None and not _is_lesson(setbacks):
             _keep(draft, setbacks)
@@ -153,19 +156,12 @@ def _learn_all(draft: Draft, sessions: Sequence[Session], found: list[Setback]) 
             _end_or_reopen(draft, _learn(draft, lesson, memory, setbacks), setbacks[0], sessions)
 
 
-def _setbacks(
-    memories: Memories, sessions: Sequence[Session], found: list[Setback], writer: str
-) -> dict[_Lesson, list[Setback]]:
+def _setbacks(memories: Memories, found: list[Setback], writer: str) -> dict[_Lesson, list[Setback]]:
     """Those that are stored and those of these sessions, oldest first."""
     every = dict(memories.facts.of(Setback))
     for new in found:  # a cure that another session showed stays
-        if (
-            new.is_cured
-            or new.id not in every
-            or not any(cure in every[new.id].text for cure in (_ON_PATH, "run it in"))
-        ):
+        if new.is_cured or new.id not in every or not _LATER_CURE.search(every[new.id].text):
             every[new.id] = new
-    every |= {each.id: _cured(each, sessions) for each in every.values() if each.key.startswith(("program", "script"))}
     counted = {call: _Lesson.of(memory) for memory in memories.learnings for call in memory.sources}
     lessons: dict[_Lesson, list[Setback]] = {}
     for setback in sorted(every.values(), key=lambda setback: (setback.evidence.at, setback.id)):

@@ -27,7 +27,7 @@ _GONE = "its script is gone from the checkout"
 _MOST_TOLD = 8
 _FADING = 0.8  # what a session weighs beside the next
 _LASTING = 0.02  # what it weighs however old it is
-_FADED = 0.15  # the weight under which a recipe is out of use
+_FADED = 0.7  # the weight under which a recipe is out of use
 _LATEST = 12  # passes that decide a recipe's form
 _PREPARES = re.compile(r"PATH=|source |activate|nvm use|(?:conda|uv|poetry|pipenv|pdm) run |bundle exec |venv/")
 _OTHER_MANIFEST = re.compile(r" (?:--filter|-[Ffrwt]|--recursive|--\w*file|-{0,2}workspaces?)\b|docker|podman")

@@ -69,6 +69,34 @@ def test_the_last_test_run_is_told_as_far_as_it_is_known(cli, logs, output, edit
     assert line in told(cli) if line else "test run" not in told(cli)
 
 
+@pytest.mark.parametrize(
+    ("command", "line"),
+    [
+        ("pytest -q /home/dev/shop/tests/test_cart.py -k refund", "`pytest tests/test_cart.py -k refund` passed"),
+        ("SHOP_KEY=quince pytest tests/test_cart.py", "`SHOP_KEY=<value> pytest <file>` passed"),
+    ],
+)
+def test_a_partial_test_run_says_which_part(cli, logs, command, line):
+    edit(logs.session().say(ASKED), "refund.py").tool("Bash", {"command": command}, content="3 passed")
+    assert line in told(cli)
+
+
+@pytest.mark.parametrize("has_finished", [False, True])
+def test_a_list_of_tasks_that_the_work_has_outrun_is_not_open(cli, logs, has_finished):
+    log = edit(logs.session().say(ASKED).tasks(pending=["Refund the gift cards"]), "refund.py")
+    if has_finished:
+        log.reply("Both kinds are paid back now.")
+    assert ("gift cards" in told(cli)) != has_finished
+
+
+def test_a_passing_remark_is_not_what_was_asked(cli, logs):
+    logs.session(at="2026-03-10T08:00").chat(1)
+    log = logs.session().say("Implement the following plan:\n\n# Refund cancelled orders\n\nPay back by card.")
+    edit(log.reply("Which provider takes the cards?").say("no idea about the provider"), "refund.py")
+    log.reply("Refunds go through the card gateway now, because that is where the payment was taken.")
+    assert "Refund cancelled orders" in (brief := told(cli)) and "no idea" not in brief
+
+
 def test_after_a_compaction_a_session_gets_its_own_state(cli, logs):
     own = logs.session("2026-03-10T08:00").say(ASKED).reply("Cards work. Next step: refund the gift cards.")
     for hour in (9, 10, 11):

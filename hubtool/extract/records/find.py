@@ -19,6 +19,8 @@ from hubtool.text.words import sentences, shorten, terms
 _TRUNKS = ("main", "master", "HEAD")
 _LONGEST_TITLE, _LONGEST_REQUEST, _LONGEST_RECAP = 80, 260, 400
 _MOST = 6  # of each thing that is listed
+_STANDS_ALONE = 7  # terms of a later request, under which it may only answer or steer
+_IMAGES = re.compile(r"^(?:['\"]?[/~].{1,200}?\.(?:png|jpe?g)['\"]?\s+)+")
 _SUBSTANTIAL = 250  # characters of passages that earn a record though they explain nothing and nothing was changed
 
 
@@ -76,24 +78,16 @@ def find_record(
         return fit(each.text for each in passages if each.part == name)
 
     requests = fit(_requests(session, turns, passages))
-    plans = [plan_title(reply) for reply in session.replies if reply.kind == "plan" and not reply.refused]
-    subjects = [
-        KIND_OF_COMMIT.sub("", text) for text in commits if "chore" not in cues_in(text) and len(terms(text)) > 2
+    names = [
+        *fit(_headlines(session, commits)),
+        *requests,
+        *commits,
+        *left,
+        *part("found"),
+        *part("changed"),
+        *fit(files),
     ]
-    titles = fit(
-        [
-            session.title,
-            *plans[:1],
-            *subjects[:1],
-            *requests[:1],
-            *commits[:1],
-            *left[:1],
-            *(each.text for each in passages[:1]),
-            *files[:1],
-        ]
-    )
-    title = shorten(unmarked(titles[0]), _LONGEST_TITLE).rstrip(".") if titles else f"Work on {session.project}"
-    title = title if " " in title else title.replace("-", " ")
+    title = _title(names[0]) if names else f"Work on {session.project}"
     branch = next((turn.branch for turn in reversed(session.turns) if turn.branch), "")
     branch = "" if branch in _TRUNKS else branch
     mentions = [branch, f"{title} ", *(f"{turn.text[:300]} " for turn in turns[:_MOST]), *commits]
@@ -101,7 +95,7 @@ def find_record(
         session.id,
         session.project,
         span(session)[0].date(),
-        title[:1].upper() + title[1:] if title.partition(" ")[0].isalpha() else title,
+        title,
         branch,
         list(dict.fromkeys(ticket for text in mentions for ticket in tickets_in(text)))[:_MOST],
         fit(signals("pull_request"))[-_MOST:],
@@ -120,20 +114,35 @@ def find_record(
     )
 
 
+def _headlines(session: Session, commits: list[str]) -> list[str]:
+    """The client's title, the first plan's, and the first subject of a commit that says something."""
+    plans = [plan_title(reply) for reply in session.replies if reply.kind == "plan" and not reply.refused]
+    subjects = (text for text in commits if "chore" not in cues_in(text) and len(terms(text)) > 2)
+    return [session.title, *plans[:1], KIND_OF_COMMIT.sub("", next(subjects, ""))]
+
+
+def _title(text: str) -> str:
+    title = shorten(unmarked(text), _LONGEST_TITLE).rstrip(".")
+    title = title.replace("-", " ") if re.fullmatch(r"[\w-]+", title) else title
+    return title[:1].upper() + title[1:] if title.partition(" ")[0].isalpha() else title
+
+
 def _requests(session: Session, turns: list[Turn], passages: list[Passage]) -> list[str]:
     """The opening request, and the later ones that led to the most."""
     worth: Counter[str] = Counter()
     for each in passages:
         worth[each.reply.turn] += round(each.worth * 10)
     typed = [turn for turn in turns if not turn.answers and len(terms(turn.text[:80])) > 1]
-    opening = [turn for turn in typed[:1] if worth[turn.id] or not any(each.at < turn.at for each in session.replies)]
-    later = sorted((turn for turn in typed[1:] if worth[turn.id]), key=lambda turn: -worth[turn.id])
+    opening = [turn for turn in typed[:1] if not any(each.at < turn.at for each in session.replies)]
+    later = sorted((turn for turn in typed[len(opening) :] if worth[turn.id]), key=lambda turn: -worth[turn.id])
     kept = sorted(opening + later[: 1 + len(passages) // 5], key=lambda turn: turn.at)
+    while not opening and kept and len(terms(kept[0].text[:200])) < _STANDS_ALONE:
+        del kept[0]  # the first is told as what the session was for
     return [_opening(turn.text, _LONGEST_REQUEST // (1 if turn is kept[0] else 2)) for turn in kept]
 
 
 def _opening(text: str, longest: int) -> str:
-    prose = text[:2000].partition("```")[0].strip() or text[:2000]
+    prose = _IMAGES.sub("", text[:2000]).partition("```")[0].strip() or text[:2000]
     start = passage([part for line in prose.splitlines() for part in sentences(line.strip("#>*- "))], longest)
     return start if len(start) * 3 > min(len(prose), longest) else shorten(prose, longest)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from hubtool.agents.session import Command, Session
+from hubtool.extract.recipe_forms import form_of
 from hubtool.extract.recipes import steps_of
 from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.prose import paragraphs, telling
@@ -33,14 +34,14 @@ def says_open(sentence: str) -> bool:
 
 
 def left_open(session: Session) -> Iterator[str]:
-    """What the assistant said to be open since it last worked, and the tasks that it has left since its last commit."""
+    """What the assistant said to be open since it last worked, and the tasks that it has not ticked."""
     worked = [*_edits(session), *(each.at for each in session.commands[-20:] if not _HOUSEKEEPING.match(each.text))]
     since = max(worked, default=None)
     ends = (each for each in session.replies if each.kind == "recap" or (each.kind == "reply" and each.closing))
     recent = [each for each in ends if not since or each.at >= since][-2:]
     yield from next((said for reply in reversed(recent) if (said := list(_open_in(reply.text)))), ())
     listed = next((signal for signal in reversed(session.signals) if signal.kind == "tasks"), None)
-    if listed and not any(_is_commit(each) for each in session.commands if each.at > listed.at):
+    if listed and not _is_outrun(session, listed.at):
         yield from (shorten(task.text, _LONGEST_OPEN) for task in listed.tasks if not task.done)
 
 
@@ -56,15 +57,26 @@ def last_test_run(session: Session) -> str:
     step = next((step for step in steps if step.form.purpose == "Test"), None)
     if not step or step.outcome == "unknown":
         return ""
+    if "<value>" not in step.line:  # which may be a secret
+        step = step._replace(form=form_of(step.setting, as_given=True) or step.form)
     is_stale = any(at > step.command.at for at in _edits(session))
     return f"`{step.line}` {_WENT[step.outcome]}{', before the last edits' if is_stale else ''}"
+
+
+def _is_outrun(session: Session, listed: datetime) -> bool:
+    """Whether the assistant committed, or finished some edits, without bringing its list of tasks up to date."""
+    edited = next((at for at in _edits(session) if at > listed), None)
+    has_finished = edited and any(each.closing and each.at > edited for each in session.replies)
+    return has_finished or any(_is_commit(each) for each in session.commands if each.at > listed)
 
 
 def _open_in(reply: str) -> Iterator[str]:
     """Each sentence that says so, and each entry of a list that such words lead."""
     for paragraph in paragraphs(reply):
         is_listed = any(len(each) < 45 and "open" in cues_in(each, "heading") for each in paragraph.headings[-1:])
-        for line in paragraph.lines:
+        text = " ".join(paragraph.lines).replace("*", "")
+        may_say_so = is_listed or " yet" in text or OPEN_LEAD.search(text) or "open" in cues_in(text)
+        for line in paragraph.lines if may_say_so else ():
             said = telling([line])
             is_lead = bool(said) and said[-1].endswith((":", "："))
             found = said[:1] if is_listed and not is_lead else filter(says_open, said[: -1 if is_lead else None])
