@@ -14,6 +14,10 @@ _SPACE = re.compile(r"[\s\ufeff]*")
 _MOST_RETRIES = 20  # each retry scans the line again
 
 
+class Camel(msgspec.Struct, rename="camel", gc=False):
+    """A JSON object whose keys are in camel case."""
+
+
 class RowDecoder(Generic[Row]):
     """`decode` is the fast path. When it raises, `salvage` finds whatever rows the line still holds."""
 
@@ -52,17 +56,22 @@ class RowDecoder(Generic[Row]):
         return True
 
 
-def decode_or_none(raw: msgspec.Raw, kind: type[Row]) -> Row | None:
-    """A part of a row that was left undecoded, if it has the expected shape."""
+def decoded(part: object, kind: type[Row]) -> Row:
+    """A part of a row that was left undecoded. One of another shape is empty."""
+    return decode_or_none(part, kind) or kind()
+
+
+def decode_or_none(part: object, kind: type[Row]) -> Row | None:
+    if not isinstance(part, msgspec.Raw | bytes | str):
+        return None
     try:
-        return msgspec.json.decode(raw, type=kind)
-    except UnicodeDecodeError:
-        return decode_or_none(msgspec.Raw(bytes(raw).decode("utf-8", "replace")), kind)
+        return msgspec.json.decode(part, type=kind)
     except (msgspec.ValidationError, RecursionError):
         return None
-    except msgspec.DecodeError:  # perhaps for half an emoji, which JavaScript leaves where it cuts a text
+    except (msgspec.DecodeError, UnicodeError):  # perhaps for half an emoji, which JavaScript leaves where it cuts
         with suppress(ValueError, RecursionError):
-            return msgspec.json.decode(_encode(json.loads(bytes(raw))), type=kind)
+            text = part if isinstance(part, str) else bytes(part).decode("utf-8", "replace")
+            return msgspec.json.decode(_encode(json.loads(text)), type=kind)
         return None
 
 

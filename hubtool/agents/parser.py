@@ -27,7 +27,7 @@ from hubtool.agents.session import (
     Task,
     Turn,
 )
-from hubtool.agents.words import is_own_denial, split_pastes, without_injected
+from hubtool.agents.words import is_own_denial, own_words, split_pastes, without_injected
 from hubtool.agents.work import commit_message, only_looks, plan_title, pull_request_text
 
 LONGEST_LINE = 32 * 2**20  # bytes; a longer line is skipped and counted as damaged
@@ -113,11 +113,20 @@ class Parser:
         self.last_reply, self.interrupted, self.closing = "", False, None
         return turn
 
-    def add_answers(self, turn_id: str | None, timestamp: str | None, answers: list[Answer]) -> Turn | None:
+    def add_prompt(self, turn_id: str | None, timestamp: str | None, *blocks: str) -> None:
+        self.closing = None
+        self.add_turn(turn_id, timestamp, "prompt", own_words(blocks, "prompt")[1])
+
+    def add_refusal(self, turn_id: str | None, timestamp: str | None, tool: str, reason: str) -> None:
+        """The person would not let a tool run, and may have said why."""
+        self.interrupted = True
+        if turn := self.add_turn(turn_id, timestamp, *own_words([reason], "rejection")):
+            turn.tool = tool
+
+    def add_answers(self, turn_id: str | None, timestamp: str | None, answers: list[Answer]) -> None:
         lines = "\n".join(f"Q: {answer.question} A: {answer.answer}" for answer in answers)
         if turn := self.add_turn(turn_id, timestamp, "answer", lines):
             turn.answers = answers
-        return turn
 
     def add_reply(self, timestamp: str | None, text: str) -> None:
         """The assistant's message to the person."""
@@ -180,14 +189,14 @@ class Parser:
         if text and (at := parse_time(timestamp)):
             self.session.signals.append(Signal(kind, at, opening(text, LONGEST_SIGNAL), line=self.lines))
 
-    def set_place(self, folder: str | None, branch: str | None, timestamp: str | None, moved: bool = False) -> None:
+    def set_place(self, folder: str | None, branch: str | None = None, *, moved: bool = False) -> None:
         if branch:
             self.branch = "" if branch == "HEAD" else opening(branch, 200)
         places, self.folder = self.session.places, folder or self.folder
         if folder and not places:
             self.session.folder, self.session.in_repository = folder, bool(self.branch)
         if folder and (moved or not places or places[-1].folder != folder):
-            places.append(Place(folder, self.lines, parse_time(timestamp), self.branch if branch else "", moved))
+            places.append(Place(folder, self.lines, self.branch if branch else "", moved))
 
     def rewind(self, line: int) -> None:
         """The person went back to before this line."""

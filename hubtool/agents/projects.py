@@ -297,11 +297,11 @@ class ProjectNamer:
             for pattern in self._settings.exclude
         )
 
-    def name(self, sessions: Sequence[Session]) -> list[list[Session]]:
+    def name(self, sessions: Sequence[Session]) -> list[Session]:
         """Each session with its project: in parts if it changed to another repository, and less what is excluded."""
         self._learn(sessions)
         project_of = cache(self.project)
-        return [self._parts(session, self._owners(session, project_of)) for session in sessions]
+        return [part for session in sessions for part in self._parts(session, self._owners(session, project_of))]
 
     def is_nowhere(self, project: Project) -> bool:
         """Whether it only stands for the home folder, or for none."""

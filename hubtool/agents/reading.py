@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -16,14 +16,13 @@ from hubtool.agents.agent import agent_named
 from hubtool.agents.discover import LogFile
 from hubtool.agents.parser import UnknownVersion, Unreadable
 from hubtool.agents.projects import ProjectNamer
-from hubtool.agents.session import Command, Reply, Session, Signal, Turn
+from hubtool.agents.session import Command, Reply, Session, Turn
 from hubtool.agents.templates import drop_templates
 from hubtool.errors import HubtoolError
 from hubtool.parallel import spread
 from hubtool.terminal import counted, progress
 
 Copied = TypeVar("Copied", Turn, Reply, Command)
-Part = TypeVar("Part", Turn, Reply, Command, Signal)
 
 _WORTH_PROCESSES = 48 * 2**20  # bytes
 _FOREIGN = "its rows are of no known form"
@@ -45,37 +44,43 @@ class Reading:
     namer: ProjectNamer
     sessions: list[Session] = field(default_factory=list)  # those with turns, oldest first
     unspoken: list[Session] = field(default_factory=list)  # with no turn: a plan or a command started them
-    not_read: set[str] = field(default_factory=set)  # the keys of logs that could not be opened, or understood at all
-    opened: int = 0
-    understood: int = 0  # rows
-    foreign: int = 0
-    damaged: int = 0
-    unreadable: list[str] = field(default_factory=list)  # each with its cause
-    unknown: dict[str, list[str]] = field(default_factory=dict)  # the same, by agent
+    scans: dict[LogFile, Scan] = field(default_factory=dict)
 
     @cached_property
     def turns(self) -> list[Turn]:
         return sorted((turn for session in self.sessions for turn in session.turns), key=lambda turn: turn.at)
 
+    @cached_property
+    def not_read(self) -> set[str]:
+        """The keys of logs that could not be opened, or understood at all."""
+        return {file.key for file, scan in self.scans.items() if scan.problem or scan.unknown}
+
     @property
     def warnings(self) -> list[str]:
-        skipped = [f"skipped {counted(self.damaged, 'damaged line')} in the logs"] if self.damaged else []
-        unknown = [
-            f"left {counted(len(logs), f'{agent_named(name).title} log')} of an unknown version unread, "
-            f"to be read after an upgrade of hubtool: {logs[0]}"
-            for name, logs in self.unknown.items()
-        ]
-        return [*skipped, *(f"could not read {file}" for file in self.unreadable), *unknown]
+        damaged = sum(scan.damaged for scan in self.scans.values())
+        warnings = [f"skipped {counted(damaged, 'damaged line')} in the logs"] if damaged else []
+        unknown: dict[str, list[str]] = {}
+        for file, scan in self.scans.items():
+            if scan.problem:
+                warnings.append(f"could not read {file.path}: {scan.problem}")
+            elif scan.unknown:
+                unknown.setdefault(agent_named(file.agent).title, []).append(f"{file.path} ({scan.unknown})")
+        for agent, logs in unknown.items():
+            left = f"left {counted(len(logs), f'{agent} log')} of an unknown version unread"
+            warnings.append(f"{left}, to be read after an upgrade of hubtool: {logs[0]}")
+        return warnings
 
     def require_any(self) -> None:
         """Raises when there were logs and not one could be read, which is never the same as a quiet day."""
-        if self.foreign and not self.understood:
+        scans = self.scans.values()
+        if not any(scan.understood for scan in scans) and (foreign := sum(scan.foreign for scan in scans)):
             raise HubtoolError(
-                f"The logs hold {counted(self.foreign, 'row')}, but hubtool understood none of them. "
+                f"The logs hold {counted(foreign, 'row')}, but hubtool understood none of them. "
                 "The log format may have changed: upgrade hubtool, or check --logs."
             )
-        if self.unreadable and len(self.unreadable) == self.opened:
-            raise HubtoolError(f"Could not read {self.unreadable[0]}.")
+        if scans and all(scan.problem for scan in scans):
+            file, scan = next(iter(self.scans.items()))
+            raise HubtoolError(f"Could not read {file.path}: {scan.problem}.")
 
 
 def read_logs(
@@ -83,13 +88,16 @@ def read_logs(
 ) -> Reading:
     """The whole of each log that was modified since `since`. Excluded projects are left out."""
     recent = [file for file in files if file.changed_since(since)]
-    sizes, scans = [file.size for file in recent], []
+    sizes, scans = [file.size for file in recent], {}
     is_much = sum(sizes) - max(sizes, default=0) >= _WORTH_PROCESSES  # one file is read by one process
     with progress("Reading logs", sum(sizes)) as advance:
-        for size, scan in zip(sizes, spread(read_log, recent, Scan, is_much=is_much), strict=True):
-            scans.append(scan)
-            advance(size)
-    return settle(recent, scans, namer, cache_dir)
+        for file, scan in zip(recent, spread(read_log, recent, Scan, is_much=is_much), strict=True):
+            scans[file] = scan
+            advance(file.size)
+    sessions = _settled([scan.session for scan in scans.values()], namer, cache_dir)
+    spoken = sorted((each for each in sessions if each.turns), key=lambda each: each.turns[0].at)
+    unspoken = [each for each in sessions if not each.turns and (each.replies or each.commands or each.abandoned)]
+    return Reading(namer, spoken, unspoken, scans)
 
 
 def read_log(file: LogFile) -> Scan:
@@ -105,53 +113,23 @@ def read_log(file: LogFile) -> Scan:
     except OSError as error:
         is_deleted = isinstance(error, FileNotFoundError) and not file.earlier  # by the agent, just now
         problem = "" if is_deleted else error.strerror or str(error)
-    _put_in_order(parser.session)
+    for parts in (parser.session.turns, parser.session.replies, parser.session.commands, parser.session.signals):
+        parts.sort(key=attrgetter("at"))
+        for part in parts:
+            part.at = part.at.astimezone()
     unknown = _FOREIGN if parser.foreign and not parser.understood else ""
     return Scan(parser.session, parser.damaged, parser.understood, parser.foreign, problem, unknown)
 
 
-def settle(files: Sequence[LogFile], scans: Iterable[Scan], namer: ProjectNamer, cache_dir: Path | None) -> Reading:
+def _settled(scanned: list[Session], namer: ProjectNamer, cache_dir: Path | None) -> list[Session]:
     """Names the projects, and takes out what is excluded, a program's, abandoned, or a copy from another log."""
-    reading, scanned = Reading(namer, opened=len(files)), []
-    for file, scan in zip(files, scans, strict=True):
-        reading.damaged += scan.damaged
-        reading.understood += scan.understood
-        reading.foreign += scan.foreign
-        if scan.problem:
-            reading.unreadable.append(f"{file.path}: {scan.problem}")
-        elif scan.unknown:
-            reading.unknown.setdefault(file.agent, []).append(f"{file.path} ({scan.unknown})")
-        if scan.problem or scan.unknown:
-            reading.not_read.add(file.key)
-        scanned.append(scan.session)
     if cache_dir:
         shutil.rmtree(cache_dir / "logs", ignore_errors=True)  # earlier releases kept turns there
     drop_templates(scanned, cache_dir and cache_dir / "templates.json")
     _take_back_copies(scanned)
-    sessions = [
-        part for parts in namer.name(scanned) for part in parts if part.turns or part.attended or part.abandoned
-    ]
+    sessions = [part for part in namer.name(scanned) if part.turns or part.attended or part.abandoned]
     _keep_each_once(sessions)
-    reading.sessions = sorted((each for each in sessions if each.turns), key=lambda each: each.turns[0].at)
-    reading.unspoken = [
-        each for each in sessions if not each.turns and (each.replies or each.commands or each.abandoned)
-    ]
-    return reading
-
-
-def _put_in_order(session: Session) -> None:
-    _sort(session.turns)
-    _sort(session.replies)
-    _sort(session.commands)
-    _sort(session.signals)
-    for place in session.places:
-        place.at = place.at and place.at.astimezone()
-
-
-def _sort(parts: list[Part]) -> None:
-    parts.sort(key=attrgetter("at"))
-    for part in parts:
-        part.at = part.at.astimezone()
+    return sessions
 
 
 def _take_back_copies(sessions: list[Session]) -> None:
@@ -175,12 +153,10 @@ def _keep_each_once(sessions: list[Session]) -> None:
 
 
 def _end(session: Session) -> tuple[float, float]:
-    last_reply = _last(session.replies)
-    return _last(session.turns) or last_reply, max(_last(session.commands), last_reply)
-
-
-def _last(parts: list[Part]) -> float:
-    return parts[-1].at.timestamp() if parts else 0
+    turn, reply, command = (
+        parts[-1].at.timestamp() if parts else 0 for parts in (session.turns, session.replies, session.commands)
+    )
+    return turn or reply, max(command, reply)
 
 
 def _keep_first(lists: list[list[Copied]], key: Callable[[Copied], Hashable]) -> None:

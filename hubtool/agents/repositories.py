@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
 from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -150,15 +151,19 @@ def places_of(session: Session) -> list[Place]:
     return session.places or [Place(session.folder, 0)]
 
 
+def place_at(session: Session, line: int) -> int:
+    """The number of the place in which the session was at this line."""
+    return max(bisect_right(session.places, line, key=attrgetter("line")) - 1, 0)
+
+
 def clues_in(session: Session) -> Iterator[Clue]:
-    places = places_of(session)
+    places, went_elsewhere = places_of(session), False
     if remote := remote_key(session.remote):
         yield Clue(places[0].folder, remote, True)
-    lines, went_elsewhere = [place.line for place in places], False
     for command in session.commands:
         if "git " not in command.text and "gh " not in command.text:
             continue
-        here = plain_path(places[max(bisect_right(lines, command.line) - 1, 0)].folder)
+        here = plain_path(places[place_at(session, command.line)].folder)
         folder = _folder_of(command, here)
         went_elsewhere |= "pr create" in command.text and not f"{folder}/".startswith(f"{here}/")
         if folder and (found := _REMOTE.search(command.output)):
@@ -167,8 +172,7 @@ def clues_in(session: Session) -> Iterator[Clue]:
             yield Clue(folder, remote_key(command.output), True)
     for signal in () if went_elsewhere else session.signals:
         if signal.kind == "pull_request" and (link := _PULL_REQUEST.match(signal.text)):
-            before = [place for place in places if place.at and place.at <= signal.at]
-            yield Clue((before or places[:1])[-1].folder, remote_key(link[1]), False)
+            yield Clue(places[place_at(session, signal.line)].folder, remote_key(link[1]), False)
 
 
 def _folder_of(command: Command, here: str) -> str:
@@ -182,7 +186,7 @@ def _folder_of(command: Command, here: str) -> str:
 
 def is_drift(session: Session, place: Place) -> bool:
     """Whether the assistant's shell wandered there, as against the person moving the session."""
-    last = bisect_right(session.commands, place.line, key=lambda command: command.line)
+    last = bisect_right(session.commands, place.line, key=attrgetter("line"))
     return not place.moved and any(_CHANGES_FOLDER.search(each.text) for each in session.commands[:last][-2:])
 
 
@@ -191,22 +195,17 @@ def split(session: Session, owners: Sequence[str | None]) -> dict[str, Session]:
 
     A reply or a command goes with the turn that it follows, so the shell's excursions stay with the work they served.
     """
-    places = places_of(session)
-    lines = [place.line for place in places]
+    turns, moves = sorted(session.turns, key=attrgetter("line")), [place.line for place in session.places]
 
     def owner_at(line: int) -> str | None:
-        return owners[max(bisect_right(lines, line) - 1, 0)]
-
-    turns = sorted(session.turns, key=lambda turn: turn.line)
+        return owners[place_at(session, line)]
 
     def owner_of(line: int) -> str | None:
-        asked = bisect_right(turns, line, key=lambda turn: turn.line)
+        asked = bisect_right(turns, line, key=attrgetter("line"))
         return owner_at(line) and owner_at(turns[asked - 1].line if asked else 0)
 
-    moments = sorted([(p.at, p.line) for p in places if p.at] + [(turn.at, turn.line) for turn in turns])
-    timed = [moments[:count][-1:] for count in (bisect_right(moments, (s.at, 2**62)) for s in session.signals)]
     for earlier, turn in pairwise(turns):
-        passes_excluded = any(owner_at(line) is None for line in lines if earlier.line < line < turn.line)
+        passes_excluded = any(owner_at(line) is None for line in moves if earlier.line < line < turn.line)
         if passes_excluded or owner_at(turn.line) != owner_at(earlier.line):
             turn.before = earlier.after = ""
     parts: dict[str, Session] = {}
@@ -219,11 +218,7 @@ def split(session: Session, owners: Sequence[str | None]) -> dict[str, Session]:
                 turns=[turn for turn in session.turns if owner_at(turn.line) == owner],
                 replies=[reply for reply in session.replies if owner_of(reply.line) == owner],
                 commands=[command for command in session.commands if owner_of(command.line) == owner],
-                signals=[
-                    signal
-                    for signal, last in zip(session.signals, timed, strict=True)
-                    if owner_of(last[0][1] if last else 0) == owner
-                ],
+                signals=[signal for signal in session.signals if owner_of(signal.line) == owner],
             )
     return parts
 

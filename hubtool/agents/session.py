@@ -100,7 +100,6 @@ class Place(Struct, omit_defaults=True, gc=False):
 
     folder: str
     line: int
-    at: datetime | None = None
     branch: str = ""
     moved: bool = False  # the person moved the session there
 

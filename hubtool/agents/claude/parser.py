@@ -7,7 +7,7 @@ from msgspec import Raw
 
 from hubtool.agents.claude.rows import Block, Row, ToolInput, ToolResult, Written, output_of, texts
 from hubtool.agents.discover import LogFile
-from hubtool.agents.jsonl import RowDecoder, decode_or_none
+from hubtool.agents.jsonl import RowDecoder, decoded
 from hubtool.agents.parser import Parser, ShellCall, answer_to, opening, reply_text, unnamed_id
 from hubtool.agents.session import Answer, Channel, Reply, Turn
 from hubtool.agents.words import INTERRUPTION, command_name, own_words, plan_handed_over
@@ -39,7 +39,7 @@ class _Call(NamedTuple):
 
     @property
     def given(self) -> ToolInput:
-        return decode_or_none(self.input, ToolInput) or ToolInput()
+        return decoded(self.input, ToolInput)
 
 
 class _Queued(NamedTuple):
@@ -92,7 +92,7 @@ class ClaudeParser(Parser):
         self.folder_before = self.folder
         if row.cwd and (row.cwd, row.git_branch) != self.where:
             self.where = (row.cwd, row.git_branch)
-            self.set_place(row.cwd, row.git_branch, row.timestamp)
+            self.set_place(row.cwd, row.git_branch)
         self.copying = row.forked_from is not None
         match row.type:
             case "assistant":
@@ -111,7 +111,7 @@ class ClaudeParser(Parser):
             case "system" if row.subtype == "compact_boundary":  # what follows may hang from any earlier row
                 self.follows.clear()
             case "relocated":
-                self.set_place(row.relocated_cwd, None, row.timestamp, moved=True)
+                self.set_place(row.relocated_cwd, moved=True)
             case "pr-link":
                 self.add_signal("pull_request", row.timestamp, row.pr_url or "")
             case "custom-title" if row.custom_title:
@@ -194,7 +194,7 @@ class ClaudeParser(Parser):
             path = given.file_path or ""
             self.add_signal("edit", row.timestamp, path)
             is_plan = call.name == "Write" and _PLAN_FILE.search(path[-300:])
-            plan = (decode_or_none(call.input, Written) or Written()).content if is_plan else ""
+            plan = decoded(call.input, Written).content if is_plan else ""
             if plan and "/.claude/plans/" in path.replace("\\", "/"):
                 self._draft_plan(row, plan)
             elif plan:
@@ -312,7 +312,7 @@ def _refusal_reason(output: str) -> str:
 
 
 def _result_of(row: Row) -> ToolResult:
-    return decode_or_none(row.tool_use_result, ToolResult) or ToolResult()
+    return decoded(row.tool_use_result, ToolResult)
 
 
 def _answers(result: ToolResult) -> list[Answer]:

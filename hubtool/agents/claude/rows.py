@@ -2,11 +2,7 @@
 
 from msgspec import Raw, Struct
 
-from hubtool.agents.jsonl import decode_or_none
-
-
-class Part(Struct, rename="camel", gc=False):
-    """A JSON object whose keys are in camel case."""
+from hubtool.agents.jsonl import Camel, decoded
 
 
 class Block(Struct, gc=False):
@@ -23,20 +19,20 @@ class Block(Struct, gc=False):
 Content = str | list[Block | str | int | None] | None
 
 
-class Message(Part):
+class Message(Camel):
     content: Content = None
     model: str | None = None
 
 
-class Origin(Part):
+class Origin(Camel):
     kind: str | None = None
 
 
-class Fork(Part):
+class Fork(Camel):
     message_uuid: str | None = None
 
 
-class Attachment(Part):
+class Attachment(Camel):
     type: str | None = None
     command_mode: str | None = None
     prompt: Content = None
@@ -44,7 +40,7 @@ class Attachment(Part):
     origin: Origin | None = None
 
 
-class Row(Part):
+class Row(Camel):
     type: str | None = None
     subtype: str | None = None
     uuid: str | None = None
@@ -73,26 +69,26 @@ class Row(Part):
     relocated_cwd: str | None = None
 
 
-class Option(Part):
+class Option(Camel):
     label: str | None = None
     description: str | None = None
 
 
-class Question(Part):
+class Question(Camel):
     question: str | None = None
     header: str | None = None
     options: list[Option | str] | None = None
 
 
-class CreatedTask(Part):
+class CreatedTask(Camel):
     id: str | int | None = None
 
 
-class Annotation(Part):
+class Annotation(Camel):
     notes: str | None = None
 
 
-class ToolResult(Part):
+class ToolResult(Camel):
     questions: list[Question] | None = None
     answers: dict[str, str | list[str] | None] | None = None
     annotations: dict[str, Annotation | None] | None = None  # by question
@@ -100,7 +96,7 @@ class ToolResult(Part):
     plan: str | None = None
 
 
-class Todo(Part):
+class Todo(Camel):
     content: str | None = None
     status: str | None = None
 
@@ -126,8 +122,7 @@ class Output(Struct):
 
 
 def output_of(result: Block) -> str:
-    output = decode_or_none(Raw(b'{"content":%b}' % result.content), Output)
-    return "\n".join(texts(output.content)) if output else ""
+    return "\n".join(texts(decoded(b'{"content":%b}' % result.content, Output).content))
 
 
 def texts(content: Content) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Raw, Struct
 
 from hubtool.agents.codex.rows import Payload, Text
-from hubtool.agents.jsonl import decode_or_none
+from hubtool.agents.jsonl import decode_or_none, decoded
 from hubtool.agents.work import patched_files
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\[\s\S])*+`"""
@@ -77,17 +77,17 @@ class _Reported(_Exit):
 def request_in(call: Payload) -> Request:
     if isinstance(call.input, str):
         return _request_in_script(call.input)
-    given = Raw(call.arguments) if isinstance(call.arguments, str) else call.action
-    return decode_or_none(given, Request) or Request()
+    given = call.arguments if isinstance(call.arguments, str) else call.action
+    return decoded(given, Request)
 
 
 def result_in(output: Raw) -> Result:
-    given = (decode_or_none(Raw(b'{"output":%b}' % output), _Reported) or _Reported()).output or ""
+    given = decoded(b'{"output":%b}' % output, _Reported).output or ""
     status, texts, failed = "", [], False
     for text in [given] if isinstance(given, str) else [part.text or "" for part in given]:
         while header := _STATUS.match(text):
             status, text = status + header[0], text[header.end() :]
-        reported = decode_or_none(Raw(text), _Reported) if text.startswith("{") else None
+        reported = decode_or_none(text, _Reported) if text.startswith("{") else None
         if reported and isinstance(reported.output, str):
             failed, text = failed or bool((reported.metadata or reported).exit_code), reported.output
         texts.append(text)

@@ -7,15 +7,15 @@ from functools import lru_cache
 from glob import escape
 from pathlib import Path
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from hubtool.agents.codex import AGENT
 from hubtool.agents.codex.calls import request_in, result_in
 from hubtool.agents.codex.rows import Git, Payload, Row, Title
 from hubtool.agents.discover import LogFile
-from hubtool.agents.jsonl import RowDecoder, decode_or_none
+from hubtool.agents.jsonl import RowDecoder, decode_or_none, decoded
 from hubtool.agents.parser import Parser, ShellCall, lines_of, opening, parse_time
-from hubtool.agents.words import own_words, plan_handed_over
+from hubtool.agents.words import plan_handed_over
 from hubtool.storage import stamp
 
 _ROW_TYPES = frozenset({"session_meta", "event_msg", "response_item", "turn_context", "compacted"})
@@ -58,11 +58,9 @@ class CodexParser(Parser):
         rollout = path.name.partition(".")[0].partition("_")[2] or thread or path.name
         meta = _meta_of(path)
         if (base := meta.history_base) and base.thread_id == meta.id and base.thread_id not in self.rollouts:
-            for earlier in sorted((_home_of(path) or path.parent).rglob(f"rollout-*{escape(base.thread_id)}.jsonl*"))[
-                :1
-            ]:
-                if earlier != path:
-                    self._feed_rollout(earlier, base.thread_id)
+            named = (_home_of(path) or path.parent).rglob(f"rollout-*{escape(base.thread_id)}.jsonl*")
+            if (earlier := min(named, default=path)) != path:
+                self._feed_rollout(earlier, base.thread_id)
         if base and base.thread_id in self.rollouts:
             lines, offsets = self.rollouts[base.thread_id]
             if base.end_byte_offset is not None:
@@ -74,13 +72,11 @@ class CodexParser(Parser):
         self._feed_rollout(path, rollout)
 
     def _feed_rollout(self, path: Path, rollout: str) -> None:
-        offsets, offset = [], 0
-        before = self.lines
+        before, offsets = self.lines, [0]
         for line in lines_of(str(path)):
-            offsets.append(offset)
-            offset += len(line)
+            offsets.append(offsets[-1] + len(line))
             self.feed(line)
-        self.rollouts[rollout] = (before, offsets)
+        self.rollouts[rollout] = (before, offsets[:-1])
 
     def rewind(self, line: int) -> None:
         super().rewind(line)
@@ -100,7 +96,7 @@ class CodexParser(Parser):
         elif self.machine_driven:
             return
         elif row.type == "turn_context":
-            self.set_place(payload.cwd, None, row.timestamp)
+            self.set_place(payload.cwd)
         elif row.type == "event_msg":
             self._event(row.timestamp, payload)
         elif self.copying_at or self.importing:
@@ -114,13 +110,13 @@ class CodexParser(Parser):
             self._result(row.timestamp, payload)
 
     def _describe(self, timestamp: str | None, meta: Payload) -> None:
-        git, origins = decode_or_none(meta.git, Git) or Git(), (meta.source, meta.thread_source, meta.originator)
+        git, origins = decoded(meta.git, Git), (meta.source, meta.thread_source, meta.originator)
         self.described = True
         self.machine_driven = any(_PROGRAMS.intersection(o if isinstance(o, dict) else [o]) for o in origins)
         self.copying_at = parse_time(timestamp) if meta.forked_from_id and not meta.history_base else None
         self.session.id = meta.id or self.session.id
         self.session.remote = opening(git.repository_url or "", 300)
-        self.set_place(meta.cwd, git.branch, timestamp)
+        self.set_place(meta.cwd, git.branch)
 
     def _event(self, timestamp: str | None, event: Payload) -> None:
         item = event.item if event.type == "item_completed" else None
@@ -162,7 +158,7 @@ class CodexParser(Parser):
             self.add_plan(timestamp, plan)
             self.session.attended = True
         else:
-            self.add_turn(None, timestamp, "prompt", own_words([prompt], "prompt")[1])
+            self.add_prompt(None, timestamp, prompt)
 
     def _drop_copy(self) -> None:
         """A fork stamps its copies with its own time. They show by being answered at once, unlike its first prompt."""
@@ -210,7 +206,7 @@ def _titles(index: Path, _stamp: object) -> dict[str, str]:
         lines = index.read_text("utf-8-sig", "replace").split("\n")
     except OSError:
         return {}
-    return {title.id: title.thread_name for line in lines if (title := decode_or_none(Raw(line), Title))}
+    return {title.id: title.thread_name for line in lines if (title := decode_or_none(line, Title))}
 
 
 def _without_preface(prompt: str) -> str:

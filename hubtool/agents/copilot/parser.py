@@ -2,13 +2,12 @@
 
 import re
 
-from msgspec import Raw, Struct
+from msgspec import Raw
 
 from hubtool.agents.copilot import SHELLS
 from hubtool.agents.discover import LogFile
-from hubtool.agents.jsonl import RowDecoder, decode_or_none
+from hubtool.agents.jsonl import Camel, RowDecoder, decode_or_none, decoded
 from hubtool.agents.parser import Parser, ShellCall, UnknownVersion, answer_to, opening
-from hubtool.agents.words import own_words
 from hubtool.agents.work import patched_files
 
 _VERSION = 1
@@ -18,23 +17,19 @@ _REFUSAL = "The user rejected this tool call"
 _ANSWER = re.compile(r"User (?:selected|responded): (.*)", re.DOTALL)
 
 
-class _Part(Struct, rename="camel", gc=False):
-    """A JSON object whose keys are in camel case."""
-
-
-class _Context(_Part):
+class _Context(Camel):
     cwd: str | None = None
     branch: str | None = None
     repository: str | None = None
     repository_host: str | None = None
 
 
-class _Result(_Part):
+class _Result(Camel):
     content: str | None = None
     message: str | None = None
 
 
-class _Arguments(_Part):
+class _Arguments(Camel):
     command: str | None = None
     shell_id: str | None = None
     path: str | None = None
@@ -61,7 +56,7 @@ class _Data(_Context):
     up_to_event_id: str | None = None
 
 
-class _Row(_Part):
+class _Row(Camel):
     type: str = ""
     id: str | None = None
     timestamp: str | None = None
@@ -96,10 +91,9 @@ class CopilotParser(Parser):
                 if row.type == "session.start" and data.version not in (None, _VERSION, str(_VERSION)):
                     raise UnknownVersion(f"version {opening(str(data.version), 20)}")
                 self.session.id = data.session_id or self.session.id
-                self._place(row, data.context or data)
+                self._place(data.context or data)
             case "user.message" if data.source in (None, "user") and not data.is_autopilot_continuation:
-                self.closing = None
-                self.add_turn(row.id, row.timestamp, "prompt", own_words([data.content or ""], "prompt")[1])
+                self.add_prompt(row.id, row.timestamp, data.content or "")
             case "assistant.message":
                 self.add_reply(row.timestamp, data.content or "")
             case "tool.execution_start":
@@ -119,20 +113,17 @@ class CopilotParser(Parser):
                 return
         self.understood += 1
 
-    def _place(self, row: _Row, context: _Context) -> None:
+    def _place(self, context: _Context) -> None:
         if context.repository and context.repository_host and not self.session.places:
             self.session.remote = opening(f"https://{context.repository_host}/{context.repository}", 300)
-        self.set_place(context.cwd, context.branch, row.timestamp)
+        self.set_place(context.cwd, context.branch)
 
     def _result(self, row: _Row, call: _Data, outcome: _Data) -> None:
-        tool, given = call.tool_name or "", decode_or_none(call.arguments, _Arguments) or _Arguments()
+        tool, given = call.tool_name or "", decoded(call.arguments, _Arguments)
         output = (outcome.result and outcome.result.content) or ""
         if outcome.success is False:  # it never ran
             if (error := (outcome.error and outcome.error.message) or "").startswith(_REFUSAL):
-                self.interrupted = True
-                reason = own_words([error.partition("User feedback: ")[2]], "rejection")
-                if turn := self.add_turn(row.id, row.timestamp, *reason):
-                    turn.tool = tool
+                self.add_refusal(row.id, row.timestamp, tool, error.partition("User feedback: ")[2])
         elif tool in SHELLS:
             shell = ShellCall(call.tool_call_id or "", given.command or "", tool="PowerShell" * (tool != "bash"))
             self._ran(row, shell, output)

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Raw, Struct
 
 from hubtool.agents.discover import LogFile
-from hubtool.agents.jsonl import RowDecoder, decode_or_none
+from hubtool.agents.jsonl import RowDecoder, decoded
 from hubtool.agents.parser import Parser, UnknownVersion, unnamed_id
 from hubtool.agents.words import own_words
 
@@ -65,7 +65,7 @@ class CursorParser(Parser):
             if self.unmarked and not self.queries:
                 raise UnknownVersion("no prompt is marked as the person's")
             self.lines = 0
-            self.set_place(_workspace(slug.rpartition("/")[2], self.paths), None, None)
+            self.set_place(_workspace(slug.rpartition("/")[2], self.paths))
 
     def take(self, row: _Row) -> None:
         content = row.message.content if row.message else None
@@ -82,7 +82,7 @@ class CursorParser(Parser):
         for block in blocks:
             if block.type == "tool_use":
                 self.carry_on()
-                given = decode_or_none(block.input, _Input) or _Input()
+                given = decoded(block.input, _Input)
                 self.paths += filter(None, (given.working_directory, given.target_directory, given.path))
 
     def _prompt(self, text: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from msgspec import Raw, Struct
 
-from hubtool.agents.jsonl import decode_or_none
+from hubtool.agents.jsonl import Camel, decode_or_none, decoded
 from hubtool.agents.opencode.database import connect, sessions_in, tables_in
 from hubtool.agents.parser import Parser, ShellCall, UnknownVersion, Unreadable, answer_to, opening
 from hubtool.agents.words import own_words
@@ -27,31 +27,27 @@ _REMOVED = "SELECT data FROM event WHERE aggregate_id = ? AND type = 'message.re
 _PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
 
 
-class _Fields(Struct, rename="camel", gc=False):
-    """A JSON object whose keys are in camel case."""
-
-
-class _Time(_Fields):
+class _Time(Camel):
     end: float | None = None
 
 
-class _Option(_Fields):
+class _Option(Camel):
     label: str = ""
     description: str = ""
 
 
-class _Question(_Fields):
+class _Question(Camel):
     question: str = ""
     header: str = ""
     options: list[_Option] = []
 
 
-class _Todo(_Fields):
+class _Todo(Camel):
     content: str | None = None
     status: str | None = None
 
 
-class _Input(_Fields):
+class _Input(Camel):
     command: str = ""
     workdir: str | None = None
     file_path: str = ""
@@ -61,16 +57,16 @@ class _Input(_Fields):
     questions: list[_Question] = []
 
 
-class _Outcome(_Fields):
+class _Outcome(Camel):
     exit: int | None = None
     answers: list[list[str]] = []
 
 
-class _Text(_Fields):
+class _Text(Camel):
     text: str | None = None
 
 
-class _State(_Fields):
+class _State(Camel):
     status: str = ""
     input: Raw = Raw()
     output: str | None = None
@@ -94,11 +90,11 @@ class _Part(Struct, rename={"call_id": "callID"}, gc=False):
     time: _Time | None = None
 
 
-class _Error(_Fields):
+class _Error(Camel):
     name: str = ""
 
 
-class _Message(_Fields):
+class _Message(Camel):
     role: str = ""
     summary: bool | str | dict[str, Raw] | None = None
     error: _Error | None = None
@@ -130,13 +126,13 @@ class OpenCodeParser(Parser):
             raise UnknownVersion(f"version {opening(version, 20)}")
         self.session.title = "" if title.startswith("New session - ") else opening(title, 200)
         self.unattended = bool(_UNATTENDED.search(str(session.get("permission"))))
-        self.set_place(str(session.get("directory") or ""), None, None)
+        self.set_place(str(session.get("directory") or ""))
         tables, name = tables_in(database), [self.log.name]
         rows = database.execute(_MESSAGES_2, name).fetchall() if "session_message" in tables else []
         if "message" in tables and not any(row[1] == "user" for row in rows):
             rows = database.execute(_MESSAGES, name).fetchall()
         forked = session.get("time_created") if session.get("fork_session_id") or "(fork #" in title else None
-        undone, undone_from = _decoded(session.get("revert"), _Undone).message_id, 0
+        undone, undone_from = decoded(session.get("revert"), _Undone).message_id, 0
         for message_id, role, created, data in rows:
             self.lines += 1
             undone_from = self.lines if message_id == undone else undone_from
@@ -148,12 +144,11 @@ class OpenCodeParser(Parser):
         if undone_from:
             self.rewind(undone_from)
         with suppress(sqlite3.OperationalError):  # early releases keep no events
-            self.session.abandoned += [
-                _decoded(data, _Undone).message_id for (data,) in database.execute(_REMOVED, name)
-            ]
+            removed = database.execute(_REMOVED, name)
+            self.session.abandoned += [decoded(data, _Undone).message_id for (data,) in removed]
 
     def _checked(self, data: object, kind: type[T]) -> T:
-        found = decode_or_none(Raw(data), kind) if isinstance(data, str | bytes | Raw) else None
+        found = decode_or_none(data, kind)
         self.damaged += found is None
         return found or kind()
 
@@ -185,16 +180,14 @@ class OpenCodeParser(Parser):
 
     def _tool(self, tool: str, call_id: str, at: str, state: _State) -> None:
         self.carry_on()
+        turn_id = f"{self.session.id}-{call_id}"
         if isinstance(state.error, str) and state.error.startswith(_REFUSAL):
-            self.interrupted = True
-            reason = own_words([state.error.partition("following feedback: ")[2]], "rejection")
-            if turn := self.add_turn(f"{self.session.id}-{call_id}", at, *reason):
-                turn.tool = tool
+            self.add_refusal(turn_id, at, tool, state.error.partition("following feedback: ")[2])
         if state.status != "completed":
             return
-        given, outcome = _decoded(state.input, _Input), _decoded(state.metadata, _Outcome)
+        given, outcome = decoded(state.input, _Input), decoded(state.metadata, _Outcome)
         if tool in ("bash", "shell"):
-            code = outcome.exit if outcome.exit is not None else _decoded(state.structured, _Outcome).exit
+            code = outcome.exit if outcome.exit is not None else decoded(state.structured, _Outcome).exit
             output = state.output or "\n".join(each.text or "" for each in state.content)
             if code is not None:  # it was stopped, so it neither passed nor failed
                 self.add_command(ShellCall(call_id, given.command, given.workdir or ""), at, output, code != 0)
@@ -207,11 +200,7 @@ class OpenCodeParser(Parser):
             for asked, said in zip(given.questions, outcome.answers, strict=False):
                 options = [(option.label, option.description) for option in asked.options]
                 answers += answer_to(asked.question, ", ".join(said), options, asked.header)
-            self.add_answers(f"{self.session.id}-{call_id}", at, answers)
-
-
-def _decoded(data: object, kind: type[T]) -> T:
-    return (decode_or_none(Raw(data), kind) if isinstance(data, str | bytes | Raw) else None) or kind()
+            self.add_answers(turn_id, at, answers)
 
 
 def _timestamp(milliseconds: object) -> str:
