@@ -40,7 +40,7 @@ def check(scope: Scope, options: object) -> Iterator[Problem]:
         text = "" if b"\0" in content else content.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
         said = _as_said(name, text)
         # All that the ledger holds went through redaction, so there a doubtful value is one that was missed.
-        secrets = list(find_secrets(said, sure=not name.startswith(LEDGER_DIR)))
+        secrets = find_secrets(said, sure=not name.startswith(LEDGER_DIR))
         lines = text.split("\n") if secrets else []
         line = position = 0
         for secret in secrets:

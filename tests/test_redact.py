@@ -39,6 +39,7 @@ def test_text_from_elsewhere_loses_its_control_codes_and_secrets():
         "the password was changed to `null` in `auth/v2/reset.py`, and the token is checked by `verify2fa()`",
         "run vault login first; vault login succeeded; vault login $TOKEN; docker login -u builder42 registry2",
         '{"login":"builder42","node_id":"MDQ6VXNlcjEyMzQ1Njc4"}',
+        "a password-auth `shop-app-redis`, the password column `secret`, and a password check in `signup`",
         "PASSWORD_MIN_LENGTH=12 PASSWORD_FILE=/run/secrets/db primary key: user_id2",
     ],
 )

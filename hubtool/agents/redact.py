@@ -29,7 +29,7 @@ def redact(text: str) -> str:
     return "".join(kept) + text[position:] if kept else text
 
 
-def find_secrets(text: str, *, sure: bool = False) -> Iterator[Value]:
+def find_secrets(text: str, *, sure: bool = False) -> list[Value]:
     """The secrets in `text`, in order and without overlap.
 
     A needless mask costs a word, but a false alarm stops a commit. So with `sure`, doubtful values are left out.
@@ -37,7 +37,8 @@ def find_secrets(text: str, *, sure: bool = False) -> Iterator[Value]:
     # One pass finds each word that a secret can go with. The lowered text must keep every character's place.
     lowered = text if text.isascii() else text.replace("İ", "I").encode("utf-8", "replace").decode()
     least, reached = Certainty.SURE if sure else Certainty.DOUBTFUL, 0
-    found, near = list[Value](), list[Value]()
+    found: list[Value] = []
+    near: list[Value] = []
     for number, at, end in _find_hints(lowered.lower(), True):
         if end <= reached and found[-1].start <= at:
             continue
@@ -50,8 +51,12 @@ def find_secrets(text: str, *, sure: bool = False) -> Iterator[Value]:
             reached = value.end
         elif not (shape or sure):
             near += nearby_values(text, at)
+    return list(_apart(found + near)) if found or near else []
+
+
+def _apart(secrets: list[Value]) -> Iterator[Value]:
     covered = 0
-    for secret in sorted(found + near, key=lambda secret: (secret.start, -secret.end)) if found or near else ():
+    for secret in sorted(secrets, key=lambda secret: (secret.start, -secret.end)):
         if secret.end > covered:
             yield secret._replace(start=max(secret.start, covered))
             covered = secret.end

@@ -52,15 +52,18 @@ _NEAR = (
     rf"|(?<![.\"])(?P<login>{'|'.join(_LOGIN_WORDS)})(?!:\")"
     r"|secrets?|token|auth(?= )|(?:(?<=api.)|(?<=api)|(?<=access.)|(?<=license.)|(?<=(?-i:[A-Z]_)))key"
     r"|[^\0-~]+)(?![a-z]))"
-    r"""(?P<after>(?:[ \t]?(?!&&)(?:[^\s.;。"]++|[.;](?!\s)|"(?!,")){1,9}+){0,11}+)"""
+    r"""(?P<after>(?:[ \t]?(?!&&)(?:[^\s.;。"]++|[.;](?:(?!\s)|(?= (?i:the|its) new\b))|"(?!,")){1,9}+){0,11}+)"""
 )
 _REACH = 200  # characters
 _BEFORE = r"""(?<![^\s"'`])([^\s"'`]{6,80})["'`*]{0,2}\Z"""  # "use X as the password"
 _ARTICLE = r" (?:as|is|was|for) (?:the|my|our|your|a|its) (?:\w{1,20} ){0,2}\Z"
 _WORD = (
-    r"""(?<![^\s"'`(*=|:（])(?=[^\s"'`]{0,80}?[\d!-])[\w!#$%&@^+~/][\w!#$%&@^+~/.*-]{5,200}+=*(?![^\s"'`),;|）。，])"""
+    r"""(?<![^\s"'`(*=|:（])(?:(?<=[`"'])|(?=[^\s"'`]{0,80}?[\d!-]))"""
+    r"""[\w!#$%&@^+~/][\w!#$%&@^+~/.*-]{5,200}+=*(?![^\s"'`),;|）。，])"""
 )
 _LINKED = r"""(?:\b(?:is|was|to|as|now|currently|with|from)|[(|,:/（为為是])[ "'`*]{0,4}\Z"""
+# From the name to a quoted value, in "password `X`" and "password that I set for it is `X`". Empty if the value leads.
+_STATED = r"""(?:\w+(?: (?:I|we|you|that|for|of|in|from)\b.*\b(?:is|was|now|to)| \|)? ["'`])?"""
 _TECHNICAL = (
     r"(?i)[\w-]*(?:sha-?\d|md5|base\d\d|aes|rsa\d|argon2|pbkdf2|oauth|auth0|utf|25519|x509|pkcs|[hre]s256|2fa|e2e|i18n)"
     r"|1password|.*(?:/|\.[a-z]{2,})|[\d.]+\w{0,2}$"
@@ -152,7 +155,8 @@ def nearby_values(text: str, at: int) -> Iterator[Value]:
         return
     article = None if name["login"] else compiled(_ARTICLE).search(text, max(at - 60, 0), at)
     before = article and compiled(_BEFORE).search(text, max(article.start() - 84, 0), article.start())
-    words = compiled(_WORD).finditer(text, name.start("after"), name.end() + _REACH)
+    last_word = compiled(r"\S*").match(text, name.end(), name.end() + _REACH) or name
+    words = compiled(_WORD).finditer(text, name.start("after"), last_word.end())
     spans = [word.span() for word in words if word.start() < name.end()]
     for start, end in [before.span(1), *spans] if before else spans:
         value, kind = text[start:end].rstrip(".*"), "password" if name["password"] else "key or token"
@@ -167,13 +171,21 @@ def _is_meant(value: str, name: re.Match[str], start: int) -> bool:
     is_linked = not gap or bool(compiled(_LINKED).search(gap) and not compiled(r", \w+ \w+ ").search(gap))
     if _is_drawn(value):
         return is_linked or is_password or not compiled(r"[a-f\d]{40}").fullmatch(value)  # a commit
+    if is_password and is_quoted and compiled(_STATED).fullmatch(gap) and _is_password_word(value):
+        return True
     if not _is_mixed(value) or compiled(_TECHNICAL).match(value):
         return is_linked and is_quoted and _is_phrase(value) and (is_password or gap[-2:-1] == "(")
-    if compiled(r"[_.-]").search(value) and not (is_password and is_quoted) and not _is_random(value, 8):
+    if compiled(r"[_.-]").search(value) and not (is_password and is_quoted and is_linked) and not _is_random(value, 8):
         return False  # a name in code
     if name["login"]:
         return gap.rstrip("`\"' ").endswith(("/", ":", " with", " and"))  # after a user's name
-    return is_linked and (is_password or is_quoted)
+    return is_password + is_quoted + is_linked >= 2
+
+
+def _is_password_word(value: str) -> bool:
+    """Plain words, which count only where the sentence says outright that they are the password."""
+    is_plain = compiled(r"[A-Za-z][a-z]+(?:-[a-z]+){2,}|[A-Za-z][a-z]+").fullmatch(value)
+    return bool(is_plain) and not compiled(_WORD_OF_THE_TRADE).fullmatch(value)
 
 
 def _as_password(value: str, prefix: str, name: re.Match[str], given: re.Match[str]) -> Certainty:

@@ -109,6 +109,11 @@ FORMS = [
     ("| DB_PASSWORD | {} |", "tulip42"),
     ("`{}` is the new token", MIXED),
     ("log in as `admin` with `{}`", "tulip42"),
+    ("Rotated the token; the new value is `{}`.", MIXED),
+    ("The password I generated for the database is `{}`.", "marmalade"),
+    ("I found user `bob`, password `{}`.", "correct-horse-battery"),
+    ("Use `{}` as the password.", "marmalade"),
+    ("Das Passwort wurde auf `{}` geändert.", "Winter2026!"),
     ("密码已改为 `{}`", "tulip42"),
     # Prose
     ("the db pass is {}", MIXED),
