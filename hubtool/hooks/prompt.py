@@ -11,7 +11,7 @@ from hubtool.agents.agent import Answer
 from hubtool.agents.words import typed_in
 from hubtool.environment import now
 from hubtool.hooks.call import Call
-from hubtool.index.ranking import Hit, Scope, rank
+from hubtool.index.ranking import Hit, Offer, Scope, rank
 from hubtool.index.words import excerpt, query_terms
 from hubtool.text.words import terms, tokens
 
@@ -19,7 +19,6 @@ _LONGEST = 650  # characters of a passage, and of what follows it
 _OPENING, _SCANNED = 300, 20_000  # characters of the prompt: for its subject, and for pasted errors
 _CONSIDERED = 12
 _ECHO = 0.7  # the share of a passage's terms at which the prompt has said it
-_UNTELLING = ("wanted", "commits", "files", "day")
 
 # The words of routine requests and of replies. They are in every session, and name no subject.
 _ROUTINE = frozenset(
@@ -83,18 +82,14 @@ def recalled(index: sqlite3.Connection, prompt: str, probes: Collection[str], sc
         earlier = [
             hit for hit in islice(ranked, _CONSIDERED) if not session or hit.session.partition("+")[0] != session
         ]
-        hits = [hit for hit in earlier if _may_be_told(hit) and (looks_back or hit.explains) and _adds_to(prompt, hit)]
+        least = Offer.IF_ASKED if looks_back else Offer.UNASKED
+        hits = [hit for hit in earlier if hit.offer >= least and _adds_to(prompt, hit)]
         # What a session was asked may have the question's words, where what it found has the answer's.
         clear = {hit.source for hit in earlier[:3] if any(bar.is_met(hit) for bar in bars)}
         if hits and (any(bar.is_met(hits[0]) for bar in bars) or (looks_back and hits[0].source in clear)):
             more = (hit for hit in hits[1:] if hit.source == hits[0].source and hit.part != "picked")
             return [hits[0], *islice(more, looks_back and hits[0].kind == "record" and hits[0].part != "picked")]
     return []
-
-
-def _may_be_told(hit: Hit) -> bool:
-    is_in_force = hit.status in ("", "open") and hit.ground != "guessed" and not hit.is_corrected
-    return is_in_force and hit.part not in _UNTELLING and (hit.part != "stopped" or hit.explains)
 
 
 def _adds_to(prompt: str, hit: Hit) -> bool:

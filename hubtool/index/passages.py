@@ -8,17 +8,20 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from hashlib import blake2b
+from itertools import combinations
 from pathlib import PurePath
 from typing import NamedTuple
 
 from hubtool.agents.redact import admit
 from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.exchange import Exchange
+from hubtool.extract.reversal import marks_a_change, reverses
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import BLOCK_ID, MemoryLine
+from hubtool.index.ranking import Offer
 from hubtool.kinds.record.note import entries_of, title_of
-from hubtool.kinds.trust import ground
+from hubtool.kinds.trust import ground, holds_everywhere
 from hubtool.markdown.escape import plain
 from hubtool.markdown.fields import label
 from hubtool.markdown.frontmatter import BOM, Frontmatter, body_start, read_frontmatter
@@ -34,6 +37,8 @@ _SHELVED = 0.6  # any other status
 _RECORD = 1.0
 _NOTE = 0.8
 _TOPIC = 0.35
+_STALE = 0.3  # low enough for the passage that puts it right to come first
+_NO_CLAIMS = ("wanted", "commits", "files", "uncommitted", "tests")  # among a record's parts
 _LIST = 3  # semicolons, which join the entries of a list in a passage
 _COMMENT = re.compile(rb"(?s)(?<![`\\])<!--.*?-->")
 _NAMES = ("id:", "branch:", "tickets:", "pull_requests:", "session:")
@@ -55,24 +60,34 @@ class Passage(NamedTuple):
     status: str = ""
     title: str = ""
     session: str = ""
-    part: str = ""  # of a record; "agent" in the agent's own notes, and "day" in hubtool's own files
+    part: str = ""  # of a record; "agent" in the agent's own notes
     marks: tuple[str, ...] = ()
     ground: str = ""  # a memory's or a record's
-    explains: bool = True
+    offer: Offer = Offer.UNASKED
     family: str = ""
     everywhere: bool = False
 
 
-def memory_passage(memory: Memory, ground: str, exchange: Exchange | None) -> Passage:
+def memory_passage(memories: Memories, memory: Memory, *, is_withheld: bool) -> Passage:
+    exchange, why = memories.facts.of(Exchange).get(memory.id), ground(memories, memory)
     quotes = dict.fromkeys(source.quote for source in memory.evidence)
     around = [exchange.before, exchange.said] if exchange else []
-    context = " ".join([*quotes, *around, *memory.remembered.files, *memory.projects, memory.id])
-    weight = _WEIGHTS.get(memory.status, _SHELVED) * (1 if memory.family != "pattern" or memory.count > 1 else _SHELVED)
-    session = memory.evidence[0 if memory.is_item else -1].session if memory.evidence else ""
-    projects = () if memory.remembered.of_machine and not memory.project else tuple(memory.projects)
-    found = Passage(memory.id, memory.kind, memory.text, context, projects, memory.at, weight, memory.file or "")
-    found = found._replace(status=memory.status, session=session, ground=ground, family=memory.family)
-    return found._replace(everywhere=memory.everywhere)
+    return Passage(
+        memory.id,
+        memory.kind,
+        memory.text,
+        context=" ".join([*quotes, *around, *memory.remembered.files, *memory.projects, memory.id]),
+        projects=() if memory.remembered.of_machine and not memory.project else tuple(memory.projects),
+        at=memory.at,
+        weight=_WEIGHTS.get(memory.status, _SHELVED) * (_SHELVED if memory.is_pattern and memory.count < 2 else 1),
+        file=memory.file or "",
+        status=memory.status,
+        session=memory.evidence[0 if memory.is_item else -1].session if memory.evidence else "",
+        ground=why,
+        offer=Offer.NEVER if is_withheld or why == "guessed" or memory.status != "open" else Offer.UNASKED,
+        family=memory.family,
+        everywhere=holds_everywhere(memory),
+    )
 
 
 def memory_marks(memory: Memory) -> set[str]:
@@ -108,7 +123,7 @@ def note_passages(draft: Draft, name: str, record: Memory | None = None) -> list
     stem, folder = PurePath(name).stem, name.partition("/")[0]
     projects = (folder,) if folder in hub.projects else ()
     note = Passage("", "note", "", "" if is_own else stem, projects, _dated(stem) or modified, _NOTE, name, title=stem)
-    note = note._replace(part="day") if is_own else note
+    note = note._replace(offer=Offer.NEVER) if is_own else note
 
     found = []
     if not is_own and (about := " — ".join(filter(None, map(front.text, ("name", "title", "description"))))):
@@ -140,19 +155,45 @@ def _record_passages(draft: Draft, record: Memory, name: str, lines: list[str]) 
     names = (line.partition(":")[2] for line in lines[: body_start(lines)] if line.startswith(_NAMES))
     wanted = " ".join(text for part, text in entries if part == "wanted")
     text = f"{title}: {wanted}" if wanted and not wanted.startswith(title.rstrip("…")) else wanted or title
-    yield whole._replace(text=text, context=clean(" ".join(names)), part="wanted")
+    yield whole._replace(text=text, context=clean(" ".join(names)), part="wanted", offer=Offer.NEVER)
+    claims = [(part, text) for part, text in entries if part not in _NO_CLAIMS]
+    stale = _reversed(claims)
     for part, text in entries:
         if part != "wanted" and words(text):
-            explains = part in ("", "picked", "summary") or _explains(text)
             marks = (_gist(text),) if len(text) < 200 and part != "files" else ()
-            yield whole._replace(text=text, part=part, marks=marks, explains=explains)
+            found = whole._replace(text=text, part=part, marks=marks, offer=_offer(part, text))
+            if text in stale:
+                yield found._replace(weight=_STALE, offer=Offer.NEVER)
+            elif put_right := [earlier for earlier, later in stale.items() if later == text]:
+                yield found._replace(context=" ".join([title, *put_right]), offer=Offer.UNASKED)
+            else:
+                yield found
 
 
-def _explains(text: str) -> bool:
+def _reversed(claims: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """Each text that a later one puts right, with that one.
+
+    A record is in order of time only within each part, so a word such as "now" counts for more than the place.
+    """
+    changes = {text for _, text in claims if marks_a_change(text)}
+    stale = {}
+    for (part, first), (other_part, second) in combinations(claims, 2):
+        earlier, later = (second, first) if first in changes and second not in changes else (first, second)
+        is_in_order = (later in changes) != (earlier in changes) or other_part in (part, "stopped")
+        if is_in_order and reverses(later, earlier):
+            stale[earlier] = later
+    return stale
+
+
+def _offer(part: str, text: str) -> Offer:
     """In a long list of changes, some word of reason is bound to turn up."""
+    if part in (*_NO_CLAIMS, "open"):
+        return Offer.NEVER
     cues = cues_in(text)
-    is_list = text.count("; ") >= _LIST
-    return bool(cues & {"diagnosis", "retraction"} or (cues & {"reason", "choice", "remedy"} and not is_list))
+    gives_reason = cues & {"reason", "choice", "remedy"} and text.count("; ") < _LIST
+    if part in ("", "picked", "summary") or gives_reason or cues & {"diagnosis", "retraction"}:
+        return Offer.UNASKED
+    return Offer.NEVER if part == "stopped" else Offer.IF_ASKED
 
 
 def _is_derived(memories: Memories, lines: list[str], *, is_own: bool) -> bool:
@@ -206,4 +247,4 @@ def _dated(title: str) -> datetime | None:
 
 
 def _gist(text: str) -> str:
-    return blake2b(ascii(saying(text)).encode(), digest_size=8).hexdigest() if text else ""
+    return blake2b(ascii(saying(text.strip('"'))).encode(), digest_size=8).hexdigest() if text else ""

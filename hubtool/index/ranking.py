@@ -7,10 +7,10 @@ the same note does. People ask in the words of the symptom, and the cause stands
 import json
 import re
 import sqlite3
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from enum import IntEnum
 from heapq import nlargest
-from itertools import pairwise
 from math import exp, log
 from typing import NamedTuple
 
@@ -26,12 +26,11 @@ _COMMON = 600  # passages. A term that has more is sought only where the rarer o
 _RARE = 20  # passages. A word that has fewer is also taken as the beginning of others.
 _MANY = 3_000  # passages. A word that only one in this many has is as telling as a word gets.
 _MOST_CANDIDATES = 150
-_IN_CONTEXT, _IN_SOURCE, _ADJACENT = 0.7, 0.4, 0.4
-_MISSING = 0.6
+_IN_CONTEXT, _IN_SOURCE = 0.7, 0.4
+_MISSING, _GUESSED = 0.6, 0.6
 _ALIKE = 0.75  # the share of its terms that makes a passage add little to another
-_CROWDING = 0.93  # each further passage of one source counts this much less
 _LENGTH = 0.2
-_PARTS = {"wanted": 0.75, "files": 0.6, "stopped": 0.8, "commits": 0.9}
+_PARTS = {"wanted": 0.75, "files": 0.6, "uncommitted": 0.5, "tests": 0.6, "stopped": 0.8, "commits": 0.9}
 _SUBJECT = 0.9  # for what a record is about, if that has all the words
 # What a question asks for, and how much better some parts and kinds give it. These words say little of its subject.
 _ASKS = (
@@ -40,24 +39,23 @@ _ASKS = (
     (r"why|caused?|made|reason|为什么|為什麼|原因", 1.8, ("found", "learning")),
     (r"how (?:do|to|can|should)|commands?|怎[么麼][跑运運]", 1.8, ("recipe",)),
 )
-# A passage that has one of these may put right what the session said before.
-_RETRACTS = r"\bcorrection:|\bi was wrong|\bmy mistake|\bscratch that|更正"
-_TURNS = rf"\b(?:now|no longer|any ?more|actually|after all|turn(?:s|ed) out)\b|[现現]在|不再|{_RETRACTS}"
-_DENIED = r"(?:\b(?:not|no longer|no|never|cannot)|n't) (?:(?:yet|be|been|an?|the|any) )?(\w+)"
-_NOW = r"(?:(?<=\bnow )|(?<=\bno longer )|\b(?=\w+ (?:now|any ?more|after all)\b))\w+"
-_RELATED = 0.15  # the share of their terms below which two passages are about different things
-_LAST = "stopped"  # the part that quotes the last reply
-_NO_CLAIMS = frozenset({"wanted", "commits", "files"})
-_MEASURES = ("score", "coverage", "evidence", "words", "is_whole")
 _SLIGHT = 0.3
 
 _ALWAYS = float("-inf")
 _IN_SCOPE = f"""at >= :since AND :kind IN ('', kind, family)
     AND (:project = '' OR instr(projects, :project) OR instr(projects, '"{EVERYWHERE}"'))"""
 _ROWS = f"""SELECT number, weight, at, id, kind, text, project, day, status, file, title, session,
-    ground, explains, part FROM passages
+    ground, offer, part FROM passages
     WHERE number IN ({{}}) AND {_IN_SCOPE}
     AND (marks = '' OR NOT EXISTS (SELECT 1 FROM json_each(marks) JOIN repeats ON mark = value))"""
+
+
+class Offer(IntEnum):
+    """When the prompt hook may give a passage."""
+
+    NEVER = 0
+    IF_ASKED = 1  # about the past
+    UNASKED = 2  # it gives a cause, a reversal or a reason, or is a trusted memory or a note
 
 
 class Scope(NamedTuple):
@@ -78,7 +76,7 @@ class Hit(NamedTuple):
     title: str
     session: str
     ground: str
-    explains: bool  # it gives a cause, a reversal or a reason, or is a memory or a note
+    offer: Offer
     part: str
     number: int
     score: float
@@ -86,7 +84,6 @@ class Hit(NamedTuple):
     evidence: float  # the worth of the words that the passage and its title have; 1 for a word found nowhere else
     words: float  # how many of those tell the subject
     is_whole: bool  # it has every word as typed
-    is_corrected: bool  # by a later passage of its session
 
     @property
     def source(self) -> int:
@@ -122,25 +119,24 @@ def rank(
     filters = scope._asdict() | {"project": scope.project and project_key(scope.project)}
     most = _MOST_CANDIDATES + 2 * limit
     found = _look_up(index, query_terms(question), filters, slight, most)
-    total = sum(each.worth * (1 if each.rows else missing if each.term.is_typed else _MISSING) for each in found) or 1
+    total = sum(each.worth * (1 if each.rows else missing if each.term.is_typed else _GUESSED) for each in found) or 1
     covered = _covered(found)
     numbers = ",".join(map(str, nlargest(most, covered, key=lambda number: (covered[number], number))))
-    side_by_side = _adjacent(index, found, numbers)
 
     hits = []
     for number, weight, at, *row in index.execute(_ROWS.format(numbers), filters):
         kind, text, part = row[1], row[2], row[-1]
         own = [each for each in found if number in each.rows]
         subject = sum(each.worth for each in found if number - number % PLACES in each.rows) / total
-        score = (covered[number] + side_by_side[number]) * weight * _PARTS.get(part, 1)
+        score = covered[number] * weight * _PARTS.get(part, 1)
         score *= max(wanted.get(kind, 1), wanted.get(part, 1)) * exp(_SUBJECT * subject)
         score *= 1 - _LENGTH * abs(log(min(max(len(text), 100), 5000) / 500)) / 2
         score *= 1 + 0.05 / (1 + max(scope.now - at, 0) / (90 * 86400))
         is_whole = all(number in each.rows for each in found if each.term.is_typed)
         evidence = sum(each.worth * min(each.rows[number], 1) for each in own)
         words = sum(each.term.share for each in own if not each.is_slight)
-        hits.append(Hit._make([*row, number, score, covered[number] / total, evidence, words, is_whole, False]))
-    return _in_order(hits)
+        hits.append(Hit._make([*row, number, score, covered[number] / total, evidence, words, is_whole]))
+    return _distinct(sorted(hits, key=lambda hit: (hit.score, hit.day, hit.id, -hit.number), reverse=True))
 
 
 def _look_up(
@@ -195,74 +191,17 @@ def _covered(found: list[_Found]) -> dict[int, float]:
     return {number: worth + of_source[number // PLACES] for number, worth in own.items()}
 
 
-def _adjacent(index: sqlite3.Connection, found: list[_Found], numbers: str) -> defaultdict[int, float]:
-    """Words that stand together in the question count for more where they stand together in the passage."""
-    bonus: defaultdict[int, float] = defaultdict(float)
-    for first, second in pairwise(each for each in found if each.term.is_typed):
-        if not first.rows.keys().isdisjoint(second.rows):
-            near = f"NEAR({first.term.match} {second.term.match}, 1)"
-            for (number,) in index.execute(
-                f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN ({numbers})", [near]
-            ):
-                bonus[number] += _ADJACENT * min(first.worth, second.worth)
-    return bonus
-
-
-def _in_order(hits: list[Hit]) -> Iterator[Hit]:
-    """A passage that corrects another comes just before it. One that is much like a better one goes to the end."""
+def _distinct(hits: list[Hit]) -> Iterator[Hit]:
+    """A passage that is much like a better one goes to the end, and one that says the same is left out."""
     shown: list[Hit] = []
     alike: list[Hit] = []
-    taken: Counter[int] = Counter()
-    hits.sort(key=lambda hit: (hit.day, hit.id), reverse=True)
-    while hits:
-        hits.remove(best := max(hits, key=lambda hit: hit.score * _CROWDING ** taken[hit.source]))
-        if later := max((hit for hit in hits if _corrects(hit, best)), key=lambda hit: hit.number, default=None):
-            hits.remove(later)
-            shown.append(later)
-            measures = {name: max(getattr(later, name), getattr(best, name)) for name in _MEASURES}
-            yield later._replace(**measures, explains=True)
-        elif any(_corrects(best, hit) for hit in hits):
-            best = best._replace(explains=True)
-        if any(_corrects(hit, best) for hit in shown):
-            best = best._replace(is_corrected=True)
-        elif not best.status and any(_overlap(best, hit) >= _ALIKE or same(best.text, hit.text) for hit in shown):
-            alike += [] if any(same(best.text, hit.text) for hit in (*shown, *alike)) else [best]
+    for hit in hits:
+        own = terms(hit.text)
+        if not hit.status and any(same(hit.text, other.text) for other in (*shown, *alike)):
             continue
-        shown.append(best)
-        taken[best.source] += 1
-        yield best
+        if not hit.status and any(len(own & terms(other.text)) >= _ALIKE * len(own) > 0 for other in shown):
+            alike.append(hit)
+        else:
+            shown.append(hit)
+            yield hit
     yield from alike
-
-
-def _overlap(hit: Hit, other: Hit) -> float:
-    """The share of its terms that the other has."""
-    return len(terms(hit.text) & terms(other.text)) / max(len(terms(hit.text)), 1)
-
-
-def _corrects(later: Hit, earlier: Hit) -> bool:
-    """Whether two passages of one record speak of one thing, and the first says that it is otherwise.
-
-    A record is in order of time only within each part, so a word such as "now" counts for more than the place.
-    """
-    if later.source != earlier.source or later.kind != "record" or {later.part, earlier.part} & _NO_CLAIMS:
-        return False
-    if earlier.part == _LAST:
-        return False
-    shared = terms(later.text) & terms(earlier.text)
-    overlap = len(shared) / max(len(terms(later.text)), len(terms(earlier.text)), 1)
-    if len(shared) < 2 or overlap < _RELATED:
-        return False
-    new, old = (folded(hit.text, apostrophes=True) for hit in (later, earlier))
-    turns, turned = (bool(re.search(_TURNS, text)) for text in (new, old))
-    if not (turns and not turned) and (later.number < earlier.number or (turned and not turns)):
-        return False
-    denies, denied, is_now = (
-        terms(" ".join(re.findall(cue, text))) & shared for cue, text in ((_DENIED, new), (_DENIED, old), (_NOW, new))
-    )
-    if is_now & (denies ^ denied) or re.search(_RETRACTS, new):
-        return True
-    is_opposed = bool(re.search(_DENIED, new)) != bool(re.search(_DENIED, old))
-    figures = [set(re.findall(r"\b\d+\b", text)) for text in (new, old)]
-    is_opposed |= bool(figures[0] - figures[1] and figures[1] - figures[0])
-    is_in_order = later.part in (earlier.part, _LAST)
-    return overlap >= _ALIKE / (2.5 if is_opposed and is_in_order else 1.5 if turns or is_opposed else 1)

@@ -27,7 +27,7 @@ from hubtool.index.passages import Passage, gone_marks, memory_marks, memory_pas
 from hubtool.index.ranking import EVERYWHERE, PLACES, project_key
 from hubtool.index.reading import VERSION, Index, index_of
 from hubtool.index.words import searchable
-from hubtool.kinds.trust import Confirmed, Vetted, ground
+from hubtool.kinds.trust import Confirmed, Vetted, withheld
 from hubtool.storage import stamp
 from hubtool.store.state import Memories, Memory
 
@@ -37,7 +37,7 @@ _SCHEMA = (
     # A passage's number holds its source's in the high bits, so that the passages of a source are a range.
     """CREATE TABLE IF NOT EXISTS passages (
         number INTEGER PRIMARY KEY, kind TEXT, projects TEXT, at REAL, session TEXT, weight REAL, part TEXT, marks TEXT,
-        id TEXT, project TEXT, day TEXT, status TEXT, file TEXT, title TEXT, text TEXT, ground TEXT, explains INT,
+        id TEXT, project TEXT, day TEXT, status TEXT, file TEXT, title TEXT, text TEXT, ground TEXT, offer INT,
         family TEXT)""",
     "CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, context, tokenize = 'porter ascii')",
     # A note's passage that bears one of these marks repeats a memory, and is never a result.
@@ -130,7 +130,7 @@ def update_passages(index: Index, connection: sqlite3.Connection) -> None:
     watch = Watch(path for name, path in paths.items() if is_record(name))  # the hub's summary has the others
     stamps = {name: watch.stamps.get(path) or stamp_of(path) for name, path in paths.items()}
     memories = index.draft.memories
-    wanted = [*_memories(memories), *_agent_notes(index.draft, watch), *_notes(index.draft, stamps)]
+    wanted = [*_memories(memories, index.hub.writer), *_agent_notes(index.draft, watch), *_notes(index.draft, stamps)]
     deadline = time.monotonic() + index.patience
 
     connection.execute("BEGIN IMMEDIATE")
@@ -154,24 +154,24 @@ def update_passages(index: Index, connection: sqlite3.Connection) -> None:
             index.put("passages", True, watch)
 
 
-def _memories(memories: Memories) -> Iterator[_Source]:
-    exchanges, confirmed, vetted = (memories.facts.of(kind) for kind in (Exchange, Confirmed, Vetted))
+def _memories(memories: Memories, writer: str) -> Iterator[_Source]:
+    marking = memories.facts.of(Exchange), memories.facts.of(Confirmed), memories.facts.of(Vetted)
+    held_back = withheld(memories, writer)
+
+    def read(memory: Memory) -> _Content:
+        if memory.is_gone or memory.is_vanished:
+            return _Content(marks=memory_marks(memory))
+        return _Content([memory_passage(memories, memory, is_withheld=memory.id in held_back)], memory_marks(memory))
+
     gone = [memory for memory in memories.by_id.values() if memory.status == "discarded" and memory.is_gone]
     yield _Source("gone", " ".join(memory.id for memory in gone), lambda: _Content(marks=gone_marks(memories, gone)))
     renamed = zlib.crc32(ascii(memories.renamed).encode())
     for key, memory in memories.by_id.items():
-        counts = len(memory.history), len(memory.evidence), key in exchanges, key in confirmed, key in vetted
+        counts = len(memory.history), len(memory.evidence), key in held_back, *(key in facts for facts in marking)
         # An edit by hand is in no ledger until the next write, so one event more may mean anything.
         state = f"{memory.text} {memory.status} {memory.file} {memory.moved_to} {memory.pinned} {memory.everywhere}"
         seen = zlib.crc32(state.encode(errors="replace"), renamed)
-        yield _Source(key, f"{memory.kind} {seen + hash(counts)}", partial(_memory, memories, memory))
-
-
-def _memory(memories: Memories, memory: Memory) -> _Content:
-    if memory.is_gone or memory.is_vanished:
-        return _Content(marks=memory_marks(memory))
-    passage = memory_passage(memory, ground(memories, memory), memories.facts.of(Exchange).get(memory.id))
-    return _Content([passage], memory_marks(memory))
+        yield _Source(key, f"{memory.kind} {seen + hash(counts)}", partial(read, memory))
 
 
 def _notes(draft: Draft, stamps: dict[str, int]) -> Iterator[_Source]:
@@ -223,7 +223,7 @@ def _add(index: sqlite3.Connection, name: str, stamp: str, content: _Content) ->
         }
         index.execute(
             """INSERT INTO passages VALUES (:number, :kind, :projects, :at, :session, :weight, :part, :marks,
-            :id, :project, :day, :status, :file, :title, :text, :ground, :explains, :family)""",
+            :id, :project, :day, :status, :file, :title, :text, :ground, :offer, :family)""",
             row,
         )
         words = (number, searchable(passage.text), searchable(passage.context))

@@ -58,7 +58,7 @@ class Standing:
 
 
 def ground(memories: Memories, memory: Memory) -> Ground:
-    if memory.pinned or memory.everywhere or memory.worded_by_hand or _is_confirmed(memories, memory):
+    if _is_confirmed(memories, memory):
         return "confirmed"
     if not (memory.is_item or memory.is_pattern):
         return "observed"
@@ -77,50 +77,61 @@ def is_trusted(memories: Memories, memory: Memory) -> bool:
     return ground(memories, memory) != "guessed"
 
 
+def holds_everywhere(memory: Memory) -> bool:
+    """What the person made global or added for no project, and a machine's learning."""
+    is_of_none = memory.remembered.origin == "hand" and memory.is_item and not memory.projects
+    return memory.everywhere or is_of_none or (memory.family == "learning" and not memory.project)
+
+
 def holds_in(memory: Memory, project: str) -> bool:
-    """Beyond its own project holds only what the person made global or added for none, and a machine's learning."""
-    is_of_none = not memory.projects and memory.is_item and memory.remembered.origin == "hand"
-    is_of_machine = memory.family == "learning" and not memory.project
-    return memory.everywhere or is_of_none or is_of_machine or project in memory.projects
+    return project in memory.projects or holds_everywhere(memory)
 
 
 def standing(memories: Memories, project: str, writer: str | None = None) -> list[Standing]:
-    """What is open and trusted in a project, each thing once. Pins lead, then the firmest and the most often said.
-
-    With a `writer`, the learnings of other machines are left out.
-    """
-    here = [memory for memory in memories.by_id.values() if holds_in(memory, project)]
-    ended = _by_turn(memory for memory in here if memory.is_item and _was_ended(memory))
+    """What is open and trusted in a project, each thing once. Pins lead, then the firmest and the most often said."""
+    held_back = withheld(memories, writer)
     found = [
         Standing(memory, why, [memory])
-        for memory in here
-        if memory.status == "open" and not memory.is_vanished and _is_for_agents(memory, writer)
-        if (why := ground(memories, memory)) != "guessed"
-        if why == "confirmed" or not _ended_with_item(memory, ended)
+        for memory in memories.by_id.values()
+        if memory.status == "open" and not memory.is_vanished and memory.id not in held_back
+        if holds_in(memory, project) and (why := ground(memories, memory)) != "guessed"
     ]
     return sorted(_each_once(sorted(found, key=_rank, reverse=True)), key=_rank, reverse=True)
 
 
+def withheld(memories: Memories, writer: str | None) -> set[str]:
+    """The ids of what is not for agents, whatever its ground. With a `writer`, also other machines' own learnings.
+
+    Working hours and put-off tasks are for the person to read. A pattern is lifted, dropped or promoted with the item
+    that quotes the same words, unless it was said since.
+    """
+    ended = _by_turn(filter(_was_ended, memories.items))
+    found = {each.id for each in memories.learnings if writer not in (None, each.added[0]) and not each.project}
+    for pattern in (each for each in memories.patterns if not each.pinned):
+        has_ended = any(item.marked_at and item.marked_at >= pattern.at for item in _instances(pattern, ended))
+        if pattern.kind not in ("rule", "habit") or (has_ended and not _is_confirmed(memories, pattern)):
+            found.add(pattern.id)
+    return found
+
+
 def _is_confirmed(memories: Memories, memory: Memory) -> bool:
     is_added = memory.is_item and (memory.remembered.origin == "hand" or memory.reason == _REMEMBERED_AGAIN)
-    return is_added or memory.id in memories.facts.of(Confirmed)
+    is_marked = memory.pinned or memory.everywhere or memory.worded_by_hand
+    return is_added or is_marked or memory.id in memories.facts.of(Confirmed)
 
 
 def _is_repeated(memory: Memory) -> bool:
     if _sessions(memory.evidence) < _SESSIONS or not is_instruction(memory.text):
         return False
-    return _sessions(source for source in memory.evidence if is_instruction(source.quote)) >= _SESSIONS
+    sessions = set()
+    for source in memory.evidence:  # a habit of years has thousands
+        if len(sessions) < _SESSIONS and source.session not in sessions and is_instruction(source.quote):
+            sessions.add(source.session)
+    return len(sessions) == _SESSIONS
 
 
 def _sessions(evidence: Iterable[Evidence]) -> int:
     return len({source.session for source in evidence})
-
-
-def _is_for_agents(memory: Memory, writer: str | None) -> bool:
-    """Working hours and put-off tasks are for the person to read, and a machine's faults are its own."""
-    if memory.is_pattern:
-        return memory.pinned or memory.kind in ("rule", "habit")
-    return memory.family != "learning" or bool(memory.project) or writer in (None, memory.added[0])
 
 
 def _rank(one: Standing) -> tuple[object, ...]:
@@ -129,11 +140,6 @@ def _rank(one: Standing) -> tuple[object, ...]:
 
 def _was_ended(item: Memory) -> bool:
     return item.status in ("superseded", "materialized") or (item.status != "open" and item.marked_by_hand)
-
-
-def _ended_with_item(memory: Memory, ended: dict[str, list[Memory]]) -> bool:
-    """A pattern is lifted, dropped or promoted with the item that quotes the same words, unless it was said since."""
-    return any(item.marked_at and item.marked_at >= memory.at for item in _instances(memory, ended))
 
 
 def _by_turn(items: Iterable[Memory]) -> dict[str, list[Memory]]:
@@ -156,17 +162,17 @@ def _instances(pattern: Memory, items: dict[str, list[Memory]]) -> list[Memory]:
 
 
 def _each_once(found: Sequence[Standing]) -> list[Standing]:
-    """Each joins the first before it that says the same. A pattern also joins an item that quotes its words."""
-    kept: list[Standing] = []
+    """Each joins the first before it that says the same, and a pattern joins an item that quotes its words.
+
+    So a pattern comes after the items, whose sentence has its conditions too, unless the person chose its wording.
+    """
     said: dict[tuple[bool, tuple[str, ...]], Standing] = {}
     homes: dict[str, Standing] = {}
     items = _by_turn(one.memory for one in found if one.memory.is_item)
-    for one in found:
+    for one in sorted(found, key=lambda one: one.memory.is_pattern and one.ground != "confirmed"):
         memory = one.memory
         quoting = (homes[item.id] for item in _instances(memory, items) if item.id in homes and not memory.pinned)
         home = homes[memory.id] = said.setdefault((memory.kind == "todo", saying(memory.text)), next(quoting, one))
-        if home is one:
-            kept.append(one)
-        else:
+        if home is not one:
             home.sayings.append(memory)
-    return kept
+    return list(dict.fromkeys(homes.values()))
