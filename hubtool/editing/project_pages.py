@@ -59,11 +59,11 @@ def show_project_pages(draft: Draft) -> None:
 def _changed_projects(draft: Draft) -> set[str] | None:
     """Those of which this run has news. None if any may have."""
     happened, memories = [entry.event for entry in draft.entries], draft.memories
-    if draft.shows_pages or draft.is_merged or any(isinstance(each, events.Moved | events.Purged) for each in happened):
+    if draft.is_merged or any(isinstance(each, events.Moved | events.Purged) for each in happened):
         return None
     changed = filter(None, map(memories.get, [*changes_by_id(happened), *(fact.id for fact in draft.facts)]))
     worked = {event.activity.project for event in happened if isinstance(event, events.Worked)}
-    return worked | {project for memory in changed for project in memory.projects}
+    return {*worked, *memories.renamed.values()} | {project for memory in changed for project in memory.projects}
 
 
 def renamed_pages(draft: Draft) -> dict[str, str]:
