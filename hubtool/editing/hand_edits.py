@@ -37,7 +37,7 @@ def read_hand_edits(draft: Draft) -> None:
     record_places(draft, spots)
     if waiting := [memory for memory in waiting if memory.is_vanished]:
         name = files.LOG if waiting[0].id in draft.memories.by_id else files.SESSIONS
-        draft.report(name, f"{_count(waiting)} lost their lines, and are left out of briefs. {_ASK}")
+        draft.report(name, f"briefs leave out {_count(waiting)} whose text has vanished. {_ASK}")
 
 
 def record_places(draft: Draft, spots: dict[str, Spot]) -> None:

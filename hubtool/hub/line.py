@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
+from unicodedata import normalize
 
 from hubtool.markdown.escape import plain
 from hubtool.markdown.headings import words
@@ -138,7 +139,7 @@ def reads_alike(one: str, other: str) -> bool:
 
 
 def _unformatted(text: str) -> str:
-    return "".join(_EMPHASIS.sub(r"\2", text).translate(_TYPOGRAPHY).split()).rstrip(".。")
+    return "".join(_EMPHASIS.sub(r"\2", normalize("NFC", text)).translate(_TYPOGRAPHY).split()).rstrip(".。")
 
 
 def _is_struck(body: str) -> bool:

@@ -70,7 +70,7 @@ class Kind:
                 self._read_line(draft, memory, spot)
 
     def read_wording(self, draft: Draft, memory: Memory, line: MemoryLine) -> None:
-        reword(draft, memory, line.sentence(memory.text))
+        reword(draft, memory, line.sentence(memory.text), line.body)
 
     # What the hub shows.
 
@@ -177,8 +177,7 @@ class Kind:
 
     def _read_line(self, draft: Draft, memory: Memory, spot: Spot) -> None:
         line = MemoryLine.parse(spot.text)
-        was_edited = memory.worded_by_hand or memory.moved_to is not None
-        if spot.by_id and line.bullet and (was_edited or not draft.wrote(unpinned(line.body, memory.text))):
+        if spot.by_id and line.bullet:
             self.read_wording(draft, memory, line)
         # In another note hubtool cannot tick a box or add a pin, so the lack of one there says nothing.
         is_kept = spot.is_entry and (draft.is_own(spot.file) or self.is_at_home(draft, spot))
@@ -209,7 +208,10 @@ def changes_by_id(happened: Iterable[events.Event]) -> dict[str, set[type]]:
     return changes
 
 
-def reword(draft: Draft, memory: Memory, wording: str) -> None:
+def reword(draft: Draft, memory: Memory, wording: str, body: str = "") -> None:
+    """`body` is the line that has this wording. In one of hubtool's, a link may be spelt in another case."""
+    if body and draft.wrote(unpinned(body, memory.text)) and reads_alike(wording.casefold(), memory.text.casefold()):
+        return
     if reads_alike(wording, memory.text) or not words(safe := admit(wording)) or safe == memory.text:
         return
     parted = (each for each in draft.memories.by_id.values() if each.stored_project == memory.project != "")

@@ -83,7 +83,7 @@ class Item(Kind):
                 draft.unshown.append(events.Moved(memory.id, memory.project))
             else:
                 draft.record(events.Moved(memory.id, project), shown=True)
-        reword(draft, memory, rest)
+        reword(draft, memory, rest, line.body)
 
 
 def file_of(item: Memory) -> str:
