@@ -70,6 +70,7 @@ class Passage(NamedTuple):
 
 def memory_passage(memories: Memories, memory: Memory, *, is_withheld: bool) -> Passage:
     exchange, why = memories.facts.of(Exchange).get(memory.id), ground(memories, memory)
+    is_told = memory.status == "open" and why != "guessed" and not is_withheld
     quotes = dict.fromkeys(source.quote for source in memory.evidence)
     around = [exchange.before, exchange.said] if exchange else []
     return Passage(
@@ -84,7 +85,7 @@ def memory_passage(memories: Memories, memory: Memory, *, is_withheld: bool) -> 
         status=memory.status,
         session=memory.evidence[0 if memory.is_item else -1].session if memory.evidence else "",
         ground=why,
-        offer=Offer.NEVER if is_withheld or why == "guessed" or memory.status != "open" else Offer.UNASKED,
+        offer=Offer.UNASKED if is_told and memory.kind != "habit" else Offer.NEVER,  # a habit only echoes the prompt
         family=memory.family,
         everywhere=holds_everywhere(memory),
     )

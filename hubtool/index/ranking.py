@@ -27,7 +27,7 @@ _RARE = 20  # passages. A word that has fewer is also taken as the beginning of 
 _MANY = 3_000  # passages. A word that only one in this many has is as telling as a word gets.
 _MOST_CANDIDATES = 150
 _IN_CONTEXT, _IN_SOURCE = 0.7, 0.4
-_MISSING, _GUESSED = 0.6, 0.6
+_MISSING = 0.6
 _ALIKE = 0.75  # the share of its terms that makes a passage add little to another
 _LENGTH = 0.2
 _PARTS = {"wanted": 0.75, "files": 0.6, "uncommitted": 0.5, "tests": 0.6, "stopped": 0.8, "commits": 0.9}
@@ -119,7 +119,7 @@ def rank(
     filters = scope._asdict() | {"project": scope.project and project_key(scope.project)}
     most = _MOST_CANDIDATES + 2 * limit
     found = _look_up(index, query_terms(question), filters, slight, most)
-    total = sum(each.worth * (1 if each.rows else missing if each.term.is_typed else _GUESSED) for each in found) or 1
+    total = sum(each.worth * (1 if each.rows else missing if each.term.is_typed else _MISSING) for each in found) or 1
     covered = _covered(found)
     numbers = ",".join(map(str, nlargest(most, covered, key=lambda number: (covered[number], number))))
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 FILE = "index.db"
-VERSION = f"{__version__} 8"  # raise the number when the same hub would be indexed differently
+VERSION = f"{__version__} 9"  # raise the number when the same hub would be indexed differently
 
 _WAIT = 60.0  # seconds, for another process that is updating it
 _HUB = "hub"

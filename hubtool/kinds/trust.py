@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from hubtool.extract.items.stated import is_stated
 from hubtool.extract.patterns.mentions import is_instruction
+from hubtool.kinds.recipe import is_remote
 from hubtool.store.events import Evidence
 from hubtool.store.facts import Fact
 from hubtool.store.state import Memories, Memory
@@ -89,7 +90,7 @@ def holds_in(memory: Memory, project: str) -> bool:
 
 def standing(memories: Memories, project: str, writer: str | None = None) -> list[Standing]:
     """What is open and trusted in a project, each thing once. Pins lead, then the firmest and the most often said."""
-    held_back = withheld(memories, writer)
+    held_back = withheld(memories, writer, project)
     found = [
         Standing(memory, why, [memory])
         for memory in memories.by_id.values()
@@ -99,19 +100,20 @@ def standing(memories: Memories, project: str, writer: str | None = None) -> lis
     return sorted(_each_once(sorted(found, key=_rank, reverse=True)), key=_rank, reverse=True)
 
 
-def withheld(memories: Memories, writer: str | None) -> set[str]:
-    """The ids of what is not for agents, whatever its ground. With a `writer`, also other machines' own learnings.
+def withheld(memories: Memories, writer: str | None, project: str | None = None) -> set[str]:
+    """The ids of what is not for agents, whatever its ground: in this project, or without one in any.
 
-    Working hours and put-off tasks are for the person to read. A pattern is lifted, dropped or promoted with the item
-    that quotes the same words, unless it was said since.
+    Working hours and put-off tasks are for the person to read. A rule's pattern is lifted, dropped or promoted with the
+    item that quotes the same words. With a `writer`, the faults of other machines are left out too.
     """
-    ended = _by_turn(filter(_was_ended, memories.items))
+    ended = _by_turn(item for item in memories.items if _was_ended(item) and project in (None, item.project))
     found = {each.id for each in memories.learnings if writer not in (None, each.added[0]) and not each.project}
-    for pattern in (each for each in memories.patterns if not each.pinned):
-        has_ended = any(item.marked_at and item.marked_at >= pattern.at for item in _instances(pattern, ended))
+    found |= {each.id for each in memories.by_id.values() if each.kind == "recipe" and is_remote(each)}
+    for pattern in memories.patterns:
+        has_ended = any(not _was_said_since(pattern, item) for item in _instances(pattern, ended))
         if pattern.kind not in ("rule", "habit") or (has_ended and not _is_confirmed(memories, pattern)):
             found.add(pattern.id)
-    return found
+    return {key for key in found if not memories.by_id[key].pinned}
 
 
 def _is_confirmed(memories: Memories, memory: Memory) -> bool:
@@ -140,6 +142,11 @@ def _rank(one: Standing) -> tuple[object, ...]:
 
 def _was_ended(item: Memory) -> bool:
     return item.status in ("superseded", "materialized") or (item.status != "open" and item.marked_by_hand)
+
+
+def _was_said_since(pattern: Memory, ended: Memory) -> bool:
+    since = ended.marked_at
+    return not since or any(source.project == ended.project and source.at > since for source in pattern.evidence)
 
 
 def _by_turn(items: Iterable[Memory]) -> dict[str, list[Memory]]:

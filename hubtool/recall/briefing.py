@@ -6,7 +6,7 @@ A session's start waits for this, so it imports nothing but the standard library
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -33,6 +33,7 @@ _BYTES_PER_TOKEN = 4
 _SHORTEST_LINE = 160  # bytes; a larger budget lets lines grow
 _MOST = {"recipe": 8, "todo": 4, "decision": 3, "habit": 3}  # beside what the person confirmed
 _REPEATS = 0.7  # of a todo's terms, at which the handoff has told it
+_TRUNK_MOVES_ON = timedelta(days=7)  # of work on other branches, after which its last session is no news
 _CODE = re.compile(r"`([^`\n]+)`")
 _MARKUP = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+|\*\*")
 
@@ -133,11 +134,13 @@ def subagent_brief(project: str, facts: Sequence[Fact], budget: int = BUDGET, *,
 
 def _handoff(facts: Sequence[Fact], branch: str | None, session: str, compacted: bool) -> Fact | None:
     """After a compaction the session's own state, else that of the last other session on its branch or ticket."""
-    sessions = (f for f in facts if f.kind == "session" and (f.session.partition("+")[0] == session) == compacted)
+    sessions = [f for f in facts if f.kind == "session" and (f.session.partition("+")[0] == session) == compacted]
     if compacted or branch is None:
-        return next(sessions, None)
+        return next(iter(sessions), None)
     here, tickets = feature_branch(branch), set(tickets_in(branch))
-    return next((fact for fact in sessions if fact.branch == here or tickets.intersection(fact.tickets)), None)
+    last = next((fact for fact in sessions if fact.branch == here or tickets.intersection(fact.tickets)), None)
+    is_overtaken = last and not last.branch and sessions[0].at - last.at > _TRUNK_MOVES_ON
+    return None if is_overtaken else last
 
 
 def _is_in(handoff: Fact, fact: Fact) -> bool:

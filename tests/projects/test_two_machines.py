@@ -124,3 +124,17 @@ def test_one_repository_under_two_names_is_one_project(machines, remotes):
         for machine in machines:
             machine("consolidate", "--logs", machine.logs.root)
     assert (desk.hub / "patterns.md").read_text().count(f"- [[{desk.projects[0]}]]: ") == 2
+
+
+def test_a_clause_that_waited_goes_with_its_project_when_two_of_one_name_part(machines):
+    desk, laptop = machines
+    alder, birch = (checkout(m.home / "backend", f"example.com:{m.home.name}/backend", m.home.name) for m in machines)
+    desk.work(alder, TABS)
+    laptop.work(birch, "please regenerate the sitemap")
+    laptop.pull(desk)
+    desk.pull(laptop)
+    for hour in (11, 12):
+        laptop.logs.session(f"2026-03-10T{hour}:00", cwd=birch).say("regenerate the sitemap")
+    laptop("consolidate", "--logs", laptop.logs.root, "--min-messages", 0, "--since", "2026-03-10T10:30")
+    desk.pull(laptop)
+    assert "Regenerate the sitemap (in 3 sessions)" in laptop.told(birch) and "Regenerate" not in desk.told(alder)

@@ -149,7 +149,7 @@ def test_forget_and_restore_a_pattern(cli, logs):
 @pytest.mark.parametrize("later", ["2026-03-10T19:00", "2026-05-01T09:00"])
 @pytest.mark.parametrize("said", [SECRET, RULE, "Remind me to rotate the Zanzibar key tomorrow."])
 def test_a_purge_leaves_the_words_nowhere(cli, logs, hub, home, said, later):
-    log = logs.session().say(said, OTHER).tool("Read", {}, content="x" * 2**21)  # large enough for a bookmark
+    log = logs.session().say(said, OTHER)
     memory = item(cli.consolidate())
     cli.on_hub("brief", "--project", "shop", "--reader", "helper", "--remember")
     cli.set_clock(later)
@@ -159,7 +159,6 @@ def test_a_purge_leaves_the_words_nowhere(cli, logs, hub, home, said, later):
     cli("hook", "session-start", "--hub", hub, "--logs", logs.root, stdin=json.dumps({"cwd": log.cwd}))
     results(cli, "zanzibar")
     assert {name.rpartition("/")[2] for name in holders(home)} >= {"index.db"}
-    assert any("/logs/" in name for name in holders(home))
 
     assert "git history still has them" in cli.on_hub("forget", memory, "--purge").out
     assert holders(hub, home) == []

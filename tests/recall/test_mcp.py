@@ -35,7 +35,7 @@ def test_every_tool_through_the_real_client(cli, logs, hub):
             listed = await call("proposals", scope=["limit:1"])
             assert listed["left"] == 1 and listed == cli.on_hub("triage", "--json", "limit:1").json
             brief = await client.call_tool("brief", {"project": "shop"})
-            assert f"{brief.content[0].text}\n" == cli.on_hub("brief", "--project", "shop").out
+            assert brief.content[0].text == cli.on_hub("brief", "--project", "shop", "--json").json["text"]
             other = (await client.call_tool("brief", {"project": "shop", "branch": "new"})).content[0].text
             assert "Last session" in brief.content[0].text and "Last session" not in other
 

@@ -16,7 +16,7 @@ _QUOTED = re.compile(r'"([^"\n]{4,200})"|“([^”\n]{4,200})”')
 _COUNT = re.compile(r"^[* ]{0,6}(?:\([^)]{0,80}\))?[^\w\"“]{0,6}")
 _LONGEST_DETAIL = 600
 _COVERED = 0.75
-_ERRANDS = frozenset("^merge ^squash ^deploy ^release ^remove ^revert ^review ^show ^explain ^start".split())
+_ERRANDS = frozenset("^merge ^squash ^deploy ^release ^remove ^revert ^review ^show ^explain ^start ^fix".split())
 _ADVICE = {
     "rule": "make it a rule in CLAUDE.md",
     "habit": "make it a slash command",
