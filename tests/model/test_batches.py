@@ -84,10 +84,10 @@ def interrupted(cli, logs, reader, turns, configure_model, monkeypatch):
 
 
 def test_a_purge_erases_the_answers_that_a_stopped_run_left(cli, home, interrupted):
-    assert any(b"crate" in content for content in tree(home).values())
+    assert any(b"Crate" in content for content in tree(home).values())
     cli.on_hub("forget", cli.on_hub("remember", "Keep the shed locked.", "--json").json["id"], "--purge")
 
-    assert not any(b"crate" in content for content in tree(home).values())
+    assert not any(b"Crate" in content for content in tree(home).values())
 
 
 def test_answers_that_were_paid_for_outlive_an_interruption(cli, reader, turns, interrupted):
