@@ -24,6 +24,8 @@ _MODULES = {
     "memories": ("remember", "pin", "unpin", "forget", "restore"),
     "reading": ("consolidate", "undo", "turns"),
     "check": ("rules",),
+    "triage": ("resolve",),
+    "upkeep": ("heartbeat", "tick"),
     "programs": ("hook", "merge-driver", "mcp"),
 }
 COULD_NOT_RUN = 3

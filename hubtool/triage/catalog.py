@@ -88,8 +88,20 @@ def original_to_fork(places: Sequence[Place], matches: Sequence[Place], form: Fo
     return next((file for file in files if file.is_file()), None)
 
 
-def named_place(hub: Hub, memory: Memory, given: str) -> Place:
-    """What `--to` names: an entry of the catalog, `user`, `project` or a folder."""
+def place_for(hub: Hub, memory: Memory, form: Form, name: str, given: str) -> Place:
+    """What `--to` names, or else the clear match. Wrong usage if the person has to choose."""
+    if given:
+        return _named_place(hub, memory, given)
+    choice = choice_for(hub, memory, form, name)
+    if not choice.question:
+        return choice.places[0]
+    names = [place.name for place in choice.places]
+    names += [f"{choice.last_resort.name} (the last resort)"] if choice.last_resort else []
+    raise click.UsageError(f"{choice.question} with --to: {', '.join(names) or 'a folder'}. Or use --action keep.")
+
+
+def _named_place(hub: Hub, memory: Memory, given: str) -> Place:
+    """An entry of the catalog, `user`, `project` or a folder."""
     places = [*places_for(hub, memory), *_default_places(hub, memory)]
     folder = Path(given).expanduser().resolve()
     by_name = (place for place in places if folded(place.name) == folded(given))

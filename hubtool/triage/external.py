@@ -2,11 +2,17 @@
 
 import re
 import subprocess
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import msgspec
+
 from hubtool.environment import find_program, persons_environment
 from hubtool.errors import HubtoolError
+from hubtool.hub.location import Hub
+from hubtool.storage import read_optional, write_atomically
+from hubtool.store.ids import short_hash
 from hubtool.terminal import printable
 
 _TIMEOUT = 600  # seconds
@@ -43,3 +49,35 @@ def run_command(arguments: Sequence[str], folder: Path, stdin: bytes = b"") -> b
         complaint = (done.stderr or done.stdout).decode(errors="replace").strip()[-2000:]
         raise CommandFailed(f"`{name}` exited with {done.returncode}: {complaint or 'it gave no reason'}")
     return done.stdout
+
+
+def generated(
+    hub: Hub, command: Sequence[str], request: Mapping[str, object], target: Path, base: bytes, *, dry_run: bool
+) -> bytes:
+    """What the person's own command makes of a scratch copy. The next real run writes what a dry run showed."""
+    values = {key: value for key, value in request.items() if isinstance(value, str)}
+    previewed = hub.cache_dir / "generated" / short_hash(command, values, target, base, length=20)
+    content = None if dry_run else read_optional(previewed)
+    previewed.unlink(missing_ok=True)
+    if content is None:
+        with tempfile.TemporaryDirectory(prefix="hubtool-") as folder:
+            scratch = Path(folder, target.name)
+            scratch.write_bytes(base)
+            arguments = filled(command, values | {"path": str(scratch)})
+            stdin = msgspec.json.encode({**request, "existing": base.decode(errors="replace")})
+            printed = run_command(arguments, Path(folder), stdin)
+            written = read_optional(scratch) or b""
+        content = written if written != base else printed
+    _require_added(Path(command[0]).name, base, content)
+    if dry_run:
+        write_atomically(previewed, content, durable=False)
+    return content
+
+
+def _require_added(program: str, base: bytes, content: bytes) -> None:
+    if not content.strip():
+        raise CommandFailed(f"`{program}` wrote nothing. A generator prints the file, or writes it to {{path}}.")
+    remaining = iter(content.splitlines())
+    if lost := next((line for line in base.splitlines() if line.strip() and line not in remaining), None):
+        line = lost.decode(errors="replace")[:80]
+        raise CommandFailed(f"`{program}` dropped the line {line!r}. A generator may only add to an existing file.")

@@ -5,6 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
+from hubtool.agents.settings_file import Table
 from hubtool.environment import find_program
 
 _NEGATION = re.compile(
@@ -44,21 +45,15 @@ def watched_commands(rule: str) -> str:
     return "|".join(commands)
 
 
-def registered(rule: str, settings: bytes | None, script: Path) -> bytes:
-    """The settings with this hook added. Raises ValueError if they are not what Claude Code expects."""
+def with_hook(settings: Table, rule: str, script: Path) -> Table:
+    """Adds the hook's entry, unless it is there."""
     path = shlex.quote(script.as_posix())
     handler = {"type": "command", "command": f"[ ! -x {path} ] || {path}"}  # another branch may lack the script
     event, matcher = ("PreToolUse", {"matcher": "Bash"}) if watched_commands(rule) else ("UserPromptSubmit", {})
-    entry = {**matcher, "hooks": [handler]}
-    whole = json.loads(settings) if settings and settings.strip() else {}
-    try:
-        entries = whole.setdefault("hooks", {}).setdefault(event, [])
-        if settings and entry in entries:
-            return settings
+    entries = settings.setdefault("hooks", {}).setdefault(event, [])
+    if (entry := {**matcher, "hooks": [handler]}) not in entries:
         entries.append(entry)
-    except (AttributeError, TypeError):
-        raise ValueError("`hooks` has an unexpected shape") from None
-    return f"{json.dumps(whole, indent=2, ensure_ascii=False)}\n".encode()
+    return settings
 
 
 def _is_command(span: str, clause: str) -> bool:

@@ -1,8 +1,10 @@
 """Records what the person decided, and what came of it."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
+import click
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -27,6 +29,20 @@ Action = Literal[
     "confirm", "keep", "merge", "archive", "delete", "discard", "promote", "scaffold", "defer", "pin", "everywhere"
 ]
 
+DONE: dict[Action, str] = {
+    "keep": "kept",
+    "merge": "merged",
+    "archive": "archived",
+    "delete": "deleted",
+    "discard": "discarded",
+    "promote": "promoted",
+    "scaffold": "scaffolded",
+    "defer": "deferred",
+    "pin": "pinned",
+    "everywhere": "pinned",
+    "confirm": "confirmed",
+}
+
 _FOR_OPEN = ("confirm", "merge", "promote", "scaffold", "pin", "everywhere")
 
 
@@ -34,7 +50,7 @@ class Decision(NamedTuple):
     memory: str
     action: Action
     reason: str = ""
-    link: str = ""  # the memory to merge into, or where it was materialized
+    link: str = ""  # where it was materialized, or the memory to merge into if that is not the proposed one
     text: str = ""  # the wording in which it is confirmed, if that is another
 
 
@@ -45,12 +61,13 @@ class Commit(Struct, frozen=True):
 
 
 class Made(NamedTuple):
-    """What a promotion or a scaffold made."""
+    """What a promotion or a scaffold made, or would make."""
 
     link: str  # goes into the hub, so it holds no absolute path
     path: str = ""
     commit: Commit | None = None
     advice: tuple[str, ...] = ()  # what is left for the person to do
+    preview: str = ""
 
 
 class Result(Struct, frozen=True, omit_defaults=True):
@@ -75,9 +92,14 @@ def decide(hub: Hub, decisions: Sequence[Decision], *, dry_run: bool = False) ->
     return [replace(result, dry_run=dry_run, preview=outcome.diff if dry_run else "") for result in outcome.value]
 
 
-def materialize(hub: Hub, memory: Memory, action: Action, make: Callable[[], Made]) -> Result:
+def materialize(
+    hub: Hub, memory: Memory, action: Action, planned: Made, make: Callable[[], Made], *, dry_run: bool
+) -> Result:
     """Make something outside the hub, then record it. If that fails, so does the proposal."""
-    decide(hub, [Decision(memory.id, action)], dry_run=True)  # a hub that refuses must do so before anything is made
+    # A hub that refuses must do so before anything is made.
+    (result,) = decide(hub, [Decision(memory.id, action, link=planned.link)], dry_run=True)
+    if dry_run:
+        return replace(result, path=planned.path, preview=planned.preview, advice=planned.advice)
     try:
         made = make()
     except (CommandFailed, OSError) as error:
@@ -91,12 +113,12 @@ def materialize(hub: Hub, memory: Memory, action: Action, make: Callable[[], Mad
 
 
 def fail(hub: Hub, memory: Memory, action: Action, error: Exception) -> Result:
-    def record(draft: Draft) -> Result:
+    def change(draft: Draft) -> Result:
         _ensure_proposed(draft, [memory.id])
         note = _storable(without_folders(f"{action}: {error}"))
         return _settle(draft, draft.memories.by_id[memory.id], action, "failed", note)
 
-    return replace(edit_hub(hub, record).value, note=str(error))
+    return replace(edit_hub(hub, change).value, note=str(error))
 
 
 def describe(result: Result) -> str:
@@ -116,9 +138,10 @@ def pending_commits(results: Sequence[Result]) -> str:
     return "\n".join(lines if by_repository else [*lines, "  none"])
 
 
-def require_fit(memories: Memories, memory_id: str, action: Action) -> Memory:
-    """The memory, unless its status rules the action out."""
-    memory = memories.find(memory_id)
+def require_fit(memories: Memories, given: str, action: Action) -> Memory:
+    """The memory that has this id, or whose proposal has, unless its status rules the action out."""
+    if not (memory := memories.by_id.get(re.sub(r"-v\d{1,3}$", "", given.strip().lstrip("^#").lower()))):
+        raise HubtoolError(f"There is no proposal or memory {given!r}. `hubtool triage --json` shows the ids.")
     if not is_in_triage(memory) or (action in _FOR_OPEN and memory.status != "open"):
         why = f" ({memory.reason})" if memory.reason else ""
         raise HubtoolError(f"#{memory.id} is already {memory.status}{why}. `hubtool why {memory.id}` has its history.")
@@ -133,9 +156,9 @@ def apply_all(draft: Draft, decisions: Sequence[Decision]) -> list[Result]:
 def _ensure_proposed(draft: Draft, memory_ids: Sequence[str]) -> None:
     """Write the proposals that were only classified afresh, so that there is something to settle."""
     if unwritten := [key for key in memory_ids if proposal_id(key) not in draft.memories.proposals]:
-        verdicts = classify(draft.memories, draft.hub.context.today)
-        for memory_id in filter(verdicts.__contains__, unwritten):
-            propose(draft, memory_id, verdicts[memory_id])
+        proposals = classify(draft.memories, draft.hub.context.today)
+        for memory_id in filter(proposals.__contains__, unwritten):
+            propose(draft, memory_id, proposals[memory_id])
 
 
 def _apply(draft: Draft, decision: Decision) -> Result:
@@ -143,30 +166,28 @@ def _apply(draft: Draft, decision: Decision) -> Result:
     action, reason = decision.action, _storable(decision.reason)
     if reason in (DELETED, PURGED):  # as a memory's reason, these words have a meaning of their own
         reason = reason.capitalize()
-    because = f": {reason}" if reason else ""
-    if action == "defer":
-        return _settle(draft, memory, action, "needs_review", f"deferred{because}")
+    note = DONE[action] + (f": {reason}" if reason else "")
     if action in ("pin", "keep") and memory.id in said_in_several_projects(draft.memories):
         draft.keep(Local(memory.id))
-    if action == "confirm":
-        return _confirm(draft, memory, " ".join(admit(decision.text).split()))
-    if action in ("pin", "everywhere"):
-        return _pin(draft, memory, action)
-    if action == "keep":
-        return _settle(draft, memory, action, "resolved", f"kept{because}")
-    if action == "archive":
-        mark, note = events.Marked(memory.id, "archived", reason or "archived in triage"), f"archived{because}"
-    elif action == "merge":
-        kept = _absorb(draft, memory, decision.link)
-        note = f"merged into #{kept.id}"
-        mark = events.Marked(memory.id, "discarded", note, kept.id)
-    elif action in ("delete", "discard"):
-        word = "deleted" if action == "delete" else "discarded"
-        mark, note = events.Marked(memory.id, "discarded", reason or f"{word} in triage"), f"{word}{because}"
-        erase_copies(draft, [memory])
-    else:
-        word = "promoted" if action == "promote" else "scaffolded"
-        mark, note = events.Marked(memory.id, "materialized", word, decision.link), f"{word} to {decision.link}"
+    match action:
+        case "confirm":
+            return _confirm(draft, memory, " ".join(admit(decision.text).split()))
+        case "pin" | "everywhere":
+            return _pin(draft, memory, action)
+        case "keep" | "defer":
+            return _settle(draft, memory, action, "resolved" if action == "keep" else "needs_review", note)
+        case "merge":
+            kept = _absorb(draft, memory, decision.link)
+            note = f"merged into #{kept.id}"
+            mark = events.Marked(memory.id, "discarded", note, kept.id)
+        case "promote" | "scaffold":
+            note = f"{DONE[action]} to {decision.link}"
+            mark = events.Marked(memory.id, "materialized", DONE[action], decision.link)
+        case "archive":
+            mark = events.Marked(memory.id, "archived", reason or "archived in triage")
+        case _:
+            mark = events.Marked(memory.id, "discarded", reason or f"{DONE[action]} in triage")
+            erase_copies(draft, [memory])
     draft.record(replace(mark, by_hand=True))
     return _settle(draft, memory, action, "resolved", note)
 
@@ -190,6 +211,10 @@ def _pin(draft: Draft, memory: Memory, action: Action) -> Result:
 
 
 def _absorb(draft: Draft, memory: Memory, into: str) -> Memory:
+    if not into and (proposal := classify(draft.memories, draft.hub.context.today).get(memory.id)):
+        into = proposal.other
+    if not into:
+        raise click.UsageError(f"#{memory.id} repeats no older memory. Name the one to merge it into with --to ID.")
     kept = require_fit(draft.memories, into, "merge")
     if kept.id == memory.id or kept.family != memory.family:
         raise HubtoolError(f"#{memory.id} cannot be merged into #{kept.id}. Name another {memory.family} with --to.")

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable
 from datetime import date
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 from hubtool.extract.patterns.mentions import is_instruction
 from hubtool.hub.draft import Draft
 from hubtool.kinds.pattern.learn import RHYTHMS
@@ -27,37 +29,39 @@ Proposed = Literal["keep", "merge", "archive", "promote", "scaffold", "confirm",
 _PROMOTABLE = ("preference", "rule", "habit", "sequence")
 
 
-class Verdict(NamedTuple):
+class Proposal(NamedTuple):
     action: Proposed
     reason: str
     other: str = ""  # the memory to merge into
 
 
-class Staged(NamedTuple):
+class Lifecycle(Struct, frozen=True):
+    """What a pass of `stage_proposals` counted."""
+
     analysed: int
     staged: int
 
 
-def stage_proposals(draft: Draft, recent_only: bool) -> Staged:
+def stage_proposals(draft: Draft, recent_only: bool) -> Lifecycle:
     """Give each memory its one proposal. One that the person has not resolved follows the memory as it ages."""
     memories, today = draft.memories, draft.hub.context.today
     analysed = staged = 0
-    for memory_id, verdict in classify(memories, today).items():
+    for memory_id, proposal in classify(memories, today).items():
         if recent_only and (today - last_touched(memories.by_id[memory_id])).days > RECENT_DAYS:
             continue
         analysed += 1
         known = memories.proposals.get(proposal_id(memory_id))
         if known is None:
             staged += 1
-            propose(draft, memory_id, verdict)
-        elif known.state != "resolved" and (known.action, known.other) != (verdict.action, verdict.other):
-            propose(draft, memory_id, verdict)
-    return Staged(analysed, staged)
+            propose(draft, memory_id, proposal)
+        elif known.state != "resolved" and (known.action, known.other) != (proposal.action, proposal.other):
+            propose(draft, memory_id, proposal)
+    return Lifecycle(analysed, staged)
 
 
-def propose(draft: Draft, memory_id: str, verdict: Verdict) -> None:
+def propose(draft: Draft, memory_id: str, proposal: Proposal) -> None:
     draft.record(
-        events.Proposed(proposal_id(memory_id), memory_id, verdict.action, verdict.reason, POLICY, verdict.other)
+        events.Proposed(proposal_id(memory_id), memory_id, proposal.action, proposal.reason, POLICY, proposal.other)
     )
 
 
@@ -88,8 +92,8 @@ def last_touched(memory: Memory) -> date:
     return max([memory.day, *(source.at.date() for source in memory.evidence), *edits])
 
 
-def classify(memories: Memories, today: date) -> dict[str, Verdict]:
-    """A verdict for each memory in triage, by id."""
+def classify(memories: Memories, today: date) -> dict[str, Proposal]:
+    """A proposal for each memory in triage, by id."""
     standing = [memory for memory in memories.by_id.values() if is_in_triage(memory) and not memory.is_vanished]
     originals = _originals(standing)
     repeats: dict[str, list[Memory]] = {}
@@ -99,15 +103,15 @@ def classify(memories: Memories, today: date) -> dict[str, Verdict]:
     for pattern in memories.patterns:
         for turn in pattern.sources if pattern.kind in _PROMOTABLE and pattern.count >= THRESHOLD else ():
             counted_in.setdefault(turn, []).append(pattern)
-    verdicts = {}
+    proposals = {}
     for memory in standing:
         if kept := originals.get(memory.id):
-            verdicts[memory.id] = Verdict("merge", f"says the same as #{kept.id} of {kept.day}", kept.id)
+            proposals[memory.id] = Proposal("merge", f"says the same as #{kept.id} of {kept.day}", kept.id)
         elif memory.status != "open":
-            verdicts[memory.id] = Verdict("archive", _why_finished(memory))
+            proposals[memory.id] = Proposal("archive", _why_finished(memory))
         else:
-            verdicts[memory.id] = _judge(memories, [memory, *repeats.get(memory.id, ())], counted_in, today)
-    return verdicts
+            proposals[memory.id] = _judge(memories, [memory, *repeats.get(memory.id, ())], counted_in, today)
+    return proposals
 
 
 def merged_text(kept: Memory, merged: Memory) -> str:
@@ -131,43 +135,43 @@ def _why_finished(memory: Memory) -> str:
     return f"{memory.status}{by}{when}" + (f" ({memory.reason})" if memory.reason and not by else "")
 
 
-def _judge(memories: Memories, sayings: list[Memory], counted_in: dict[str, list[Memory]], today: date) -> Verdict:
+def _judge(memories: Memories, sayings: list[Memory], counted_in: dict[str, list[Memory]], today: date) -> Proposal:
     """For an open memory, which is first in `sayings`, together with its repeats."""
     memory = sayings[0]
     touched = max(map(last_touched, sayings))
     idle = (today - touched).days
     count = sum(each.count for each in sayings)
     if memory.kind in RHYTHMS:
-        return Verdict("keep", "describes the present, and retires by itself when it stops being true")
+        return Proposal("keep", "describes the present, and retires by itself when it stops being true")
     if memory.family == "learning":
         sessions = len({source.session for source in memory.evidence})  # it is never old: it ends by itself
         reason = f"failed in {counted(sessions, 'session')}, last on {memory.day}"
-        return Verdict("promote" if sessions >= THRESHOLD else "keep", reason)
+        return Proposal("promote" if sessions >= THRESHOLD else "keep", reason)
     if idle >= (PREFERENCE_DAYS if memory.kind == "preference" else UNTOUCHED_DAYS):
         if memory.pinned or memory.everywhere:
-            return Verdict("keep", "pinned")
+            return Proposal("keep", "pinned")
         if memory.kind in _PROMOTABLE and memory.id in memories.facts.of(Confirmed):
-            return Verdict("keep", "confirmed")
-        return Verdict("archive", f"untouched for {idle} days, since {touched}")
+            return Proposal("keep", "confirmed")
+        return Proposal("archive", f"untouched for {idle} days, since {touched}")
     if memory.kind == "todo":
         age = (today - memory.day).days
         if age >= LINGERING_DAYS:
-            return Verdict("scaffold", f"still open after {age} days, since {memory.day}")
-        return Verdict("keep", f"a fresh todo, from {memory.day}")
+            return Proposal("scaffold", f"still open after {age} days, since {memory.day}")
+        return Proposal("keep", f"a fresh todo, from {memory.day}")
     if count >= THRESHOLD and memory.kind == "postponed":
-        return Verdict("scaffold", f"put off {count} times, last on {touched}")
+        return Proposal("scaffold", f"put off {count} times, last on {touched}")
     if (
         count >= THRESHOLD
         and memory.kind in _PROMOTABLE
         and (is_instruction(memory.text) or is_trusted(memories, memory))
     ):
         if pattern := _counting_pattern(sayings, counted_in):
-            return Verdict("keep", f"already counted in the pattern #{pattern}")
+            return Proposal("keep", f"already counted in the pattern #{pattern}")
         days = {source.at.date() for each in sayings for source in each.evidence}
-        return Verdict("promote", f"said {count} times on {counted(len(days), 'day')}, last on {touched}")
+        return Proposal("promote", f"said {count} times on {counted(len(days), 'day')}, last on {touched}")
     if memory.is_item:
-        return Verdict("keep", f"a {memory.kind} that still stands, from {touched}")
-    return Verdict("keep", f"seen {counted(count, 'time')}, last on {touched}")
+        return Proposal("keep", f"a {memory.kind} that still stands, from {touched}")
+    return Proposal("keep", f"seen {counted(count, 'time')}, last on {touched}")
 
 
 def _counting_pattern(sayings: list[Memory], counted_in: dict[str, list[Memory]]) -> str:

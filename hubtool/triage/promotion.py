@@ -1,15 +1,12 @@
 """A promotion: works out what it would write, then writes that and commits it alone."""
 
+import json
 import os
-import tempfile
-from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import msgspec
-from msgspec.structs import replace
-
+from hubtool.agents.settings_file import content_with, read_table
 from hubtool.editing.transaction import Change, read_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.git import GitError, ask_git, run_git
@@ -18,20 +15,27 @@ from hubtool.machine_config import Form, load_machine_config, machine_config_pat
 from hubtool.markdown.outline import UnreadableMarkdown
 from hubtool.markdown.page import Page
 from hubtool.storage import read_optional, write_atomically
-from hubtool.store.ids import short_hash
 from hubtool.store.state import Memory
 from hubtool.triage import forms
-from hubtool.triage.catalog import Place, checkout_of, instructions_for, original_to_fork, places_for, require_writable
-from hubtool.triage.external import CommandFailed, filled, run_command
+from hubtool.triage.catalog import (
+    Place,
+    checkout_of,
+    instructions_for,
+    original_to_fork,
+    place_for,
+    places_for,
+    require_writable,
+)
+from hubtool.triage.external import CommandFailed, generated
 from hubtool.triage.forms import FORMS, Skill, skill_of
-from hubtool.triage.guardrail import registered
-from hubtool.triage.instructions import CLAUDE_MD, hidden_by
-from hubtool.triage.outcomes import Commit, Decision, Made, Result, decide, materialize
+from hubtool.triage.guardrail import with_hook
+from hubtool.triage.instructions import AGENTS_MD, CLAUDE_MD, hidden_by
+from hubtool.triage.outcomes import Commit, Made, Result, fail, materialize
 from hubtool.triage.queue import quotes_of
 
 
 @dataclass(frozen=True)
-class Edit:
+class _Edit:
     path: Path
     before: bytes | None
     after: bytes
@@ -44,19 +48,33 @@ class Edit:
 
 
 @dataclass
-class Promotion:
-    edit: Edit
+class _Plan:
+    edit: _Edit
     link: str  # how the hub names the file
     subject: str  # of its commit
     is_program: bool = False
-    registration: Edit | None = None  # of a guardrail, in this machine's settings
+    registration: _Edit | None = None  # of a guardrail, in this machine's settings
     advice: list[str] = field(default_factory=list)
 
-    def preview(self) -> str:
-        return "\n".join(edit.describe() for edit in (self.edit, self.registration) if edit)
+
+def promote(hub: Hub, memory: Memory, form: Form, title: str, to: str, *, dry_run: bool) -> Result:
+    """`to` is what `--to` takes."""
+    name = forms.name_for(memory, title)
+    try:
+        if to.lower() in (CLAUDE_MD.lower(), AGENTS_MD.lower()):
+            plan = _plan_line(hub, memory, name)
+        else:
+            plan = _plan_file(hub, memory, form, name, place_for(hub, memory, form, name, to), dry_run=dry_run)
+    except CommandFailed as error:
+        if dry_run:
+            raise
+        return fail(hub, memory, "promote", error)
+    preview = "\n".join(edit.describe() for edit in (plan.edit, plan.registration) if edit)
+    planned = Made(plan.link, str(plan.edit.path), advice=tuple(plan.advice), preview=preview)
+    return materialize(hub, memory, "promote", planned, lambda: _land(plan), dry_run=dry_run)
 
 
-def plan_promotion(hub: Hub, memory: Memory, form: Form, name: str, place: Place, *, dry_run: bool) -> Promotion:
+def _plan_file(hub: Hub, memory: Memory, form: Form, name: str, place: Place, *, dry_run: bool) -> _Plan:
     """An existing file is added to, and one in a read-only source is forked. A script is never added to."""
     places, is_program = places_for(hub, memory), FORMS[form].is_program
     if place.must_exist and not place.root.is_dir():
@@ -79,7 +97,7 @@ def plan_promotion(hub: Hub, memory: Memory, form: Form, name: str, place: Place
     elif generator:
         request = {"id": memory.id, "kind": memory.kind, "project": memory.project, "text": memory.text, "form": form}
         details = {"name": name, "evidence": quotes_of(memory), "steps": skill.steps}
-        after = _generated(hub, generator, request | details, path, base, dry_run=dry_run)
+        after = generated(hub, generator, request | details, path, base, dry_run=dry_run)
     elif not base.strip():
         after = forms.new_file(form, name, memory, skill, in_project=in_project).encode()
     elif is_program:
@@ -88,7 +106,7 @@ def plan_promotion(hub: Hub, memory: Memory, form: Form, name: str, place: Place
         after = _appended(original or path, base, forms.addition(form, memory, skill, in_project=in_project))
 
     link = _link(hub, path, memory.project if in_project else place.name, checkout if in_project else place.root)
-    plan = Promotion(Edit(path, before, after), link, f"{form}({name}): from memory #{memory.id}", is_program)
+    plan = _Plan(_Edit(path, before, after), link, f"{form}({name}): from memory #{memory.id}", is_program)
     if form == "skill" and not skill.steps and not generator:
         plan.advice.append("The logs showed no steps for it, so the skill holds only your words. Add the steps.")
     if original:
@@ -105,7 +123,7 @@ def plan_promotion(hub: Hub, memory: Memory, form: Form, name: str, place: Place
     return plan
 
 
-def plan_instruction(hub: Hub, memory: Memory, name: str) -> Promotion:
+def _plan_line(hub: Hub, memory: Memory, name: str) -> _Plan:
     """The last resort: one line in the instruction file that the project uses."""
     path, checkout = instructions_for(hub, memory), checkout_of(hub, memory)
     if not path or not checkout:
@@ -119,17 +137,10 @@ def plan_instruction(hub: Hub, memory: Memory, name: str) -> Promotion:
     stands = before and line.encode().rstrip() in before.splitlines()
     after = before if before and stands else _appended(path, before or b"", line)
     link = _link(hub, path, memory.project, checkout)
-    plan = Promotion(Edit(path, before, after), link, f"standard({name}): from memory #{memory.id}")
+    plan = _Plan(_Edit(path, before, after), link, f"standard({name}): from memory #{memory.id}")
     if other := hidden_by(path, checkout):
         plan.advice.append(f"Claude Code loads {other} in place of {path.name}. To load both, add `@{path}` to it.")
     return plan
-
-
-def promote(hub: Hub, memory: Memory, plan: Promotion, *, dry_run: bool) -> Result:
-    if not dry_run:
-        return materialize(hub, memory, "promote", lambda: _land(plan))
-    (result,) = decide(hub, [Decision(memory.id, "promote", link=plan.link)], dry_run=True)
-    return replace(result, path=str(plan.edit.path), preview=plan.preview(), advice=tuple(plan.advice))
 
 
 def _holds(content: bytes, memory: Memory) -> bool:
@@ -152,56 +163,24 @@ def _appended(path: Path, base: bytes, text: str) -> bytes:
     return content
 
 
-def _generated(
-    hub: Hub, command: Sequence[str], request: Mapping[str, object], target: Path, base: bytes, *, dry_run: bool
-) -> bytes:
-    """What the person's own command makes of a scratch copy. The next real run writes what a dry run showed."""
-    values = {key: value for key, value in request.items() if isinstance(value, str)}
-    previewed = hub.cache_dir / "generated" / short_hash(command, values, target, base, length=20)
-    content = None if dry_run else read_optional(previewed)
-    previewed.unlink(missing_ok=True)
-    if content is None:
-        with tempfile.TemporaryDirectory(prefix="hubtool-") as folder:
-            scratch = Path(folder, target.name)
-            scratch.write_bytes(base)
-            arguments = filled(command, values | {"path": str(scratch)})
-            stdin = msgspec.json.encode({**request, "existing": base.decode(errors="replace")})
-            printed = run_command(arguments, Path(folder), stdin)
-            written = read_optional(scratch) or b""
-        content = written if written != base else printed
-    _require_added(Path(command[0]).name, base, content)
-    if dry_run:
-        write_atomically(previewed, content, durable=False)
-    return content
-
-
-def _require_added(program: str, base: bytes, content: bytes) -> None:
-    if not content.strip():
-        raise CommandFailed(f"`{program}` wrote nothing. A generator prints the file, or writes it to {{path}}.")
-    remaining = iter(content.splitlines())
-    if lost := next((line for line in base.splitlines() if line.strip() and line not in remaining), None):
-        line = lost.decode(errors="replace")[:80]
-        raise CommandFailed(f"`{program}` dropped the line {line!r}. A generator may only add to an existing file.")
-
-
 def _is_loaded(hub: Hub, folder: Path) -> bool:
     return folder.name == ".claude" or folder.resolve() == hub.context.claude_dir.resolve()
 
 
-def _register(hub: Hub, memory: Memory, plan: Promotion, rule: str, folder: Path) -> None:
+def _register(hub: Hub, memory: Memory, plan: _Plan, rule: str, folder: Path) -> None:
     """The entry names a path of this machine, so in a project it goes in the settings that are not shared."""
     is_project = _is_loaded(hub, folder) and folder.resolve() != hub.context.claude_dir.resolve()
     settings = folder / "settings.local.json" if is_project else hub.context.claude_dir / "settings.json"
     why = "it is outside a .claude folder"
     if _is_loaded(hub, folder):
         require_writable(hub, memory, settings, settings.parent)
-        before = read_optional(settings)
         try:
-            plan.registration = Edit(settings, before, registered(rule, before, plan.edit.path))
+            after = content_with(settings, with_hook(read_table(settings), rule, plan.edit.path))
+            plan.registration = _Edit(settings, read_optional(settings), after)
             return
-        except ValueError as error:
-            why = f"the settings cannot be read ({error})"
-    entry = registered(rule, None, plan.edit.path).decode().rstrip()
+        except (HubtoolError, AttributeError, TypeError):
+            why = "the settings are not the JSON that Claude Code expects"
+    entry = json.dumps(with_hook({}, rule, plan.edit.path), indent=2, ensure_ascii=False)
     plan.advice.append(f"The hook is not registered, since {why}. To turn it on, merge this into {settings}:\n{entry}")
 
 
@@ -211,11 +190,11 @@ def _link(hub: Hub, path: Path, owner: str, root: Path | None) -> str:
     return f"{owner}:{path.relative_to(root or path.parent).as_posix()}"
 
 
-def _land(plan: Promotion) -> Made:
+def _land(plan: _Plan) -> Made:
     """If the commit is refused, the file is put back."""
     file = plan.edit.path.resolve()
-    repository = _repository(file)
-    obstacle = _why_not_commit(repository, file) if repository else ""
+    repository = ask_git(next(folder for folder in file.parents if folder.is_dir()), "rev-parse", "--show-toplevel")
+    obstacle = _why_not_commit(Path(repository), file) if repository else ""
     commit = None
     with ExitStack() as undo:
         for edit in filter(None, (plan.edit, plan.registration)):
@@ -224,7 +203,7 @@ def _land(plan: Promotion) -> Made:
             mode = file.stat().st_mode
             file.chmod(mode | (mode & 0o444) >> 2)
         if repository and not obstacle and plan.edit.before != plan.edit.after:
-            commit = _commit(repository, file, plan.subject)
+            commit = _commit(Path(repository), file, plan.subject, undo)
         undo.pop_all()
     advice = [*plan.advice, *([f"It is not committed, since {obstacle}."] if obstacle else [])]
     if plan.registration:
@@ -232,7 +211,7 @@ def _land(plan: Promotion) -> Made:
     return Made(plan.link, str(plan.edit.path), commit, tuple(advice))
 
 
-def _write(edit: Edit, undo: ExitStack) -> None:
+def _write(edit: _Edit, undo: ExitStack) -> None:
     if read_optional(edit.path) != edit.before:
         raise CommandFailed(f"{edit.path} changed since it was shown, so nothing was written. Promote it again.")
     file = edit.path.resolve()
@@ -250,11 +229,6 @@ def _remove_if_empty(folder: Path) -> None:
         folder.rmdir()
 
 
-def _repository(file: Path) -> Path | None:
-    top = ask_git(next(folder for folder in file.parents if folder.is_dir()), "rev-parse", "--show-toplevel")
-    return Path(top) if top else None
-
-
 def _why_not_commit(repository: Path, file: Path) -> str:
     if ask_git(repository, "check-ignore", "--", os.path.relpath(file, repository)):
         return "git ignores that file"
@@ -263,16 +237,14 @@ def _why_not_commit(repository: Path, file: Path) -> str:
     return ""
 
 
-def _commit(repository: Path, file: Path, subject: str) -> Commit:
+def _commit(repository: Path, file: Path, subject: str, undo: ExitStack) -> Commit:
     only = ("--", _pathspec(repository, file))
-    with ExitStack() as undo:
-        undo.callback(ask_git, repository, "reset", "--quiet", *only)
-        try:
-            run_git(repository, "add", *only)
-            run_git(repository, "commit", "--quiet", "--only", "--message", subject, *only)
-        except GitError as error:
-            raise CommandFailed(f"{error}\nThe file was put back as it was.") from None
-        undo.pop_all()
+    undo.callback(ask_git, repository, "reset", "--quiet", *only)
+    try:
+        run_git(repository, "add", *only)
+        run_git(repository, "commit", "--quiet", "--only", "--message", subject, *only)
+    except GitError as error:
+        raise CommandFailed(f"{error}\nThe file was put back as it was.") from None
     return Commit(str(repository), run_git(repository, "rev-parse", "--short", "HEAD"), subject)
 
 

@@ -22,7 +22,7 @@ from hubtool.text.letters import folded
 from hubtool.triage.forms import ranked_forms
 from hubtool.triage.guesses import MOST_ASKED, likeliest_guesses, said_in_several_projects
 from hubtool.triage.instructions import StaleLine, stale_lines
-from hubtool.triage.policy import Proposed, Verdict, classify, last_touched, merged_text, proposal_id, state_of
+from hubtool.triage.policy import Proposal, Proposed, classify, last_touched, merged_text, proposal_id, state_of
 
 BATCH = 4  # merges or archivals that are asked together
 
@@ -134,23 +134,23 @@ def waiting(memories: Memories, scope: Scope, today: date) -> list[Entry]:
     leading = [] if scope.low_priority else [*guess_entries(memories, scope), *_for_everywhere(memories, scope)]
     asked = {entry.memory for entry in leading}
     ranked = []
-    for memory_id, verdict in classify(memories, today).items():
+    for memory_id, proposal in classify(memories, today).items():
         memory, state = memories.by_id[memory_id], state_of(memories, memory_id)
         if memory_id in asked or state == "resolved" or not scope.holds(memory):
             continue
         idle = (today - last_touched(memory)).days
-        is_minor = verdict.action == "archive" or (verdict.action == "keep" and idle >= _LOW_PRIORITY_DAYS)
+        is_minor = proposal.action == "archive" or (proposal.action == "keep" and idle >= _LOW_PRIORITY_DAYS)
         if scope.low_priority and not is_minor:
             continue
         rank = (
-            verdict.action == "keep",
+            proposal.action == "keep",
             _STATE_ORDER.index(state),
-            _ACTION_ORDER.index(verdict.action),
-            -memory.count if verdict.action == "promote" else 0,
+            _ACTION_ORDER.index(proposal.action),
+            -memory.count if proposal.action == "promote" else 0,
             -idle if scope.low_priority else idle,
             memory_id,
         )
-        ranked.append((rank, _entry(memories, memory, verdict)))
+        ranked.append((rank, _entry(memories, memory, proposal)))
     return leading + [entry for _, entry in sorted(ranked, key=lambda pair: pair[0])]
 
 
@@ -158,7 +158,9 @@ def guess_entries(memories: Memories, scope: Scope) -> list[Entry]:
     entries = []
     for memory in likeliest_guesses(memories, scope.holds, scope.limit or MOST_ASKED):
         times = "once" if memory.count == 1 else f"{memory.count} times"
-        entries.append(_entry(memories, memory, Verdict("confirm", f"a guess, said {times}: not told until confirmed")))
+        entries.append(
+            _entry(memories, memory, Proposal("confirm", f"a guess, said {times}: not told until confirmed"))
+        )
     return entries
 
 
@@ -180,20 +182,20 @@ def _for_everywhere(memories: Memories, scope: Scope) -> list[Entry]:
     entries = []
     for memory_id, projects in said_in_several_projects(memories).items():
         named = " and ".join(projects) if len(projects) == 2 else counted(len(projects), "project")
-        verdict = Verdict("everywhere", f"said in {named}, so it may be a rule for everywhere")
+        proposal = Proposal("everywhere", f"said in {named}, so it may be a rule for everywhere")
         if scope.holds(memory := memories.by_id[memory_id]):
-            entries.append(_entry(memories, memory, verdict))
+            entries.append(_entry(memories, memory, proposal))
     return entries
 
 
-def _entry(memories: Memories, memory: Memory, verdict: Verdict) -> Entry:
+def _entry(memories: Memories, memory: Memory, proposal: Proposal) -> Entry:
     known = memories.proposals.get(proposal_id(memory.id))
-    kept = memories.by_id.get(verdict.other)
+    kept = memories.by_id.get(proposal.other)
     return Entry(
         id=proposal_id(memory.id),
         memory=memory.id,
-        action=verdict.action,
-        reason=verdict.reason,
+        action=proposal.action,
+        reason=proposal.reason,
         state=known.state if known and known.state != "resolved" else "staged",
         kind=memory.kind,
         project=memory.project,
@@ -201,8 +203,8 @@ def _entry(memories: Memories, memory: Memory, verdict: Verdict) -> Entry:
         evidence=quotes_of(memory),
         note=known.note if known else "",
         merge=Merge(kept.id, kept.text, merged_text(kept, memory)) if kept else None,
-        forms=tuple(ranked_forms(memories, memory)[:3]) if verdict.action == "promote" else (),
-        before=occasion_of(memories, memory) if verdict.action == "confirm" else "",
+        forms=tuple(ranked_forms(memories, memory)[:3]) if proposal.action == "promote" else (),
+        before=occasion_of(memories, memory) if proposal.action == "confirm" else "",
     )
 
 

@@ -13,13 +13,13 @@ from hubtool.hub.location import Hub
 from hubtool.machine_config import Form
 from hubtool.store.state import Memory
 from hubtool.terminal import counted, printable, say, warn
-from hubtool.triage.catalog import Choice, Place, choice_for
+from hubtool.triage.catalog import Choice, choice_for
 from hubtool.triage.checklist import ask_checklist
 from hubtool.triage.external import CommandFailed
 from hubtool.triage.forms import FORMS, name_for, ranked_forms
 from hubtool.triage.instructions import stale_lines
-from hubtool.triage.outcomes import Action, Decision, Result, decide, describe, fail, pending_commits, require_fit
-from hubtool.triage.promotion import plan_instruction, plan_promotion, promote
+from hubtool.triage.outcomes import DONE, Action, Decision, Result, decide, describe, fail, pending_commits, require_fit
+from hubtool.triage.promotion import promote
 from hubtool.triage.queue import BATCH, Entry, Scope, one_sitting, waiting
 from hubtool.triage.scaffold import PRIORITIES, TYPES, Task, scaffold
 
@@ -28,19 +28,6 @@ T = TypeVar("T")
 _BACK = "Back"
 _KEEP = "Keep it as a memory"
 _LIKELIEST = 3
-_DONE = {
-    "keep": "kept",
-    "merge": "merged",
-    "archive": "archived",
-    "delete": "deleted",
-    "discard": "discarded",
-    "promote": "promoted",
-    "scaffold": "scaffolded",
-    "defer": "deferred",
-    "pin": "pinned",
-    "everywhere": "pinned",
-    "confirm": "confirmed",
-}
 _LABELS: dict[Action, str] = {
     "pin": "Pin: tell it first in every session of its project",
     "everywhere": "Make it hold in every project",
@@ -186,9 +173,9 @@ def _card(entry: Entry) -> str:
 
 
 def _counts(results: Sequence[Result], listed_keeps: int) -> str:
-    tally = Counter("failed" if result.state == "failed" else _DONE[result.action] for result in results)
+    tally = Counter("failed" if result.state == "failed" else DONE[result.action] for result in results)
     tally["kept"] += listed_keeps
-    return ", ".join(f"{word} {tally[word]}" for word in dict.fromkeys((*_DONE.values(), "failed"))).capitalize() + "."
+    return ", ".join(f"{word} {tally[word]}" for word in dict.fromkeys((*DONE.values(), "failed"))).capitalize() + "."
 
 
 def _ask_promotion(hub: Hub, memory: Memory, *, dry_run: bool) -> Result | None:
@@ -197,32 +184,25 @@ def _ask_promotion(hub: Hub, memory: Memory, *, dry_run: bool) -> Result | None:
     if form is None:
         return None
     name, must_ask = name_for(memory), False
-    while True:
-        place = _ask_place(choice_for(hub, memory, form, name, must_ask=must_ask))
-        if place == _BACK:
-            return None
-        if place == _KEEP:
-            return decide(hub, [Decision(memory.id, "keep")], dry_run=dry_run)[0]
-        if isinstance(place, Place):
-            plan = plan_promotion(hub, memory, form, name, place, dry_run=False)
-        else:
-            plan = plan_instruction(hub, memory, name)
-        say(f"\n{plan.preview()}")
-        answer = _choose(
-            "Write it?", {"Write it": "write", "Rename it": "rename", "Put it elsewhere": "move", _BACK: ""}
-        )
-        if answer == "rename":
-            name = name_for(memory, _enter("Name:", name))
-        elif answer == "move":
-            must_ask = True
-        else:
-            return promote(hub, memory, plan, dry_run=dry_run) if answer else None
+    while (to := _ask_place(choice_for(hub, memory, form, name, must_ask=must_ask))) not in (_KEEP, _BACK):
+        rehearsal = promote(hub, memory, form, name, to, dry_run=True)
+        say(f"\n{rehearsal.preview}")
+        match _pick("Write it?", ["Write it", "Rename it", "Put it elsewhere", _BACK]):
+            case "Write it":
+                return rehearsal if dry_run else promote(hub, memory, form, name, to, dry_run=False)
+            case "Rename it":
+                name = name_for(memory, _enter("Name:", name))
+            case "Put it elsewhere":
+                must_ask = True
+            case _:
+                return None
+    return decide(hub, [Decision(memory.id, "keep")], dry_run=dry_run)[0] if to == _KEEP else None
 
 
 def _ask_scaffold(hub: Hub, memory: Memory, *, dry_run: bool) -> Result | None:
     guess = Task.of(memory)
     title = _enter("Title:", guess.title)
-    kind = _choose("Type?", {kind: kind for kind in TYPES}, guess.type)
+    kind = _pick("Type?", TYPES, guess.type)
     levels = {f"P{level} {word}": level for level, word in enumerate(PRIORITIES)}
     task = Task.of(memory, title, kind, _choose("Priority?", levels, list(levels)[guess.priority]))
     rehearsal = scaffold(hub, memory, task, dry_run=True)
@@ -234,27 +214,32 @@ def _ask_scaffold(hub: Hub, memory: Memory, *, dry_run: bool) -> Result | None:
 
 def _ask_form(ranked: list[Form]) -> Form | None:
     forms = {f"{form}: {FORMS[form].about}": form for form in ranked}
-    labels = [*list(forms)[:_LIKELIEST], "Another form…", _BACK]
-    label = _choose("Which form?", {label: label for label in labels})
+    label = _pick("Which form?", [*list(forms)[:_LIKELIEST], "Another form…", _BACK])
     if label not in forms and label != _BACK:
-        label = _choose("Which other form?", {label: label for label in (*list(forms)[_LIKELIEST:], _BACK)})
+        label = _pick("Which other form?", [*list(forms)[_LIKELIEST:], _BACK])
     return forms.get(label)
 
 
-def _ask_place(choice: Choice) -> Place | str:
-    """A place, keeping, going back, or else the last resort. A clear match asks nothing."""
+def _ask_place(choice: Choice) -> str:
+    """What `--to` would take, or else keeping or going back. A clear match asks nothing."""
     if not choice.question:
-        return choice.places[0]
-    last_resort = [f"Last resort: one line in {choice.last_resort}"] if choice.last_resort else []
-    options: dict[str, Place | str] = {f"{place.name} ({place.root})": place for place in choice.places}
+        return ""
+    places = {f"{place.name} ({place.root})": str(place.root) for place in choice.places}
+    last_resort = (
+        {f"Last resort: one line in {choice.last_resort}": choice.last_resort.name} if choice.last_resort else {}
+    )
     say(f"{choice.question}.")
-    return _choose("Where?", options | {label: label for label in (_KEEP, *last_resort, _BACK)})
+    return _choose("Where?", {**places, _KEEP: _KEEP, **last_resort, _BACK: _BACK})
 
 
 def _choose(question: str, options: Mapping[str, T], default: str | None = None) -> T:
     """The value of the chosen label. The cursor starts on `default`, or on the first."""
     shown = {printable(label): value for label, value in options.items()}
     return shown[questionary.select(printable(question), list(shown), default=default).unsafe_ask()]
+
+
+def _pick(question: str, labels: Sequence[str], default: str | None = None) -> str:
+    return _choose(question, {label: label for label in labels}, default)
 
 
 def _enter(question: str, default: str = "") -> str:

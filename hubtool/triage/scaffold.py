@@ -23,7 +23,7 @@ from hubtool.text.words import shorten
 from hubtool.triage.catalog import checkout_of
 from hubtool.triage.external import filled, run_command
 from hubtool.triage.forms import name_for
-from hubtool.triage.outcomes import Decision, Made, Result, apply_all, decide, materialize
+from hubtool.triage.outcomes import Decision, Made, Result, apply_all, materialize
 from hubtool.triage.queue import quotes_of
 
 TYPES = ("task", "bug", "feature", "chore", "epic")
@@ -71,16 +71,14 @@ def scaffold(hub: Hub, memory: Memory, task: Task, to: str = "", *, dry_run: boo
         raise HubtoolError(f"{folder} is not a folder. Give --to the repository in which to run the tracker.")
     is_guess = folder is None and memory.project
     advice = (f"{memory.project} has no checkout here, so the tracker runs in {Path.cwd()}.",) if is_guess else ()
-    if dry_run:
-        preview = f"In {folder or Path.cwd()}, run:\n\n{shlex.join(arguments)}\n"
-        (result,) = decide(hub, [Decision(memory.id, "scaffold", link=Path(command[0]).name)], dry_run=True)
-        return replace(result, preview=preview, advice=advice)
+    preview = f"In {folder or Path.cwd()}, run:\n\n{shlex.join(arguments)}\n"
+    planned = Made(Path(command[0]).name, advice=advice, preview=preview)
 
     def file_task() -> Made:
         printed = run_command(arguments, folder or Path.cwd()).decode(errors="replace")
-        return Made(_reference(Path(command[0]).name, printed), advice=advice)
+        return Made(_reference(planned.link, printed), advice=advice)
 
-    return materialize(hub, memory, "scaffold", file_task)
+    return materialize(hub, memory, "scaffold", planned, file_task, dry_run=dry_run)
 
 
 def _reference(program: str, printed: str) -> str:

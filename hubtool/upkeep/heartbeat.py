@@ -27,8 +27,8 @@ from hubtool.model.usage import describe_usage
 from hubtool.recall.readers import brief_readers
 from hubtool.store.reading import read_ledger
 from hubtool.terminal import counted
-from hubtool.triage.policy import stage_proposals
-from hubtool.upkeep.provenance import check_provenance, record_checks
+from hubtool.triage.policy import Lifecycle, stage_proposals
+from hubtool.upkeep.provenance import apply_checks, check_provenance
 from hubtool.upkeep.summaries import day_summary, week_summary
 
 Mode = Literal["QUIET", "WEEKLY", "END-OF-DAY", "WORK-HOURS"]
@@ -36,11 +36,6 @@ Caller = Literal["heartbeat", "tick", "job"]  # a job is a tick that lacks the v
 
 NOTHING_TO_DO = "No pending work in this window."
 _LABEL = "Learnings extraction"
-
-
-class Lifecycle(Struct, frozen=True):
-    analysed: int
-    staged: int
 
 
 class Provenance(Struct, frozen=True):
@@ -158,16 +153,15 @@ def _consolidation_lines(report: Report, dry_run: bool) -> list[str]:
 
 
 def _keep_up(hub: Hub, beat: Beat, dry_run: bool) -> tuple[list[str], bool]:
-    """Verdicts, proposals and readers' files, in one transaction. Returns its lines, and whether it had work."""
+    """Provenance, proposals and readers' files, in one transaction. Returns its lines, and whether it had work."""
     if beat.mode == "END-OF-DAY" and not hub.config.readers:
         return [], False
     checks = check_provenance(hub, read_hub(hub).memories) if beat.mode == "WORK-HOURS" else []
 
     def change(draft: Draft) -> tuple[list[str], bool]:
-        archived, lines = record_checks(draft, checks), []
+        archived, lines = apply_checks(draft, checks), []
         if beat.mode != "END-OF-DAY":
-            staged = stage_proposals(draft, recent_only=beat.mode == "WORK-HOURS")
-            beat.lifecycle = Lifecycle(staged.analysed, staged.staged)
+            beat.lifecycle = stage_proposals(draft, recent_only=beat.mode == "WORK-HOURS")
             lines.append(_lifecycle_line(beat.lifecycle, waiting_proposals(draft.memories)))
         if beat.mode == "WORK-HOURS":
             verified = sum(check.confidence in ("high", "medium") for check in checks)

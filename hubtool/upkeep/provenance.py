@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -18,6 +17,7 @@ from hubtool.hub.projects import known_checkouts
 from hubtool.store import events
 from hubtool.store.events import Confidence
 from hubtool.store.state import Memories, Memory
+from hubtool.text.letters import folded
 
 MOST_CHECKED = 10
 RECHECK_AFTER = timedelta(days=7)
@@ -126,7 +126,7 @@ def check_provenance(hub: Hub, memories: Memories) -> list[Check]:
     return [_check(memory, checkouts[memory.project]) for memory in due[:MOST_CHECKED]]
 
 
-def record_checks(draft: Draft, checks: Sequence[Check]) -> list[Memory]:
+def apply_checks(draft: Draft, checks: Sequence[Check]) -> list[Memory]:
     """Returns the memories that it archived. One that the person restored stays."""
     archived = []
     for check in checks:
@@ -204,8 +204,4 @@ def _surroundings(memory: Memory, file: str) -> Iterator[tuple[str, str]]:
 
 
 def _ends_with(path: str, file: str) -> bool:
-    return _folded(f"/{path}").endswith(_folded(f"/{file}"))
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    return folded(f"/{path}").endswith(folded(f"/{file}"))
