@@ -32,15 +32,15 @@ def command(
     """
     from hubtool.model.answer import SCHEMA
     from hubtool.model.ask import note_digest
-    from hubtool.model.review import Review
+    from hubtool.model.judge import Judge
 
     options.require_order(since, until)
     hub = find_hub(read_context(), hub_path, may_be_new=True)
     unread = find_unread(hub, hub_logs(hub, logs), since, until)
-    review = Review(hub, BY_HAND, logs, unread.sessions, unread.window)
-    batch = review.batch()
-    start = min([unread.window.since, *(each.turn.at for each in review.waiting)])
-    window, left = Window(start, unread.window.until), review.waiting[len(batch.turns) :]
+    judge = Judge(hub, BY_HAND, logs, unread.sessions, unread.window)
+    batch = judge.batch()
+    start = min([unread.window.since, *(each.turn.at for each in judge.waiting)])
+    window, left = Window(start, unread.window.until), judge.waiting[len(batch.turns) :]
     if batch.turns:
         note_digest(hub, batch, window.since, until and window.until)
     for warning in unread.reading.warnings:

@@ -67,10 +67,10 @@ def consolidate_command(
             chosen = chosen if budget is None else msgspec.structs.replace(chosen, budget_tokens=budget)
             request = replace(request, advisor=advisor_for(hub, chosen, logs, dry_run=dry_run))
         else:
-            from hubtool.model.ask import with_proposals
+            from hubtool.model.ask import with_answer
 
             content = _read_answer(proposals)  # first, since `digest` may be running at the pipe's other end
-            request = with_proposals(hub, request, content)
+            request = with_answer(hub, request, content)
         report, diff = consolidate(hub, request)
     if proposals is not None and not report.model:
         unused = "the proposals were not used: the window has too few messages. Pass the digest's --since and --until."

@@ -27,10 +27,10 @@ def advisor_for(
 
     def advise(sessions: Sequence[Session], window: Window) -> Advice:
         from hubtool.model.ask import ask_model, identity  # a run with nothing new does not pay for these
-        from hubtool.model.review import Review
+        from hubtool.model.judge import Judge
 
         return ask_model(
-            hub, model, Review(hub, identity(model), logs, sessions, window), dry_run=dry_run, scheduled=scheduled
+            hub, model, Judge(hub, identity(model), logs, sessions, window), dry_run=dry_run, scheduled=scheduled
         )
 
     return advise

@@ -1,4 +1,4 @@
-"""Gets a review its answers: from a model, batch by batch, or from whoever read `hubtool digest`.
+"""Gets the answers: from a model, batch by batch, or from whoever read `hubtool digest`.
 
 Whatever goes wrong, the offline result stands.
 """
@@ -24,7 +24,7 @@ from hubtool.model import BY_HAND, CLAUDE
 from hubtool.model.answer import CUT_OFF, Answer, InvalidAnswer, Reply, parse_answer
 from hubtool.model.batch import Batch, bare_id, short_id
 from hubtool.model.claude import ask_claude
-from hubtool.model.review import Review
+from hubtool.model.judge import Judge
 from hubtool.model.route import NoRoute, scheduled_environment
 from hubtool.model.server import ask_server
 from hubtool.model.usage import note_call
@@ -57,53 +57,53 @@ def identity(model: Model) -> str:
     return f"{model.name} {model.claude_model if model.name == CLAUDE else short_hash((model.url or '').rstrip('/'))}"
 
 
-def ask_model(hub: Hub, model: Model, review: Review, *, dry_run: bool, scheduled: bool) -> Advice:
+def ask_model(hub: Hub, model: Model, judge: Judge, *, dry_run: bool, scheduled: bool) -> Advice:
     if hub.context.env.get(CALL_GUARD):
-        return _failed(review, f"hubtool was started by its own model call ({CALL_GUARD} is set)")
-    unsaved, waiting = hub.cache_dir / "answers.json", {each.turn.id for each in review.waiting}
-    review.advice.state_files[unsaved] = None
+        return _failed(judge, f"hubtool was started by its own model call ({CALL_GUARD} is set)")
+    unsaved, waiting = hub.cache_dir / "answers.json", {each.turn.id for each in judge.waiting}
+    judge.advice.state_files[unsaved] = None
     paid = [
         each
         for each in load_record(unsaved, list[_Paid]) or ()
-        if each.model == review.model
+        if each.model == judge.model
         and waiting.issuperset(each.turns)
-        and not _judge(review, each.text.encode(), each.turns)
+        and not judge.adopt(each.text.encode(), each.turns)
     ]
     if not waiting:
-        return Advice(state_files=review.finish().state_files)
+        return Advice(state_files=judge.finish().state_files)
     try:
         env: Mapping[str, str] = scheduled_environment(hub.context, model) if scheduled else hub.context.env
     except NoRoute as error:
-        return _failed(review, str(error))
+        return _failed(judge, str(error))
 
     ask, budget = ask_claude if model.name == CLAUDE else ask_server, model.budget_tokens
-    with progress(f"Asking {model.name}", len(review.waiting)) as advance:
-        while review.waiting:
-            batch = review.batch(max(min(model.batch_tokens, budget), FEWEST_TOKENS))
+    with progress(f"Asking {model.name}", len(judge.waiting)) as advance:
+        while judge.waiting:
+            batch = judge.batch(max(min(model.batch_tokens, budget), FEWEST_TOKENS))
             if batch.tokens > budget:
-                return _out_of(review, "budget_tokens")
+                return _out_of(judge, "budget_tokens")
             reply = ask(model, batch.text, env)
-            review.usage.add(reply)
+            judge.usage.add(reply)
             budget -= max(batch.tokens, reply.input_tokens or 0) if reply.input_tokens or not reply.error else 0
             seen = [each.turn.id for each in batch.turns]
-            reply = reply._replace(error=reply.error or _judge(review, reply.content, seen))
+            reply = reply._replace(error=reply.error or judge.adopt(reply.content, seen))
             note_call(hub, batch.tokens, reply)
             if smaller := _smaller_batch(batch, reply):
-                review.warn(f"{reply.error}, so the batches were made smaller (batch_tokens under [model] sets that)")
+                judge.warn(f"{reply.error}, so the batches were made smaller (batch_tokens under [model] sets that)")
                 model = replace(model, batch_tokens=smaller)
             elif reply.error:
-                return _failed(review, reply.error, batch if reply.content else None)
+                return _failed(judge, reply.error, batch if reply.content else None)
             else:
                 advance(len(batch.turns))
-                paid.append(_Paid(review.model, seen, reply.content.decode()))
+                paid.append(_Paid(judge.model, seen, reply.content.decode()))
                 if not dry_run:
                     with suppress(OSError):
                         save_record(unsaved, paid)
-            if reply.cost_usd and review.waiting:
+            if reply.cost_usd and judge.waiting:
                 model = replace(model, max_cost_usd=round(model.max_cost_usd - reply.cost_usd, 6))
                 if model.max_cost_usd < reply.cost_usd:
-                    return _out_of(review, "max_cost_usd")
-    return review.finish()
+                    return _out_of(judge, "max_cost_usd")
+    return judge.finish()
 
 
 def note_digest(hub: Hub, batch: Batch, since: datetime, until: datetime | None) -> None:
@@ -111,7 +111,7 @@ def note_digest(hub: Hub, batch: Batch, since: datetime, until: datetime | None)
         save_record(_shown_file(hub), _Shown(since, until, [each.turn.id for each in batch.turns]), durable=False)
 
 
-def with_proposals(hub: Hub, request: Request, content: bytes) -> Request:
+def with_answer(hub: Hub, request: Request, content: bytes) -> Request:
     """The request, advised by this answer. An answer to the last digest takes that digest's window by default."""
     answer, shown = Answer(), load_record(_shown_file(hub), _Shown)
     with suppress(InvalidAnswer):
@@ -119,11 +119,11 @@ def with_proposals(hub: Hub, request: Request, content: bytes) -> Request:
     shown = shown if shown and _answers(answer, shown.turns) else None
 
     def advise(sessions: Sequence[Session], window: Window) -> Advice:
-        review = Review(hub, BY_HAND, request.logs, sessions, window)
-        batch = [each for each in review.turns.all if each.turn.id in shown.turns] if shown else review.batch().turns
+        judge = Judge(hub, BY_HAND, request.logs, sessions, window)
+        batch = [each for each in judge.turns.all if each.turn.id in shown.turns] if shown else judge.batch().turns
         seen = [each.turn.id for each in batch]
-        fault = _judge(review, content, seen if _answers(answer, seen) else ())
-        return _failed(review, fault) if fault else review.finish()
+        fault = judge.adopt(content, seen if _answers(answer, seen) else ())
+        return _failed(judge, fault) if fault else judge.finish()
 
     since, until = request.since, request.until
     if shown and not since:
@@ -144,15 +144,6 @@ def _shown_file(hub: Hub) -> Path:
     return hub.cache_dir / "digest.json"
 
 
-def _judge(review: Review, content: bytes, turns: Sequence[str]) -> str:
-    """Adopts the answer to a batch of these turns, or says why it is of no use."""
-    try:
-        review.judge(parse_answer(content), turns)
-    except InvalidAnswer as error:
-        return str(error)
-    return ""
-
-
 def _smaller_batch(batch: Batch, reply: Reply) -> int | None:
     """The size to try next, if the batch was too much for the model and can shrink."""
     is_cut_off = reply.error == CUT_OFF and len(batch.turns) >= _WORTH_SPLITTING
@@ -160,17 +151,17 @@ def _smaller_batch(batch: Batch, reply: Reply) -> int | None:
     return max(min(fits, batch.tokens * 3 // 4), FEWEST_TOKENS) if fits and batch.tokens > FEWEST_TOKENS else None
 
 
-def _out_of(review: Review, setting: str) -> Advice:
-    left = counted(len(review.waiting), "message")
-    review.warn(f"the model's budget is spent ({setting} under [model]). The next run goes on with the last {left}.")
-    return review.finish()
+def _out_of(judge: Judge, setting: str) -> Advice:
+    left = counted(len(judge.waiting), "message")
+    judge.warn(f"the model's budget is spent ({setting} under [model]). The next run goes on with the last {left}.")
+    return judge.finish()
 
 
-def _failed(review: Review, cause: str, given_up: Batch | None = None) -> Advice:
+def _failed(judge: Judge, cause: str, given_up: Batch | None = None) -> Advice:
     """A batch that got a useless answer is `given_up`, so that later runs do not pay for it again and again."""
-    review.usage.error = cause = shorten(tidy(cause), 300).rstrip(".")
-    if review.usage.batches:
-        review.warn(f"the model stopped early: {cause}. The rest has the offline result.")
+    judge.usage.error = cause = shorten(tidy(cause), 300).rstrip(".")
+    if judge.usage.batches:
+        judge.warn(f"the model stopped early: {cause}. The rest has the offline result.")
     else:
-        review.warn(f"the model was not used: {cause}. This is the offline result.")
-    return review.finish({each.turn.id for each in given_up.turns} if given_up else ())
+        judge.warn(f"the model was not used: {cause}. This is the offline result.")
+    return judge.finish({each.turn.id for each in given_up.turns} if given_up else ())

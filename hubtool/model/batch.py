@@ -22,7 +22,7 @@ MOST_TURNS = 150  # shown in a batch, so that the answer fits its own limit
 _BYTES_PER_TOKEN = 3  # ids, code and Chinese are denser than the four of English prose
 _SHORT_REPLY = 160  # characters; such a turn needs the offer that it answers
 _BARE_REPLY = 40  # and such a turn also needs what the assistant made of it
-_OFFER, _GLIMPSE, _PASTE, _TURN, _NOTE = 600, 160, 200, 3_000, 800  # characters that stay of each
+_OFFER, _GLIMPSE, _PASTE, _TURN, _WORDABLE = 600, 160, 200, 3_000, 800  # characters that stay of each
 _CUT = " […] "
 _FILE_MENTION = re.compile(r"(?<![A-Za-z0-9])@(?=\S)")
 _ACKNOWLEDGEMENT = re.compile(
@@ -33,7 +33,7 @@ _ACKNOWLEDGEMENT = re.compile(
 _PUTS_A_CHOICE = re.compile(r"\?(?![\w.:])|？|recommend|suggest|propos|option \w\b|\bif you\b", re.IGNORECASE)
 
 
-class Note(NamedTuple):
+class Wordable(NamedTuple):
     """A learning or a record, for the model to word."""
 
     id: str
@@ -91,10 +91,10 @@ def build_batch(
     turns: Sequence[Citable],
     known: Collection[Recurring],
     remembered: Collection[str],
-    notes: Mapping[str, Sequence[Note]],
+    wordables: Mapping[str, Sequence[Wordable]],
     most_tokens: int,
 ) -> Batch:
-    """As many of the first `turns` as fit, and always one. `notes` are by the turn that they follow."""
+    """As many of the first `turns` as fit, and always one. `wordables` are by the turn that they follow."""
     size = most_tokens * _BYTES_PER_TOKEN * 19 // 20  # the rest is for what a client adds to the request
     head = _head(known, size // 10)
     room = whole = size - _size(head)
@@ -102,8 +102,8 @@ def build_batch(
     covered = shown = 0
     for each in turns:
         turn, heading = each.turn, _heading(each)
-        if turn.id in remembered or turn.id in notes or not _is_acknowledgement(turn):
-            block = _block(each, turn.id in remembered, notes.get(turn.id, ()))
+        if turn.id in remembered or turn.id in wordables or not _is_acknowledgement(turn):
+            block = _block(each, turn.id in remembered, wordables.get(turn.id, ()))
             needed = _size(block) + (0 if heading in sections else _size(heading))
             if shown and (needed > room or shown == MOST_TURNS):
                 break
@@ -137,10 +137,10 @@ def _heading(each: Citable) -> str:
     return _inert(f"\n## {each.turn.at.date()}, session {short_hash(session.id, length=4)}, {about}\n")
 
 
-def _block(each: Citable, is_remembered: bool, notes: Sequence[Note]) -> str:
+def _block(each: Citable, is_remembered: bool, wordables: Sequence[Wordable]) -> str:
     """Said text is indented, so none of it can pass for a heading or another turn."""
     lines = [f"\n[{short_id(each.turn.id)}]{' remembered' if is_remembered else ''}"]
-    worded = ((f"{note.kind} {note.id}", shorten(note.text, _NOTE)) for note in notes)
+    worded = ((f"{each.kind} {each.id}", shorten(each.text, _WORDABLE)) for each in wordables)
     for speaker, words in (*_exchange(each), *worded):
         if words.strip():
             lines.append(f"{speaker}: " + "\n  ".join(line.strip() for line in words.splitlines() if line.strip()))

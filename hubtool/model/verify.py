@@ -18,7 +18,7 @@ from hubtool.extract.grounding import (
 from hubtool.extract.items.quoting import files_in, unbulleted
 from hubtool.kinds.advice import AdvisedItem, AdvisedPattern, AdvisedTopics
 from hubtool.model.answer import Item, Pattern, Topic, Wording
-from hubtool.model.batch import Citables, Note, Recurring, bare_id
+from hubtool.model.batch import Citables, Recurring, Wordable, bare_id
 from hubtool.model.usage import Usage
 from hubtool.store.ids import pattern_id
 from hubtool.text.words import same, shorten, similarity
@@ -90,27 +90,27 @@ def verify_topics(topics: Sequence[Topic], turns: Citables, usage: Usage) -> lis
     return [AdvisedTopics(*key, found) for key, found in kept.items()]
 
 
-def verify_wordings(wordings: Sequence[Wording], notes: Mapping[str, Note], usage: Usage) -> dict[str, str]:
+def verify_wordings(wordings: Sequence[Wording], wordables: Mapping[str, Wordable], usage: Usage) -> dict[str, str]:
     """A learning's commands keep their order, so that the one that fails cannot become the one to run."""
     kept = {}
     for wording in wordings:
-        note, text = notes.get(bare_id(wording.id)), tidy(wording.text)
-        if note is None:
+        old, text = wordables.get(bare_id(wording.id)), tidy(wording.text)
+        if old is None:
             usage.drop("unknown_memory")
-        elif len(text) > (LONGEST_SUMMARY if note.kind == "record" else LONGEST_TEXT):
+        elif len(text) > (LONGEST_SUMMARY if old.kind == "record" else LONGEST_TEXT):
             usage.drop("over_limit")
-        elif not _is_true_of(text, note):
+        elif not _is_true_of(text, old):
             usage.drop("ungrounded")
         else:
-            kept[note.id] = text
+            kept[old.id] = text
     usage.wordings += len(kept)
     return kept
 
 
-def _is_true_of(text: str, note: Note) -> bool:
-    commands = CODE.findall(note.text) if note.kind == "learning" else []
+def _is_true_of(text: str, old: Wordable) -> bool:
+    commands = CODE.findall(old.text) if old.kind == "learning" else []
     in_order = [code for code in CODE.findall(text) if code in commands] == commands
-    return in_order and keeps_to(text, f"{note.text}\n{note.source}") and keeps_sense(text, note.text, note.source)
+    return in_order and keeps_to(text, f"{old.text}\n{old.source}") and keeps_sense(text, old.text, old.source)
 
 
 def verify_patterns(

@@ -57,8 +57,10 @@ class _Plan:
     advice: list[str] = field(default_factory=list)
 
 
-def promote(hub: Hub, memory: Memory, form: Form, title: str, to: str, *, dry_run: bool) -> Result:
-    """`to` is what `--to` takes."""
+def promote(
+    hub: Hub, memory: Memory, form: Form, title: str, to: str, *, dry_run: bool = False, shown: str = ""
+) -> Result:
+    """`to` is what `--to` takes, and `shown` the preview that the person approved."""
     name = forms.name_for(memory, title)
     try:
         if to.lower() in (CLAUDE_MD.lower(), AGENTS_MD.lower()):
@@ -70,6 +72,8 @@ def promote(hub: Hub, memory: Memory, form: Form, title: str, to: str, *, dry_ru
             raise
         return fail(hub, memory, "promote", error)
     preview = "\n".join(edit.describe() for edit in (plan.edit, plan.registration) if edit)
+    if shown and shown != preview:
+        raise HubtoolError(f"{plan.edit.path} changed since it was shown, so nothing was written. Promote it again.")
     planned = Made(plan.link, str(plan.edit.path), advice=tuple(plan.advice), preview=preview)
     return materialize(hub, memory, "promote", planned, lambda: _land(plan), dry_run=dry_run)
 
@@ -213,7 +217,7 @@ def _land(plan: _Plan) -> Made:
 
 def _write(edit: _Edit, undo: ExitStack) -> None:
     if read_optional(edit.path) != edit.before:
-        raise CommandFailed(f"{edit.path} changed since it was shown, so nothing was written. Promote it again.")
+        raise CommandFailed(f"{edit.path} changed meanwhile, so nothing was written. Promote it again.")
     file = edit.path.resolve()
     for folder in reversed([folder for folder in file.parents if not folder.exists()]):
         undo.callback(_remove_if_empty, folder)

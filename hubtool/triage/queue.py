@@ -158,9 +158,8 @@ def guess_entries(memories: Memories, scope: Scope) -> list[Entry]:
     entries = []
     for memory in likeliest_guesses(memories, scope.holds, scope.limit or MOST_ASKED):
         times = "once" if memory.count == 1 else f"{memory.count} times"
-        entries.append(
-            _entry(memories, memory, Proposal("confirm", f"a guess, said {times}: not told until confirmed"))
-        )
+        proposal = Proposal("confirm", f"a guess, said {times}: not told until confirmed")
+        entries.append(_entry(memories, memory, proposal))
     return entries
 
 

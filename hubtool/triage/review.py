@@ -189,7 +189,7 @@ def _ask_promotion(hub: Hub, memory: Memory, *, dry_run: bool) -> Result | None:
         say(f"\n{rehearsal.preview}")
         match _pick("Write it?", ["Write it", "Rename it", "Put it elsewhere", _BACK]):
             case "Write it":
-                return rehearsal if dry_run else promote(hub, memory, form, name, to, dry_run=False)
+                return rehearsal if dry_run else promote(hub, memory, form, name, to, shown=rehearsal.preview)
             case "Rename it":
                 name = name_for(memory, _enter("Name:", name))
             case "Put it elsewhere":
@@ -225,9 +225,7 @@ def _ask_place(choice: Choice) -> str:
     if not choice.question:
         return ""
     places = {f"{place.name} ({place.root})": str(place.root) for place in choice.places}
-    last_resort = (
-        {f"Last resort: one line in {choice.last_resort}": choice.last_resort.name} if choice.last_resort else {}
-    )
+    last_resort = {f"Last resort: one line in {file}": file.name} if (file := choice.last_resort) else {}
     say(f"{choice.question}.")
     return _choose("Where?", {**places, _KEEP: _KEEP, **last_resort, _BACK: _BACK})
 

@@ -5,6 +5,7 @@ import sys
 from datetime import timedelta
 
 import pytest
+from msgspec.structs import astuple
 
 from hubtool.context import read_context
 from hubtool.editing.transaction import edit_hub, read_hub
@@ -38,7 +39,7 @@ class Desk:
         return [event.id for event in added]
 
     def stage(self, recent_only=False):
-        return edit_hub(self.hub, lambda draft: stage_proposals(draft, recent_only)).value
+        return astuple(edit_hub(self.hub, lambda draft: stage_proposals(draft, recent_only)).value)
 
     def proposals(self, *scope):
         return {found["memory"]: found for found in self.cli.on_hub("triage", "--json", *scope).json["proposals"]}

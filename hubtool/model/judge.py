@@ -1,4 +1,4 @@
-"""A window as one model goes through it: what it has yet to see, the next batch, and what its answers come to."""
+"""Takes one model through a window: what it has yet to see, the next batch, and what its answers come to."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -30,8 +30,8 @@ from hubtool.kinds.record.notes import record_text
 from hubtool.kinds.trust import Vetted
 from hubtool.machine_config import load_machine_config
 from hubtool.model import BY_HAND
-from hubtool.model.answer import Answer, SaidKind
-from hubtool.model.batch import Batch, Citables, Note, Recurring, bare_id, build_batch, short_id
+from hubtool.model.answer import Answer, InvalidAnswer, SaidKind, parse_answer
+from hubtool.model.batch import Batch, Citables, Recurring, Wordable, bare_id, build_batch, short_id
 from hubtool.model.usage import Usage
 from hubtool.model.verify import verify_items, verify_patterns, verify_topics, verify_wordings
 from hubtool.storage import load_record
@@ -40,7 +40,7 @@ from hubtool.store.ids import short_hash
 _FEW = 2  # withdrawals that are taken from a model that has not shown itself sound
 
 
-class Review:
+class Judge:
     """It works on a draft that is never written, with the offline result and each answer so far in it."""
 
     def __init__(self, hub: Hub, model: str, logs: Sequence[Path], sessions: Sequence[Session], window: Window) -> None:
@@ -62,7 +62,7 @@ class Review:
 
         self.turns = Citables(sessions, is_wanted)
         self.waiting = sorted(self.turns.all, key=lambda each: each.turn.id in resumed)  # what is new goes first
-        self._notes = self._notes_by_turn()
+        self._wordables = self._wordables_by_turn()
         for reviewed in draft.memories.facts.of(Reviewed).values():
             self._note_seen(reviewed)
 
@@ -76,10 +76,14 @@ class Review:
             for each in _recurring(self._draft).values()
             if each.kind != "preference" or unseen.isdisjoint(source.turn for source in each.evidence)
         ]
-        return build_batch(self.waiting, known, lines.keys(), self._notes, most_tokens)
+        return build_batch(self.waiting, known, lines.keys(), self._wordables, most_tokens)
 
-    def judge(self, answer: Answer, seen: Collection[str]) -> None:
-        """Verify and adopt the answer to a batch of these turns."""
+    def adopt(self, content: bytes, seen: Collection[str]) -> str:
+        """Verifies and adopts the answer to a batch of these turns, or says why it is of no use."""
+        try:
+            answer = parse_answer(content)
+        except InvalidAnswer as error:
+            return str(error)
         usage, known = self.usage, _recurring(self._draft)
         usage.drop("malformed", answer.malformed)
         items, fumbled = verify_items(answer.items, self.turns, usage)
@@ -91,13 +95,13 @@ class Review:
         if (answer.items or answer.malformed) and not items:
             self.warn("no item of the model's passed the checks, so the items are the offline ones")
         shown = " ".join(sorted(map(short_id, seen)))
-        notes = {note.id: note for notes in self._notes.values() for note in notes}
+        wordables = {each.id: each for found in self._wordables.values() for each in found}
         judgement = Judgement(
             Reviewed(short_hash(self.model, shown, length=10), self.model, shown),
             items,
             verify_patterns(answer.patterns, self.turns, known, withdrawn, usage),
             verify_topics(answer.topics, self.turns, usage),
-            verify_wordings(answer.wordings, notes, usage),
+            verify_wordings(answer.wordings, wordables, usage),
             {*(seen if is_sound else ()), *(item.evidence.turn for item in items)} - fumbled,
             withdrawn,
         )
@@ -110,6 +114,7 @@ class Review:
         usage.items = max(usage.items - done["already_remembered"], 0)
         self.advice.judgements.append(judgement)
         self._note_seen(judgement.reviewed)
+        return ""
 
     def warn(self, warning: str) -> None:
         if warning not in self.advice.warnings:
@@ -147,19 +152,18 @@ class Review:
                 found.add(name if name in patterns or name in items else self.turns.find(name).turn.id)
         return found
 
-    def _notes_by_turn(self) -> dict[str, list[Note]]:
+    def _wordables_by_turn(self) -> dict[str, list[Wordable]]:
         """A session's record, and the learnings that began in it, follow its last turn."""
-        memories, notes = self._draft.memories, dict[str, list[Note]]()
+        memories, wordables = self._draft.memories, dict[str, list[Wordable]]()
         last = {each.session.id: each for each in self.turns.all}
         unworded = (memory for memory in memories.learnings if memory.id not in memories.facts.of(Vetted))
         for memory in (*memories.records.values(), *(memory for memory in unworded if memory.status == "open")):
             if is_untouched(memories, memory) and memory.evidence and (ending := last.get(memory.evidence[0].session)):
-                if memory.kind == "record":
-                    note = Note(memory.id, memory.kind, record_text(self._draft, memory.id), ending.background)
-                else:
-                    note = Note(memory.id, memory.kind, memory.text, "\n".join(each.quote for each in memory.evidence))
-                notes.setdefault(ending.turn.id, []).append(note)
-        return notes
+                is_record, quotes = memory.kind == "record", "\n".join(each.quote for each in memory.evidence)
+                text = record_text(self._draft, memory.id) if is_record else memory.text
+                wordable = Wordable(memory.id, memory.kind, text, ending.background if is_record else quotes)
+                wordables.setdefault(ending.turn.id, []).append(wordable)
+        return wordables
 
 
 def _recurring(draft: Draft) -> dict[str, Recurring]:
