@@ -22,7 +22,7 @@ _LONGEST_REASON = 160
 _LEAD = 100  # characters before a command in which its cue is sought
 _STOP = r"\s*(?:$|[,;:!?)—–，。；！、]|\.(?!\w)|-+ )"
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! \.) |(?<=[。！？])")
-_OTHER_VERBS = r"(?:(?:, \w+)*,? (?:or|and|nor) \w+|/\w+)"  # which share an object: "commit or log secrets"
+_OTHERS = r"(?:(?:, \w+)*,? (?:or|and|nor) \w+|/\w+)"  # which share what follows: "commit or log secrets"
 _NOT_PROSE = re.compile(r"\A---\n.*?\n---\n|<!--.*?-->|^ *(```|~~~).*?^ *\1|^ *[>|][^\n]*", re.DOTALL | re.MULTILINE)
 _BULLET = re.compile(r" *(?:[-*+]|\d+[.)]) +(?:\[.\] )?")
 _ALSO_COMMITS = ("merge", "cherry-pick", "revert")
@@ -196,7 +196,8 @@ def _is_conditional(lead: str) -> bool:
 
 def _rest(tail: str) -> str:
     """What follows a command, less the words that leave a ban whole."""
-    skipped = _starts(rf"[\"'”*_\]]*(?: ?(?:{_cue('harmless')}|\([^)]*\)))*", tail)
+    aside = rf"\((?:{_cue('remarks')}|{_cue('harmless')}(?=\))|{_opening('consent')}|{_cue('asides')}|[`-])[^)]*\)"
+    skipped = _starts(rf"[\"'”*_\]]*(?: ?(?:{_cue('harmless')}|{aside}))*", tail)
     return tail[skipped.end() :] if skipped else tail
 
 
@@ -205,15 +206,17 @@ def _is_whole(tail: str) -> bool:
     pairs = (end for _, end in vocabulary().pairs if end)
     ending = rf"{_STOP}| ?(?:{_cue('remarks')}|{_opening('consent')}|{_opening('forbidden')})|{'|'.join(pairs)}"
     rest = _rest(tail)
-    is_narrowed = _starts(rf", (?!for |{_opening('consent')})(?:{_cue('conditions')}|unless|except)", rest)
+    narrows = (
+        rf"(?!{_opening('consent')}|{_cue('harmless')})(?:{_cue('conditions')}|{_cue('places')}|{_cue('narrows')})"
+    )
+    is_narrowed = _starts(rf"(?:,| ?[—–]| -+) ?{narrows}", rest)
     return bool(_starts(ending, rest)) and not is_narrowed
 
 
 def _bans(mention: Mention, lead: str, tail: str, asked: list[Words]) -> Iterator[Ban]:
     """What stands around the command says how far the ban goes."""
     calls, branches, excuses = mention.calls, list[str](), list[Words]()
-    is_verb = mention.is_everyday or calls[0] in (("git", "commit"), ("git", "add"))
-    if is_verb and not _starts(f" {_cue('remarks')}", tail) and (others := _starts(_OTHER_VERBS, tail)):
+    if not _starts(f" {_cue('remarks')}", tail) and (others := _starts(_OTHERS, tail)):
         tail = tail[others.end() :]
     if calls[0][0] == "git" and (branch := _starts(f" ?{_opening('branch')}", _rest(tail))):
         branches = re.findall(r"\w[\w.-]*(?:/(?!main|master|dev)[\w.-]+)*", branch["names"])

@@ -122,7 +122,9 @@ def write_note(draft: Draft, memory: Memory, record: Record, last: datetime) -> 
         content = render(record, memory.id)
         if not note_lines(draft, name):  # else it is this record's, from a store that was lost
             draft.write(name, content)
-        draft.note_shown(memory.id, (line for line in content.decode().split("\n") if line.strip("-")))
+        draft.note_shown(
+            memory.id, (line for line in content.decode().split("\n") if not line.startswith("## ") and line.strip("-"))
+        )
     elif page := _page(draft, memory):
         _update_head(draft, memory, page, record)
         for heading, lines in section_lines(record).items():
