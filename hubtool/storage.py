@@ -21,8 +21,8 @@ def read_optional(path: Path) -> bytes | None:
         return None
 
 
-def stage(path: Path, content: bytes, *, durable: bool = True, tag: str = "") -> Path:
-    """Write `content` beside the file that `path` leads to, with that file's mode. Returns the temporary file."""
+def stage(path: Path, content: bytes, *, durable: bool = True, tag: str = "", kept: int = 0) -> Path:
+    """Write `content` beside the file that `path` leads to, with its mode and after its first `kept` bytes."""
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     staged = staged_path(target, tag)
@@ -31,6 +31,10 @@ def stage(path: Path, content: bytes, *, durable: bool = True, tag: str = "") ->
         with staged.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, staged)
+            if kept:
+                with target.open("rb") as old:
+                    shutil.copyfileobj(old, file)
+                file.truncate(file.seek(kept))
             file.write(content)
             if durable:
                 file.flush()

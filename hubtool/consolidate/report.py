@@ -1,6 +1,7 @@
 """What a consolidation reports: as a record, which is also its JSON, and as text."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -8,8 +9,14 @@ from typing import Any, Literal
 from msgspec import Struct, field
 
 from hubtool.agents.session import Turn
+from hubtool.extract.window import Window
 from hubtool.findings import Finding
+from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub, command_for
+from hubtool.kinds.pattern.entries import known_patterns
+from hubtool.kinds.recipe import command_of
+from hubtool.store.events import Remembered
+from hubtool.store.state import Memories, Memory
 from hubtool.terminal import counted
 
 _MOST_NAMED = 3
@@ -77,6 +84,31 @@ class Report(Struct):
     model: dict[str, Any] | None = None  # what an optional model did and cost
 
 
+def count_news(draft: Draft, report: Report) -> Report:
+    added = (draft.memories.get(entry.event.id) for entry in draft.entries if isinstance(entry.event, Remembered))
+    new = Counter(memory.family for memory in added if memory and not memory.is_gone)
+    report.new_items, report.new_learnings, report.new_records = new["item"], new["learning"], new["record"]
+    report.patterns = _standing_patterns(draft)
+    return report
+
+
+def list_standing(report: Report, memories: Memories, window: Window, sessions: Collection[str]) -> None:
+    """What stands in the hub after the write. Of items and records, only those of this window and these sessions."""
+    for each in sorted(memories.items, key=lambda memory: memory.at):
+        if _is_of(window, each) and each.file and not each.is_gone:
+            item = ReportedItem(each.id, each.kind, each.day, each.project, each.text, each.sources, each.status)
+            report.items.append(item)
+    for each in (each for each in memories.by_id.values() if not (each.is_item or each.is_gone or each.is_vanished)):
+        fields = each.id, each.text, each.project, each.count, each.sources, each.status
+        if each.family == "learning" and each.file:
+            report.learnings.append(ReportedLearning(*fields))
+        elif each.family == "recipe" and (each.file or each.status == "open"):
+            report.recipes.append(ReportedRecipe(*fields, command_of(each)))
+    for each in memories.records.values():
+        if each.file and not each.is_gone and (session := each.evidence[0].session) in sessions:
+            report.records.append(ReportedRecord(each.id, session, each.project, each.file))
+
+
 def describe(report: Report, *, dry_run: bool = False) -> str:
     span = f"from {report.since:%Y-%m-%d %H:%M} to {report.until:%Y-%m-%d %H:%M}"
     messages = counted(report.messages, "message")
@@ -110,6 +142,22 @@ def earlier_turns(hub: Hub, turns: Sequence[Turn], logs: Sequence[Path]) -> tupl
     skip = command_for(hub, "consolidate --skip-earlier", logs)
     unread = f"The hub's first run passed over {counted(len(turns), 'earlier turn')}, from {turns[0].at.date()} on."
     return unread, f"To read them, run {read}. To leave them, run {skip}."
+
+
+def _standing_patterns(draft: Draft) -> list[ReportedPattern]:
+    found = []
+    for known, count, _, entry in known_patterns(draft).values():
+        if entry:
+            section = entry.place.partition(" ")[0].lower() or "other"
+            sources = [source.turn for source in known.evidence]
+            found.append(ReportedPattern(known.id, known.kind or "other", known.text, count, section, sources))
+    return sorted(found, key=lambda pattern: -pattern.count)
+
+
+def _is_of(window: Window, memory: Memory) -> bool:
+    if window.unread is None or memory.remembered.origin == "hand":
+        return window.holds(memory.at)
+    return not window.unread.isdisjoint(memory.sources[:1])
 
 
 def _listed(names: list[str]) -> str:

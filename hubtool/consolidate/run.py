@@ -13,17 +13,10 @@ from hubtool.check.audit import audit_projects
 from hubtool.consolidate.advice import Advice, Advisor, has_backlog
 from hubtool.consolidate.health import note_failure, note_success
 from hubtool.consolidate.idle import keep_answer, state_of
-from hubtool.consolidate.report import Report, describe, earlier_turns
+from hubtool.consolidate.report import Report, describe, earlier_turns, list_standing
 from hubtool.consolidate.undo import keep_for_undo
 from hubtool.consolidate.unread import decline_earlier, find_unread
-from hubtool.consolidate.update import (
-    standing_items,
-    standing_learnings,
-    standing_recipes,
-    standing_records,
-    update,
-    update_quietly,
-)
+from hubtool.consolidate.update import update, update_quietly
 from hubtool.editing.transaction import edit_hub
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
@@ -79,10 +72,7 @@ def _consolidate(hub: Hub, request: Request) -> Consolidated:
     outcome = edit_hub(hub, change, dry_run=request.dry_run, logs=request.logs, last_step=keep_for_undo)
     report = outcome.value
     report.changed, report.findings = outcome.changed, outcome.findings + report.findings
-    report.items = standing_items(outcome.memories, window)
-    report.learnings = standing_learnings(outcome.memories)
-    report.recipes = standing_recipes(outcome.memories)
-    report.records = standing_records(outcome.memories, unread)
+    list_standing(report, outcome.memories, window, {session.id for session in (*sessions, *unread.unspoken)})
     report.warnings, report.model = unread.reading.warnings + advice.warnings, advice.usage
     if window.automatic and not request.skip_earlier and (earlier := unread.passed_over):
         report.warnings.append(" ".join(earlier_turns(hub, earlier, request.logs)))

@@ -1,7 +1,7 @@
 """The one answer to "what is there to read?", from the hub and the logs alone."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
@@ -12,13 +12,14 @@ from msgspec.structs import replace
 from hubtool.agents.discover import LogFile
 from hubtool.agents.reading import Reading
 from hubtool.agents.session import Session, Turn
-from hubtool.consolidate.copies import drop_copies
 from hubtool.consolidate.progress import LogRead, Progress, Read, joined_keys
 from hubtool.context import start_of
+from hubtool.extract.records.find import echo_of
 from hubtool.extract.window import Floor, Window, measure_floor
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
 from hubtool.hub.sources import read_sessions
+from hubtool.kinds.record.notes import is_named_after
 from hubtool.storage import read_optional
 from hubtool.store import events
 from hubtool.store.events import Activity
@@ -136,7 +137,7 @@ def find_unread(
 
     opened = [file for file in files if not progress.is_finished(file) or _may_hold(file, progress, since)]
     reading = read_sessions(hub, opened, None)
-    drop_copies(reading.sessions, earlier.is_copy, purged)
+    _drop_copies(reading.sessions, earlier.is_copy, purged)
     reading.sessions = [session for session in reading.sessions if session.turns]
     if any(file.changed_since(progress.last_end(now)) for file in opened):  # an old stray file fails no run
         reading.require_any()
@@ -187,6 +188,25 @@ def never_read(hub: Hub, files: Sequence[LogFile], *, only_passed_over: bool = F
     unread = ((s, t) for s in read_sessions(hub, opened, None).sessions for t in s.turns if not earlier.has_read(s, t))
     turns = (t for s, t in unread if (not progress.declined if earlier.passed_over(s, t.at) else not only_passed_over))
     return sorted(turns, key=lambda turn: turn.at)
+
+
+def _drop_copies(
+    sessions: Sequence[Session], is_copy: Callable[[Session, Turn], bool], purged: Collection[str]
+) -> None:
+    """A resumed session copies its history into a new log. Its title may repeat the words of a purged turn."""
+    gone = [turn for session in sessions for turn in session.turns if turn.id in purged] if purged else []
+    said = [turn.text for turn in gone]
+    echoes = echo_of(said)
+    for session in sessions:
+        if any(turn.project == session.project for turn in gone):
+            session.title = "" if is_named_after(session.title, said) else session.title
+            session.replies = [each for each in session.replies if each.kind != "summary" or not echoes(each.text)]
+        own = [turn for turn in session.turns if not is_copy(session, turn)]
+        if len(own) < len(session.turns):
+            session.turns = own
+            session.replies = [each for each in session.replies if own and each.at >= own[0].at]
+            session.commands = [each for each in session.commands if own and each.at >= own[0].at]
+            session.signals = [each for each in session.signals if own and each.at >= own[0].at]
 
 
 def _may_hold(file: LogFile, progress: Progress, since: datetime | None) -> bool:

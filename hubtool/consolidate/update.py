@@ -1,6 +1,6 @@
 """One consolidation's changes to a draft of the hub."""
 
-from collections import Counter
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
@@ -9,16 +9,8 @@ from typing import Any
 from hubtool.agents.session import Session
 from hubtool.check.audit import audit_frontmatter
 from hubtool.consolidate.advice import Advice, learn_advice
-from hubtool.consolidate.audit_file import write_audit
 from hubtool.consolidate.budget import show_within_budget
-from hubtool.consolidate.report import (
-    Report,
-    ReportedItem,
-    ReportedLearning,
-    ReportedPattern,
-    ReportedRecipe,
-    ReportedRecord,
-)
+from hubtool.consolidate.report import Report, count_news
 from hubtool.consolidate.unread import Unread
 from hubtool.editing.day_log import drop_old_quiet_days, note_quiet
 from hubtool.editing.project_merge import learn_projects
@@ -28,13 +20,10 @@ from hubtool.hub import files
 from hubtool.hub.days import rotate
 from hubtool.hub.draft import Draft
 from hubtool.kinds.base import Intake, all_kinds
-from hubtool.kinds.pattern.entries import known_patterns
 from hubtool.kinds.pattern.thresholds import flag_patterns
-from hubtool.kinds.recipe import command_of
 from hubtool.parallel import spread
-from hubtool.store.events import Remembered
-from hubtool.store.state import Memories, Memory
 
+_WARNING = re.compile(rb"- .+: missing fields: [\w, -]+\s*")
 _WORTH_PROCESSES = 5_000  # turns, replies and commands
 
 
@@ -83,11 +72,11 @@ def update(draft: Draft, unread: Unread, floor: Floor, advice: Advice) -> Report
     audit = audit_frontmatter(
         draft.hub, {draft.path(name).name: draft.page(name).render() for name in files.THREE_FILES}
     )
-    write_audit(draft, audit.lines)
+    _write_audit(draft, audit.lines)
     report.findings = audit.findings
 
     unread.note(draft, taken=True)
-    return _counted(draft, report)
+    return count_news(draft, report)
 
 
 def update_quietly(draft: Draft, unread: Unread, floor: Floor) -> Report:
@@ -106,58 +95,20 @@ def update_quietly(draft: Draft, unread: Unread, floor: Floor) -> Report:
         drop_old_quiet_days(draft)
         note_quiet(draft, window.last_day)
     unread.note(draft, taken=False)
-    return _counted(draft, report)
+    return count_news(draft, report)
 
 
-def _counted(draft: Draft, report: Report) -> Report:
-    added = (draft.memories.get(entry.event.id) for entry in draft.entries if isinstance(entry.event, Remembered))
-    new = Counter(memory.family for memory in added if memory and not memory.is_gone)
-    report.new_items, report.new_learnings, report.new_records = new["item"], new["learning"], new["record"]
-    report.patterns = _standing_patterns(draft)
-    return report
-
-
-def standing_items(memories: Memories, window: Window) -> list[ReportedItem]:
-    found = (memory for memory in memories.items if _is_of(window, memory) and memory.file and not memory.is_gone)
-    return [
-        ReportedItem(memory.id, memory.kind, memory.day, memory.project, memory.text, memory.sources, memory.status)
-        for memory in sorted(found, key=lambda memory: memory.at)
-    ]
-
-
-def standing_learnings(memories: Memories) -> list[ReportedLearning]:
-    return [
-        ReportedLearning(memory.id, memory.text, memory.project, memory.count, memory.sources, memory.status)
-        for memory in memories.learnings
-        if memory.file and not memory.is_gone
-    ]
-
-
-def standing_recipes(memories: Memories) -> list[ReportedRecipe]:
-    return [
-        ReportedRecipe(each.id, each.text, each.project, each.count, each.sources, each.status, command_of(each))
-        for each in memories.by_id.values()
-        if each.family == "recipe" and not (each.is_gone or each.is_vanished) and (each.file or each.status == "open")
-    ]
-
-
-def standing_records(memories: Memories, unread: Unread) -> list[ReportedRecord]:
-    inside = {session.id for session in (*unread.sessions, *unread.unspoken)}
-    return [
-        ReportedRecord(record.id, record.evidence[0].session, record.project, record.file)
-        for record in memories.records.values()
-        if record.file and not record.is_gone and record.evidence[0].session in inside
-    ]
-
-
-def _standing_patterns(draft: Draft) -> list[ReportedPattern]:
-    found = []
-    for known, count, _, entry in known_patterns(draft).values():
-        if entry:
-            section = entry.place.partition(" ")[0].lower() or "other"
-            sources = [source.turn for source in known.evidence]
-            found.append(ReportedPattern(known.id, known.kind or "other", known.text, count, section, sources))
-    return sorted(found, key=lambda pattern: -pattern.count)
+def _write_audit(draft: Draft, warnings: Sequence[str]) -> None:
+    """Replace the day's frontmatter warnings and keep any other line. With nothing left, there is no file."""
+    name = f"audit/frontmatter-warnings-{draft.hub.context.today}.md"
+    lines = (draft.read(name) or b"").splitlines(keepends=True)
+    wanted = [warning.encode("utf-8", "replace") for warning in warnings]
+    kept = [line for line in lines if line.rstrip() in wanted or not _WARNING.fullmatch(line)]
+    standing = {line.rstrip() for line in kept}
+    added = b"".join(line + b"\n" for line in wanted if line not in standing)
+    content = b"".join(kept)
+    content += b"\n" + added if added and content and not content.endswith(b"\n") else added
+    draft.write(name, content if content.strip() else None)
 
 
 def _note_day(draft: Draft, sessions: Sequence[Session], window: Window) -> date:
@@ -165,9 +116,3 @@ def _note_day(draft: Draft, sessions: Sequence[Session], window: Window) -> date
     today = draft.hub.context.today
     newest = max((turn.at.date() for s in sessions for turn in s.turns if window.takes(turn)), default=today)
     return newest if (today - newest).days <= draft.hub.config.consolidate.log_days else today
-
-
-def _is_of(window: Window, memory: Memory) -> bool:
-    if window.unread is None or memory.remembered.origin == "hand":
-        return window.holds(memory.at)
-    return not window.unread.isdisjoint(memory.sources[:1])

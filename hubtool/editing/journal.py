@@ -41,7 +41,7 @@ class Write(Struct, frozen=True):
             return None
 
     def stage(self, content: bytes) -> Path:
-        return stage(self.target, self.target.read_bytes()[: self.kept] + content if self.kept else content)
+        return stage(self.target, content, kept=self.kept)
 
     def put(self, content: bytes | None) -> None:
         if content is None:

@@ -74,7 +74,7 @@ class Draft:
         self.shows_pages = False  # project pages are brought up to date even if no memory changes
         self._paths: dict[str, Path] = {}
         stores = {name: self.read(name) or b"" for name in store_files(hub.root)} if memories is None else {}
-        self.ledger = parsed_ledger(tuple(stores.items()))
+        self.ledger = parsed_ledger(stores)
         self.memories = memories or Memories.from_ledger(self.ledger, meanings)
         self.run = max(self.ledger.runs.values(), default=0) + 1
         for name, line in self.ledger.damaged:

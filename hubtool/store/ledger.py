@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
+from io import BytesIO
 from typing import NamedTuple, get_args
 
 import msgspec
@@ -38,8 +39,9 @@ class Line(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
     def of(cls, body: Struct, run: int, at: datetime) -> "Line":
         """A fact's sources stand in the envelope alone."""
         fields = msgspec.to_builtins(body)
-        take = dict.get if isinstance(body, Event) else dict.pop
-        sources = {name: take(fields, name) for name in _SOURCES if name in fields}
+        sources = {name: fields[name] for name in _SOURCES if name in fields}
+        if not isinstance(body, Event):
+            fields = {name: value for name, value in fields.items() if name not in sources}
         return cls(v=VERSION, type=type(body).__name__.lower(), run=run, at=at, body=_raw(fields), **sources)
 
     def fact(self) -> bytes:
@@ -134,8 +136,8 @@ def erased(content: bytes, erasure: Erasure) -> bytes:
 
 def _lines(content: bytes) -> Iterator[tuple[int, bytes, Line | None, Event | None]]:
     decode = msgspec.json.Decoder(Line).decode
-    for number, text in enumerate(content.removeprefix(codecs.BOM_UTF8).split(b"\n"), 1):
-        if text and not text.isspace():
+    for number, text in enumerate(BytesIO(content.removeprefix(codecs.BOM_UTF8)), 1):
+        if not text.isspace():
             try:
                 line = decode(text)
                 yield (number, text, line, line.event()) if line.v == VERSION else (number, text, None, None)
