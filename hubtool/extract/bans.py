@@ -206,10 +206,9 @@ def _is_whole(tail: str) -> bool:
     pairs = (end for _, end in vocabulary().pairs if end)
     ending = rf"{_STOP}| ?(?:{_cue('remarks')}|{_opening('consent')}|{_opening('forbidden')})|{'|'.join(pairs)}"
     rest = _rest(tail)
-    narrows = (
-        rf"(?!{_opening('consent')}|{_cue('harmless')})(?:{_cue('conditions')}|{_cue('places')}|{_cue('narrows')})"
-    )
-    is_narrowed = _starts(rf"(?:,| ?[—–]| -+) ?{narrows}", rest)
+    pause = r"(?:, (?!for )| ?(?:[—–]|-+ ) ?(?=[^,]*$))"  # after a dash, "if it fails, ask" is an order of its own
+    narrows = f"(?:{_cue('conditions')}|{_cue('places')}|{_cue('narrows')})"
+    is_narrowed = _starts(f"{pause}(?!{_opening('consent')}|{_cue('harmless')}){narrows}", rest)
     return bool(_starts(ending, rest)) and not is_narrowed
 
 

@@ -111,6 +111,7 @@ RULES = [
     ("Never push to main without a PR.", ["git push origin main"], ["git push origin topic"]),
     ("Don't push, unless I ask.", ["git push"], []),
     ("Never use sed or perl.", ["sed -n 1p a"], []),
+    ("Never use --no-verify — if a hook fails, fix the cause.", ["git commit --no-verify"], []),
     ("Important: never push.", ["git push"], []),
     ("Don't push, under any circumstances.", ["git push"], []),
     ("Do not run alembic downgrade.", ["alembic downgrade -1"], ["alembic upgrade head"]),

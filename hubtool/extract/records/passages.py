@@ -12,6 +12,7 @@ from hubtool.agents.session import Reply, Session
 from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.prose import LONGEST, Paragraph, label, paragraphs, passage, telling
 from hubtool.extract.records.state import says_open
+from hubtool.extract.reversal import reverses
 from hubtool.text.words import terms
 
 Part = Literal["found", "chosen", "changed"]
@@ -50,7 +51,7 @@ class Passage:
     reply: Reply
     paragraph: Paragraph
     cues: set[str]
-    text: str = ""
+    text: str = ""  # once it is chosen
 
 
 def choose_passages(session: Session, is_barred: Callable[[str], bool]) -> list[Passage]:
@@ -59,24 +60,34 @@ def choose_passages(session: Session, is_barred: Callable[[str], bool]) -> list[
     found = _uncorrected(session, list(_candidates(session, replies)))
     least, factor, most = _BUDGET
     room = min(least + factor * sum(len(reply.text) for reply in replies) ** 0.5, most)
-    chosen: list[tuple[Passage, frozenset[str]]] = []
+    chosen: list[Passage] = []
     for candidate in _best_first(found):
         if room < _SHORTEST or (candidate.worth < _LEAST and (chosen or not candidate.reply.closing)):
             break
-        text = _text(candidate)
-        own = terms(text)
+        own = terms(text := _text(candidate))
         if len(own) < (3 if candidate.cues & _FINDINGS else 5) or is_barred(text):
             continue
-        if not any(len(own & other) > _REPEATED * len(own) for _, other in chosen):
+        if not any(len(own & terms(other.text)) > _REPEATED * len(own) for other in chosen):
             candidate.text = text
-            chosen.append((candidate, own))
+            chosen.append(candidate)
             room -= len(text)
-    return sorted((candidate for candidate, _ in chosen), key=lambda candidate: candidate.place)
+    claims = [each for each in found if each.text or (each.reply.closing and "open" in each.cues)]
+    for answer in _corrections(claims, found):
+        answer.text = "" if is_barred(text := _text(answer)) else text
+    return [each for each in found if each.text]
 
 
 def plan_title(plan: Reply) -> str:
     heading = next((line for line in plan.text[:2000].splitlines() if line.startswith("#")), "")
     return re.sub(r"(?i)^(?:\w+ )?plan ?[:—–-] *|[ :—–-]+(?:implementation )?plan$", "", label(heading.lstrip("# ")))
+
+
+def _corrections(claims: list[Passage], found: list[Passage]) -> Iterator[Passage]:
+    """The last answer that reverses each, however little it is worth by itself."""
+    answers = {id(each.reply): each for each in reversed(found) if each.reply.closing}.values()  # by first paragraph
+    for claim in claims:
+        later = (each for each in answers if each.place > claim.place and each.reply is not claim.reply)
+        yield from islice((each for each in later if reverses(each.paragraph.lines[0], claim.paragraph.lines[0])), 1)
 
 
 def _best_first(found: list[Passage]) -> list[Passage]:

@@ -9,6 +9,7 @@ from hubtool.extract.recipe_forms import form_of
 from hubtool.extract.recipes import steps_of
 from hubtool.extract.records.cues import cues_in
 from hubtool.extract.records.prose import paragraphs, telling
+from hubtool.extract.reversal import reverses
 from hubtool.text.words import shorten, terms
 
 _LONGEST_OPEN = 200  # characters
@@ -39,7 +40,10 @@ def left_open(session: Session) -> Iterator[str]:
     since = max(worked, default=None)
     ends = (each for each in session.replies if each.kind == "recap" or (each.kind == "reply" and each.closing))
     recent = [each for each in ends if not since or each.at >= since][-2:]
-    yield from next((said for reply in reversed(recent) if (said := list(_open_in(reply.text)))), ())
+    for reply in reversed(recent):
+        if said := list(_open_in(reply.text)):
+            yield from (each for each in said if reply is recent[-1] or not reverses(recent[-1].text, each))
+            break
     listed = next((signal for signal in reversed(session.signals) if signal.kind == "tasks"), None)
     if listed and not _is_outrun(session, listed.at):
         yield from (shorten(task.text, _LONGEST_OPEN) for task in listed.tasks if not task.done)
