@@ -147,6 +147,13 @@ def test_three_times_in_one_session_make_no_rule(cli, logs):
         "Fix it, still broken",
         "Commit and push",
         "Merge the pull request",
+        "Do not edit any files, only investigate",
+        "Don't write any code, just plan the importer",
+        "Reset the database",
+        "skip the tests",
+        "make it bigger",
+        "Implement the plan",
+        "não aparece o botão",
     ],
 )
 def test_a_complaint_or_an_order_for_one_task_is_not_told_however_often(cli, logs, said):

@@ -16,7 +16,10 @@ _QUOTED = re.compile(r'"([^"\n]{4,200})"|“([^”\n]{4,200})”')
 _COUNT = re.compile(r"^[* ]{0,6}(?:\([^)]{0,80}\))?[^\w\"“]{0,6}")
 _LONGEST_DETAIL = 600
 _COVERED = 0.75
-_ERRANDS = frozenset("^merge ^squash ^deploy ^release ^remove ^revert ^review ^show ^explain ^start ^fix".split())
+_ERRANDS = frozenset(
+    "^merge ^squash ^deploy ^release ^remove ^revert ^review ^show ^explain ^start ^fix ^implement".split()
+)
+_DRASTIC = frozenset("bypass disable force ignore kill override overwrite reset skip truncate".split())
 _ADVICE = {
     "rule": "make it a rule in CLAUDE.md",
     "habit": "make it a slash command",
@@ -86,10 +89,13 @@ def _routine(name: str, key: str) -> str:
 
 
 def is_errand(name: str, key: str) -> bool:
-    """Whether the habit is the person's to call for each time, such as a commit, a merge or a slash command."""
+    """Whether the habit is the person's to call for each time, such as a commit, a reset or a slash command."""
     if routine := _routine(name, key):
         return routines()[routine].errand
-    return name.startswith("/") or any(clause.tags & _ERRANDS for clause in find_clauses(name))
+    return name.startswith("/") or any(
+        clause.tags & _ERRANDS or clause.words[0].text in _DRASTIC or "pointer" in tags_of(clause.words[1:2])
+        for clause in find_clauses(name)
+    )
 
 
 def recommendation(kind: str, name: str, key: str = "") -> str:

@@ -60,7 +60,13 @@ def _lasts(sentence: str) -> bool:
     counts = ((a, b) for a, b in pairwise(words) if "stage" in a.tags | b.tags)
     is_counted = any(word.text[0].isdigit() or "count" in word.tags for pair in counts for word in pair)
     is_passing = tags_of(words) & _FOR_THE_MOMENT or holds("passing", plain(tokens(sentence)))
-    return not (is_counted or is_passing)
+    return not (is_counted or is_passing or any(map(_forbids_all_work, find_clauses(sentence))))
+
+
+def _forbids_all_work(clause: Clause) -> bool:
+    """ "Do not edit any files" sets the terms of one task, however many tasks have had them."""
+    about = terms_of(word for place, word in enumerate(clause.words) if place != clause.verb)
+    return clause.mood == "dont" and not about and not clause.tags.isdisjoint(("implement", "update", "add", "fix"))
 
 
 def _instructs(clause: Clause) -> bool:
@@ -77,7 +83,7 @@ def _instructs(clause: Clause) -> bool:
     ):  # "always shows a blank page"
         return False
     if clause.mood == "dont":  # but "no output" and "not loading" report a fault
-        return opening.text not in ("no", "not")
+        return opening.text not in ("no", "not") and (opening.text != "nao" or clause.verb >= 0)
     has_verb = any(tag[0] == "^" for tag in clause.tags) or "determiner" in tags_of(words[1:2])
     return has_verb or "standing" in clause.tags
 
