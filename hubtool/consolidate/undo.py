@@ -9,7 +9,7 @@ from hubtool.editing.transaction import Change, Outcome, edit_hub
 from hubtool.errors import HubtoolError
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.kinds.pattern.pool import pool_file
+from hubtool.kinds.pattern.learn import pool_file
 from hubtool.storage import load_record, read_optional
 from hubtool.store import events
 

@@ -15,7 +15,7 @@ from hubtool.hub.line import BLOCK_ID
 from hubtool.hub.locate import locate
 from hubtool.hub.location import Hub
 from hubtool.kinds.base import kind_of
-from hubtool.kinds.pattern.pool import drop_waiting, pooled
+from hubtool.kinds.pattern.learn import drop_waiting, pooled
 from hubtool.kinds.record.notes import erase_from_notes
 from hubtool.markdown.escape import plain
 from hubtool.store import events

@@ -17,7 +17,7 @@ from hubtool.hub.blocks import remove_own
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import BLOCK_ID
 from hubtool.hub.location import Hub
-from hubtool.kinds.pattern.pool import pooled
+from hubtool.kinds.pattern.learn import pooled
 from hubtool.markdown.headings import words
 from hubtool.markdown.respelt import unwrapped, wrapped_end
 from hubtool.storage import load_record, save_record

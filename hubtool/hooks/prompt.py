@@ -3,7 +3,8 @@
 import re
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -53,10 +54,10 @@ class _Bar(NamedTuple):
         return hit.coverage >= self.coverage and hit.evidence >= self.evidence and hit.words >= self.words
 
 
-_CLEAR = (_Bar(0.7, 1.6, 2.5), _Bar(0.6, 3.0, 4))  # for any prompt
-_WONDERED = (*_CLEAR, _Bar(0.5, 1.1, 2.5), _Bar(0.68, 1.0, 1.7))  # for a question, or a report of trouble
+_CLEAR = [_Bar(0.7, 1.6, 2.5), _Bar(0.6, 3.0, 4)]  # for any prompt
+_WONDERED = [*_CLEAR, _Bar(0.5, 1.1, 2.5), _Bar(0.68, 1.0, 1.7)]  # for a question, or a report of trouble
 # A question about the past has no idle word. So few that match will do, but one that the project lacks tells much.
-_RECALLED, _UNHEARD_OF = (_Bar(0.45, 0.8, 1.5),), 1.5
+_RECALLED, _UNHEARD_OF = [_Bar(0.45, 0.8, 1.5)], 1.5
 
 
 def answer(call: Call) -> Answer | None:
@@ -64,32 +65,30 @@ def answer(call: Call) -> Answer | None:
     if not (probes := list(_probes(prompt))) or not call.project:
         return None
     scope, session = Scope(now().timestamp(), project=call.project), call.payload.session_id
-    hits = call.index.passages(lambda index: recalled(index, prompt, probes, scope, session))
+    found = (call.index.passages(partial(_recalled, prompt, probe, scope, session)) for probe in probes)
+    hits = next(filter(None, found), [])
     if not hits or _key(hits[0]) in call.said() or _is_loaded(call, hits[0]):
         return None
     said = " […] ".join(excerpt(hit.text, probes[0], _LONGEST) for hit in hits)
     return Answer(f"- {hits[0].day}, {_speaker(hits[0])}: {said} ({_source(hits[0])})", list(map(_key, hits)))
 
 
-def recalled(index: sqlite3.Connection, prompt: str, probes: Collection[str], scope: Scope, session: str) -> list[Hit]:
-    """The best passage. For a question about the past, it runs on into the next best of the same record."""
-    for probe in probes:
-        looks_back = bool(_LOOKS_BACK.search(probe))
-        bars = _RECALLED if looks_back else _WONDERED if _ASKS.search(probe) or _TROUBLE.search(probe) else _CLEAR
-        ranked = (
-            rank(index, probe, scope, missing=_UNHEARD_OF) if looks_back else rank(index, probe, scope, 0, _ROUTINE)
-        )
-        earlier = [
-            hit for hit in islice(ranked, _CONSIDERED) if not session or hit.session.partition("+")[0] != session
-        ]
-        least = Offer.IF_ASKED if looks_back else Offer.UNASKED
-        hits = [hit for hit in earlier if hit.offer >= least and _adds_to(prompt, hit)]
-        # What a session was asked may have the question's words, where what it found has the answer's.
-        clear = {hit.source for hit in earlier[:3] if any(bar.is_met(hit) for bar in bars)}
-        if hits and (any(bar.is_met(hits[0]) for bar in bars) or (looks_back and hits[0].source in clear)):
-            more = (hit for hit in hits[1:] if hit.source == hits[0].source and hit.part != "picked")
-            return [hits[0], *islice(more, looks_back and hits[0].kind == "record" and hits[0].part != "picked")]
-    return []
+def _recalled(prompt: str, probe: str, scope: Scope, session: str, index: sqlite3.Connection) -> list[Hit]:
+    """The best passage, if it is clear. For a question about the past, it runs on into the next best of its record."""
+    if looks_back := _LOOKS_BACK.search(probe):
+        ranked, least, bars = rank(index, probe, scope, missing=_UNHEARD_OF), Offer.IF_ASKED, _RECALLED
+    else:
+        ranked, least = rank(index, probe, scope, slight=_ROUTINE), Offer.UNASKED
+        bars = _WONDERED if _ASKS.search(probe) or _TROUBLE.search(probe) else _CLEAR
+    earlier = [hit for hit in islice(ranked, _CONSIDERED) if not session or hit.session.partition("+")[0] != session]
+    if not (hits := [hit for hit in earlier if hit.offer >= least and _adds_to(prompt, hit)]):
+        return []
+    # What a session was asked may have the question's words, where what it found has the answer's.
+    vouching = [hits[0], *(hit for hit in earlier[:3] if looks_back and hit.source == hits[0].source)]
+    if not any(bar.is_met(hit) for hit in vouching for bar in bars):
+        return []
+    theirs = [hit for hit in hits if hit.source == hits[0].source and hit.kind == "record" and hit.part != "picked"]
+    return theirs[:2] if looks_back and hits[0] in theirs else hits[:1]
 
 
 def _adds_to(prompt: str, hit: Hit) -> bool:

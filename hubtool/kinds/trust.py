@@ -48,12 +48,6 @@ class Standing:
     sayings: list[Memory]  # that one first
 
     @property
-    def evidence(self) -> list[Evidence]:
-        """Oldest first, each turn once."""
-        by_turn = {source.turn: source for memory in self.sayings for source in memory.evidence}
-        return sorted(by_turn.values(), key=lambda source: source.at)
-
-    @property
     def sessions(self) -> int:
         return _sessions(source for memory in self.sayings for source in memory.evidence)
 
@@ -125,7 +119,7 @@ def _is_confirmed(memories: Memories, memory: Memory) -> bool:
 def _is_repeated(memory: Memory) -> bool:
     if _sessions(memory.evidence) < _SESSIONS or not is_instruction(memory.text):
         return False
-    sessions = set()
+    sessions: set[str] = set()
     for source in memory.evidence:  # a habit of years has thousands
         if len(sessions) < _SESSIONS and source.session not in sessions and is_instruction(source.quote):
             sessions.add(source.session)

@@ -107,7 +107,7 @@ def _fact(one: Standing) -> Fact:
     memory = one.memory
     kind: FactKind = next((kind for kind in _OWN_KINDS if kind == memory.kind), "preference")
     until = memory.day + timedelta(days=_DAYS[kind]) if kind in _DAYS and one.ground != "confirmed" else None
-    at = max((source.at for source in one.evidence), default=memory.at)
+    at = max((source.at for each in one.sayings for source in each.evidence), default=memory.at)
     return Fact(kind, at, memory.text, memory.id, one.ground, max(one.sessions, 1), memory.pinned, until=until)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from hubtool.context import read_context
 from hubtool.hub.location import find_hub
-from hubtool.kinds.pattern.pool import pool_file
+from hubtool.kinds.pattern.learn import pool_file
 
 WRITTEN = "# Patterns\n\n## Observed Patterns (3+ occurrences)\n\n## Tracking (<3 occurrences)\n\n{}\n\n"
 WRITTEN += "## Applied Suggestions\n\n## Dismissed\n\n{}\n"

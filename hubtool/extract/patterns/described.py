@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from hubtool.extract.found import Known
 from hubtool.extract.patterns.clauses import find_clauses, read_sentence, tags_of
-from hubtool.extract.patterns.delays import find_delay
 from hubtool.extract.patterns.keys import ROUTINE, clause_key, routines, text_terms
-from hubtool.extract.patterns.mentions import clause_name
+from hubtool.extract.patterns.mentions import clause_name, find_delay
 from hubtool.text.words import sentences, terms
 
 _QUOTED = re.compile(r'"([^"\n]{4,200})"|“([^”\n]{4,200})”')
@@ -49,7 +48,7 @@ def parts_of(text: str) -> tuple[Part, ...]:
     parts = []
     for sentence in sentences(text[:_LONGEST_DETAIL]):
         if delay := find_delay(sentence, *read_sentence(sentence), ""):
-            parts.append(Part(*delay))
+            parts.append(Part(delay.kind, delay.key, delay.name))
         else:
             keyed = ((clause_key(clause), clause) for clause in find_clauses(sentence, described=True))
             parts += [Part("request", key, clause_name(sentence, clause)) for key, clause in keyed if key]

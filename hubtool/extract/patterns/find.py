@@ -1,16 +1,16 @@
-"""Groups mentions into patterns: more evidence for known ones, new ones, and requests that follow each other."""
+"""Finds what recurs: among mentions, in requests that follow each other, and in when the person works."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import pairwise
 
 from hubtool.extract.found import Known, Mention, Recurrence
 from hubtool.extract.patterns.described import covers, family, meanings, parts_of
 from hubtool.extract.patterns.keys import ROUTINE, routines
 from hubtool.extract.patterns.mentions import is_instruction
-from hubtool.store.events import Evidence
+from hubtool.store.events import Activity, Evidence
 from hubtool.store.ids import PatternKind
 from hubtool.text.words import similarity, terms
 
@@ -19,6 +19,13 @@ _NAMING_SAMPLE = 50
 _SAME_DELAY = 0.5  # of their terms in common, at which two put-off tasks or two meetings are one
 _LONGEST_GAP = timedelta(hours=2)  # between the steps of a sequence
 _PREDICTABLE = 0.6  # the share of the first step's occurrences that the second follows
+_FEWEST = 3  # nothing is surfaced from two data points
+_QUIET_DAYS = 7
+_ABANDONED_DAYS = 90  # after this, the silence is no news
+_RECENT_DAYS = 28  # hours are judged on this many days, so that they can change
+_FEWEST_STEADY_DAYS = 5
+_STEADY_SHARE = 0.8  # of all active hours, and of all active days
+_LONGEST_STRETCH = 10  # hours
 
 
 @dataclass(eq=False)
@@ -167,3 +174,50 @@ def _sequences(mentions: Sequence[Mention], names: dict[_Group, str], known: Seq
             name = f"{names[first]}, then {then[0].lower() + then[1:] if then[1:2].islower() else then}"
             found.append(Recurrence("sequence", key, name, _each_turn(seen), ids.get(key, "")))
     return found
+
+
+def find_rhythms(activities: Sequence[Activity], open_todos: Sequence[Known], today: date) -> list[Recurrence]:
+    """The `hours` and `stalled` patterns that hold today."""
+    ordered = sorted(activities, key=lambda activity: activity.last)
+    recent = [activity for activity in ordered if (today - activity.day).days < _RECENT_DAYS]
+    return _steady_hours(recent) + _stalled(ordered, open_todos, today)
+
+
+def _steady_hours(activities: list[Activity]) -> list[Recurrence]:
+    """The shortest stretch of the clock that holds most of the work, on most days."""
+    worked = {(activity.day, hour) for activity in activities for hour in activity.hours}
+    days = {day for day, _ in worked}
+    if len(days) < _FEWEST_STEADY_DAYS:
+        return []
+    tally = Counter(hour for _, hour in worked)
+    for length in range(1, _LONGEST_STRETCH + 1):
+        stretches = [[(start + step) % 24 for step in range(length)] for start in range(24)]
+        best = max(stretches, key=lambda stretch: sum(tally[hour] for hour in stretch))
+        supporting = _each_day([activity for activity in activities if set(activity.hours) & set(best)])
+        holds_the_work = sum(tally[hour] for hour in best) >= _STEADY_SHARE * len(worked)
+        if holds_the_work and len(supporting) >= _STEADY_SHARE * len(days):
+            name = f"Usually active between {best[0]:02}:00 and {(best[-1] + 1) % 24:02}:00"
+            return [Recurrence("hours", "hours", name, supporting)]
+    return []
+
+
+def _stalled(activities: list[Activity], open_todos: Sequence[Known], today: date) -> list[Recurrence]:
+    by_project: dict[str, list[Activity]] = {}
+    for activity in activities:
+        by_project.setdefault(activity.project, []).append(activity)
+    with_todos = {todo.project for todo in open_todos}
+    found = []
+    for project, history in by_project.items():
+        last, days = history[-1], _each_day(history)
+        has_open_work = project in with_todos or bool(last.unfinished)
+        was_worked_on = sum(activity.messages for activity in history) >= _FEWEST
+        if project and has_open_work and was_worked_on and _QUIET_DAYS < (today - last.day).days <= _ABANDONED_DAYS:
+            name = f"{project} has open work and no activity since {last.day}"
+            found.append(Recurrence("stalled", project, name, days[-_FEWEST:]))
+    return found
+
+
+def _each_day(activities: list[Activity]) -> tuple[Evidence, ...]:
+    """One piece of evidence for each day: its last turn."""
+    latest = {activity.day: activity for activity in activities}.values()
+    return tuple(Evidence(last.last_turn, last.last, last.project, "", last.session) for last in latest)

@@ -1,4 +1,4 @@
-"""Finds the clauses of a session that could be occurrences of a pattern, and tells an instruction from a complaint."""
+"""Finds the clauses that could be occurrences of a pattern: requests, rules, put-off tasks and moved meetings."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -9,14 +9,15 @@ from typing import NamedTuple
 from hubtool.agents.session import Session, Turn
 from hubtool.extract.evidence import evidence
 from hubtool.extract.found import Mention
+from hubtool.extract.language.lexicon import Span, Word
 from hubtool.extract.language.pastes import own_sentences
+from hubtool.extract.language.tokens import cue_tables
 from hubtool.extract.language.wordings import holds, plain
 from hubtool.extract.patterns.clauses import Clause, find_clauses, read_sentence, tags_of
-from hubtool.extract.patterns.delays import find_delay
 from hubtool.extract.patterns.keys import ROUTINE, clause_key, routine_key, routines, terms_of
 from hubtool.store.ids import PatternKind
 from hubtool.text.letters import has_unspaced
-from hubtool.text.words import sentences, tokens
+from hubtool.text.words import sentences, shorten, tokens
 
 _LONGEST_QUOTE = 160
 _LONGEST_SENTENCE = 500
@@ -28,13 +29,16 @@ _HASTY_TIME = timedelta(seconds=45)
 _COMMAND = re.compile(r"/([a-z][\w:-]{2,40})(?: -.*| \d+)?$")  # a slash command on a line of its own
 _TRAILING = frozenset({"filler", "ask", "pause", "joiner", "reason"})
 _FOR_THE_MOMENT = frozenset({"complaint", "for_now", "momentary", "address", "hash"})
+_CUES = frozenset({"later", "future", "for_now", "called_off", "rescheduled"})
+_TIMING = _CUES | {"leave", "skip", "day", "filler", "ask", "light", "standing", "expectation"}
+_MOST_IN_TASK = 10  # terms
 
 
-class _Found(NamedTuple):
+class Found(NamedTuple):
     kind: PatternKind
     key: str
     name: str
-    quote: str
+    quote: str = ""
 
 
 def find_mentions(session: Session, wanted: Callable[[Turn], bool]) -> list[Mention]:
@@ -95,8 +99,8 @@ def _goes_on(turn: Turn, last: Turn) -> bool:
     return unanswered and gap <= _RESEND_TIME and turn.channel != "rejection"
 
 
-def _in_turn(turn: Turn) -> list[_Found]:
-    found: dict[str, _Found] = {}
+def _in_turn(turn: Turn) -> list[Found]:
+    found: dict[str, Found] = {}
     unlisted = 0
     for new in (new for sentence in _spoken_sentences(turn) for new in _in_sentence(sentence, turn)):
         is_unlisted = new.kind == "habit" and not new.key.startswith(ROUTINE)
@@ -109,7 +113,7 @@ def _in_turn(turn: Turn) -> list[_Found]:
     return list(found.values())
 
 
-def _joined(step: _Found, goal: _Found) -> _Found:
+def _joined(step: Found, goal: Found) -> Found:
     """ "Commit and push" is named after both, where they stand together."""
     starts = [goal.quote.lower().find(found.name.lower()) for found in (step, goal)]
     name = goal.quote[min(starts) : max(starts[0] + len(step.name), starts[1] + len(goal.name))]
@@ -124,13 +128,13 @@ def _spoken_sentences(turn: Turn) -> list[str]:
     return own[:_EDGE_SENTENCES] + own[_EDGE_SENTENCES:][-_EDGE_SENTENCES:]
 
 
-def _in_sentence(sentence: str, turn: Turn) -> Iterator[_Found]:
+def _in_sentence(sentence: str, turn: Turn) -> Iterator[Found]:
     is_short = len(sentence) <= _LONGEST_QUOTE
     if delay := find_delay(sentence, *read_sentence(sentence), turn.before):
-        yield _Found(*delay, sentence)
+        yield delay._replace(quote=sentence)
         return
     if is_short and (command := _COMMAND.match(sentence)):
-        yield _Found("habit", f"{command[1]} ~run", f"/{command[1]}", sentence)
+        yield Found("habit", f"{command[1]} ~run", f"/{command[1]}", sentence)
         return
     corrects = turn.channel in ("rejection", "memory") or "objection" in tags_of(read_sentence(sentence)[0][:2])
     for clause in find_clauses(sentence):
@@ -143,7 +147,7 @@ def _in_sentence(sentence: str, turn: Turn) -> Iterator[_Found]:
             is_rule = clause.tags & {"dont", "standing", "contrast"}
             is_correction = key not in routines() and (corrects or clause.mood == "statement")
             kind: PatternKind = "rule" if is_rule or is_correction else "habit"
-            yield _Found(kind, key, clause_name(sentence, clause), quote.removeprefix("- "))
+            yield Found(kind, key, clause_name(sentence, clause), quote.removeprefix("- "))
 
 
 def clause_name(sentence: str, clause: Clause) -> str:
@@ -163,3 +167,71 @@ def clause_name(sentence: str, clause: Clause) -> str:
     name = name.rstrip("，、；：")
     name += "?" * (clause.mood == "question")
     return name[0].upper() + name[1:] if words[0].text.replace(" ", "").isalpha() else name
+
+
+def find_delay(sentence: str, words: list[Word], spans: list[Span], before: str) -> Found | None:
+    """`before` is what the assistant had just said, which names the task in a bare "not now"."""
+    tags = tags_of(words)
+    if tags.isdisjoint(_CUES):
+        return None
+    if meeting := _meeting(sentence, words, spans, tags):
+        return meeting
+    puts_off = "later" in tags or {"leave", "future"} <= tags or {"skip", "for_now"} <= tags
+    if not puts_off or "meeting" in tags:
+        return None
+    offer = sentences(before[-300:].rpartition("\n")[2])[-1:] if before.endswith(("?", "？")) else []
+    return _task(sentence, words, spans) or (_task(offer[0], *read_sentence(offer[0])) if offer else None)
+
+
+def _meeting(sentence: str, words: list[Word], spans: list[Span], tags: frozenset[str]) -> Found | None:
+    """A call, a sync or a review is a meeting only if it is rescheduled, or moved in time."""
+    named = cue_tables("en")["meetings"].keys()
+    is_timed = "rescheduled" in tags or {"called_off", "day"} <= tags
+    if not is_timed and not any("called_off" in word.tags and word.text != "no" for word in words):
+        return None
+    for place, word in enumerate(words):
+        if word.tags & named:
+            return Found("meeting", min(word.tags & named), _meeting_name(sentence[slice(*spans[place])]))
+    for place, word in enumerate(words):
+        if "meeting" in word.tags or (is_timed and "maybe_meeting" in word.tags):
+            first, last = _noun_phrase(words, place)
+            kinds = terms_of(other for other in words[first : last + 1] if "meeting" not in other.tags)
+            name = _meeting_name(sentence[spans[first][0] : spans[last][1]])
+            return Found("meeting", " ".join(sorted(kinds)) or "meeting", name)
+    return None
+
+
+def _noun_phrase(words: list[Word], place: int) -> tuple[int, int]:
+    """The first and last word of "design review" or "call with Mira", given the place of its noun."""
+    first = last = place
+    while first and place - first < 4 and _is_subject(words[first - 1]):
+        first -= 1
+    while last + 1 < len(words) and last - place < 2 and _is_subject(words[last + 1]):
+        last += 1
+    if first == last and last + 2 < len(words) and words[last + 1].text in ("with", "mit", "con", "avec", "com", "de"):
+        named = [later for later in range(last + 2, min(last + 4, len(words))) if _is_subject(words[later])]
+        last = named[0] if named else last
+    return first, last
+
+
+def _meeting_name(meeting: str) -> str:
+    return f"Often cancelled or moved: {meeting}"
+
+
+def _is_subject(word: Word) -> bool:
+    return "character" in word.tags or (word.term != "" and word.tags.isdisjoint(_TIMING))
+
+
+def _task(sentence: str, words: list[Word], spans: list[Span]) -> Found | None:
+    """The task is named in the part of the sentence that puts it off, or else in the part before."""
+    pauses = [place for place, word in enumerate(words) if word.tags & {"pause", "reason"} or word.text == "but"]
+    parts = [range(start + 1, end) for start, end in zip([-1, *pauses], [*pauses, len(words)], strict=True)]
+    timed = next((part for part in parts if any(words[place].tags & _CUES for place in part)), parts[0])
+    for part in (timed, *reversed(parts[: parts.index(timed)]), *parts[parts.index(timed) + 1 :]):
+        named = [place for place in part if _is_subject(words[place])]
+        found = terms_of(words[place] for place in named)
+        verbs = {words[place].term for place in named if words[place].verb and not words[place].inflected}
+        if found - verbs and len(found) <= _MOST_IN_TASK:
+            task = sentence[spans[named[0]][0] : spans[named[-1]][1]].replace("`", "")
+            return Found("postponed", " ".join(sorted(found)), f"Keeps being put off: {shorten(task, 70)}")
+    return None

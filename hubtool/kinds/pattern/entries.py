@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from hubtool.agents.redact import admit
 from hubtool.extract.found import Known
 from hubtool.hub import files
@@ -116,16 +118,7 @@ def known_patterns(draft: Draft) -> dict[str, KnownPattern]:
     for memory in draft.memories.patterns:
         entry = entries.get(memory.id)
         if memory.reason != PURGED and memory.status != "superseded":
-            detail = _their_text(draft, entry) if entry else ""
-            known = Known(
-                memory.id,
-                memory.kind,
-                memory.text,
-                memory.remembered.key,
-                detail,
-                memory.project,
-                tuple(memory.evidence),
-            )
+            known = replace(Known.of(memory), detail=_their_text(draft, entry) if entry else "")
             found.append(KnownPattern(known, memory.count, memory.status == "open" and memory.file != "", entry))
     for entry_id, entry in entries.items():
         if entry_id not in draft.memories.by_id and entry.place:

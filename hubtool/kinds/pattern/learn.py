@@ -1,29 +1,35 @@
-"""Records new evidence for patterns, and what the person said about suggestions."""
+"""Records new evidence for patterns, and what the person said about suggestions.
+
+Clauses that may yet become a pattern wait on this machine, outside the hub, so that counts build up.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import timedelta
+from pathlib import Path
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hubtool.agents.session import Session, Turn
 from hubtool.extract.found import Known, Mention, Recurrence, Verdict
-from hubtool.extract.patterns.find import equivalent, find_recurrences
+from hubtool.extract.patterns.find import equivalent, find_recurrences, find_rhythms
 from hubtool.extract.patterns.mentions import find_mentions
-from hubtool.extract.patterns.rhythms import find_rhythms
 from hubtool.extract.patterns.steps import Followed, steps_after
 from hubtool.extract.patterns.verdicts import Response, find_responses, verdict_of
 from hubtool.hub.draft import Draft
+from hubtool.hub.location import Hub
 from hubtool.kinds.pattern.entries import KnownPattern, known_patterns
-from hubtool.kinds.pattern.pool import pooled
 from hubtool.kinds.pattern.show import TRACKED_DAYS
 from hubtool.kinds.pattern.thresholds import Invoked
 from hubtool.kinds.trust import Vetted, ground
 from hubtool.markdown.headings import ISO_DAY
+from hubtool.storage import load_record
 from hubtool.store import events
 from hubtool.store.events import Evidence
 from hubtool.store.ids import pattern_id
 from hubtool.store.state import DISMISSED, THRESHOLD, Memory
-from hubtool.text.words import same
+from hubtool.text.words import same, tokens
 
 RHYTHMS = ("hours", "stalled")  # these describe the present, and are retired when they stop being true
 
@@ -31,6 +37,7 @@ _MOST_PASSES = 5
 _OCCASIONS = 4
 _STEPS_AGE = timedelta(days=60)
 _SHORT_TURN = 120  # characters
+_WAITING = timedelta(days=90)
 
 
 class Findings(Struct):
@@ -188,13 +195,8 @@ def _learn_rhythms(draft: Draft) -> None:
             if new := tuple(source for source in found.evidence if source.at.date() not in days):
                 draft.record(events.Observed(memory_id, new))
             _rename(draft, memory, found.name)
-    for memory in memories.patterns:
-        if (
-            memory.kind in RHYTHMS
-            and memory.status == "open"
-            and memory.id not in holding
-            and not memory.marked_by_hand
-        ):
+    for memory in (each for each in memories.patterns if each.kind in RHYTHMS and each.id not in holding):
+        if memory.status == "open" and not memory.marked_by_hand:
             draft.record(events.Marked(memory.id, "archived", "no longer holds"))
 
 
@@ -215,3 +217,48 @@ def _settle(draft: Draft, verdict: Verdict, pattern: KnownPattern) -> None:
         draft.record(events.Marked(settled_id, "done", verdict.change, when=verdict.evidence.at))
     else:
         draft.record(events.Marked(settled_id, "discarded", DISMISSED, when=verdict.evidence.at))
+
+
+def pool_file(hub: Hub) -> Path:
+    return hub.state_dir / "mentions.json"
+
+
+def pooled(draft: Draft, new: Sequence[Mention] = (), abandoned: Collection[str] = ()) -> list[Mention]:
+    """The waiting mentions and these, oldest first. The draft keeps the recent ones, less any purged or abandoned."""
+    waiting = load_record(pool_file(draft.hub), list[Mention]) or []
+    reread = {*abandoned, *(mention.evidence.turn for mention in new)}
+    projects = {activity.session: activity.project for activity in draft.memories.activities.values()}
+    earlier = (_rehomed(mention, projects) for mention in waiting if mention.evidence.turn not in reread)
+    distinct = {(mention.evidence.turn, mention.kind, mention.key): mention for mention in (*earlier, *new)}
+    kept = (mention for mention in distinct.values() if mention.evidence.turn not in draft.memories.erasure.turns)
+    mentions = sorted(kept, key=lambda mention: mention.evidence.at)
+    recent = [mention for mention in mentions if mentions[-1].evidence.at - mention.evidence.at <= _WAITING]
+    if recent != waiting:
+        draft.state_files[pool_file(draft.hub)] = msgspec.json.encode(recent)
+    return mentions
+
+
+def _rehomed(mention: Mention, projects: Mapping[str, str]) -> Mention:
+    """Its project may have been renamed, or parted from another, while it waited."""
+    source = mention.evidence
+    project = projects.get(source.session, source.project)
+    return mention if project == source.project else replace(mention, evidence=replace(source, project=project))
+
+
+def drop_waiting(draft: Draft, wordings: Collection[str]) -> None:
+    """For a purge: drop each mention that holds one of these wordings, or that is a part of one, in whatever turn."""
+    waiting = load_record(pool_file(draft.hub), list[Mention]) or []
+    purged = [_run(wording) for wording in wordings if tokens(wording)]
+
+    def is_purged(mention: Mention) -> bool:
+        quote, name = _run(mention.evidence.quote), _run(mention.name)
+        return mention.evidence.turn in draft.memories.erasure.turns or any(
+            wording in quote or wording in name or name in wording for wording in purged
+        )
+
+    if (kept := [mention for mention in waiting if not is_purged(mention)]) != waiting:
+        draft.state_files[pool_file(draft.hub)] = msgspec.json.encode(kept)
+
+
+def _run(text: str) -> str:
+    return f" {' '.join(tokens(text))} "

@@ -48,11 +48,8 @@ def show_patterns(draft: Draft, spots: Spots) -> None:
         entry = pattern_entries(draft, name).get(memory.id) if spot or entry else None
         place = _place(draft, memory)
         most = 1 if memory.id in draft.holdback.terse else MOST_QUOTES if memory.count >= THRESHOLD else 2
-        rewrite = any(isinstance(event, events.Reworded) and event.by_hand for event in changed) or place in (
-            files.APPLIED,
-            files.DISMISSED,
-        )
-        lines = _lines(draft, memory, entry, most, rewrite=rewrite or memory.is_gone)
+        is_reworded = any(isinstance(event, events.Reworded) and event.by_hand for event in changed)
+        lines = _lines(draft, memory, entry, most, rewrite=is_reworded or place in (files.APPLIED, files.DISMISSED, ""))
         if entry:
             stays = _stays(entry, name, place)
             _replace(draft, name, entry, lines if stays else [])

@@ -49,9 +49,8 @@ def flag_patterns(draft: Draft) -> list[str]:
 
 def show_flags(draft: Draft) -> None:
     """Keep the counts current. An unedited line goes when its pattern asks for nothing, or a merge doubled it."""
-    if not any(MARK in line for line in draft.page(files.CONTEXT).lines) or not (
-        section := find_section(draft, _PLACE)
-    ):
+    section = any(MARK in line for line in draft.page(files.CONTEXT).lines) and find_section(draft, _PLACE)
+    if not section:
         return
     advised, owners = _advised(draft), _owners(draft)
     spent = []
