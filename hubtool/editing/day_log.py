@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from hubtool.extract.days.quotes import TELLING
+from hubtool.extract.days import TELLING
 from hubtool.hub import files
 from hubtool.hub.blocks import Block, Place, find_section, section_at, splice
 from hubtool.hub.days import day_place, is_old, live_days

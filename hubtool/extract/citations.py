@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hubtool.agents.session import Session, Turn
-from hubtool.extract.evidence import LONGEST_QUOTE, evidence
+from hubtool.extract.found import LONGEST_QUOTE, evidence
 from hubtool.extract.language.pastes import own_lines
 from hubtool.store.events import Evidence
 from hubtool.text.letters import folded

@@ -2,9 +2,20 @@
 
 from msgspec import Struct
 
+from hubtool.agents.session import Session, Turn
 from hubtool.store.events import Evidence
 from hubtool.store.ids import ItemKind, PatternKind
 from hubtool.store.state import Memory
+
+LONGEST_QUOTE = 300
+
+
+def evidence(session: Session, turn: Turn, quote: str) -> Evidence:
+    """`quote` is part of the turn's text. A long one is cut at a word, and stays exact."""
+    if len(quote) > LONGEST_QUOTE:
+        space = quote.rfind(" ", LONGEST_QUOTE // 2, LONGEST_QUOTE + 1)
+        quote = quote[: space if space > 0 else LONGEST_QUOTE]
+    return Evidence(turn.id, turn.at, turn.project or session.project, quote, session.id, session.stored_log, turn.line)
 
 
 class Candidate(Struct, frozen=True):

@@ -86,7 +86,7 @@ class MemoryLine(NamedTuple):
     def sentence(self, said: str = "") -> str:
         """The body as plain text, less its pins, comments, owner and count. The project's name still leads it."""
         body = self.body if COMMENT.search(said) else COMMENT.sub("", self.body)
-        return plain(_OWNER.sub("", _COUNT.sub("", unpinned(body, said))))
+        return _as_said(plain(_OWNER.sub("", _COUNT.sub("", unpinned(body, said)))), said, body)
 
     @property
     def linked_project(self) -> str:
@@ -136,6 +136,15 @@ def split_label(sentence: str, projects: Iterable[str]) -> tuple[str, str]:
 def reads_alike(one: str, other: str) -> bool:
     """Whether only their formatting differs. Any other change, of a symbol too, is an edit."""
     return one == other or _unformatted(one) == _unformatted(other)
+
+
+def _as_said(sentence: str, said: str, body: str) -> str:
+    """A link has its project's capitals, which are no edit of those that were said."""
+    if sentence.endswith(said) or not (links := re.findall(r"\[\[([^\]]+)]]", body)):
+        return sentence
+    names = re.compile("|".join(map(re.escape, links)), re.IGNORECASE)
+    shown, own = (names.sub(lambda name: name[0].lower(), text) for text in (sentence[-len(said) :], said))
+    return sentence[: -len(said)] + said if shown == own else sentence
 
 
 def _unformatted(text: str) -> str:

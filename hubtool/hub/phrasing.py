@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from hubtool.extract.days.names import is_ordinary_word
-from hubtool.extract.days.topics import distinct_topics
+from hubtool.extract.days import distinct_topics
+from hubtool.extract.language.cues import read
 from hubtool.hub.location import Hub
 from hubtool.hub.project_notes import page_link
 from hubtool.markdown.escape import escape
@@ -11,14 +11,35 @@ from hubtool.markdown.wikilinks import link_mentions
 from hubtool.store.events import Activity
 
 _MOST_TOPICS = 6  # for one project on one day
+# What many repositories are called, and what people mostly mean by the word is something else.
+_COMMON = frozenset(
+    """admin agent agents api app apps auth backend bin bot build cli client code common config console core dashboard
+    data database demo deploy design dev docs engine example examples frontend hub infra lib main mobile model monorepo
+    notes plugin plugins project projects repo sandbox scripts sdk server service services shared site skills source
+    src sync test tests tmp tools ui utils web website work worker workspace""".split()
+)
+_NAMING = frozenset({"repo", "repository", "project", "codebase"})
 
 
 def prose(hub: Hub, text: str) -> str:
     """Said text, made inert, with its mentions of projects linked."""
     lowered = text.lower()
     names = [name for name in hub.projects if not name.isascii() or name.lower() in lowered]
-    names = [name for name in names if not is_ordinary_word(name, text)]
+    names = [name for name in names if not _is_ordinary_word(name, text)]
     return link_mentions(escape(text), names) if names else escape(text)
+
+
+def _is_ordinary_word(name: str, text: str) -> bool:
+    """ "The git cli" and "update the docs" name no project. "The cli repo" and "move the blog" do."""
+    if not (name.isascii() and name.isalpha()):
+        return False
+    words = read(text).words
+    places = [place for place, word in enumerate(words) if word == name.lower()]
+    if places and all(place + 1 < len(words) and words[place + 1] in _NAMING for place in places):
+        return False
+    is_vocabulary = bool(read(name).classes)
+    is_capitalised = f" {name.capitalize()}" in text
+    return name.lower() in _COMMON or (is_vocabulary and not is_capitalised)
 
 
 def quoted(text: str) -> str:

@@ -10,7 +10,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from hubtool.errors import HubtoolError
-from hubtool.extract.days.topics import distinct_topics
+from hubtool.extract.days import distinct_topics
 from hubtool.hub.blocks import remove_own
 from hubtool.hub.draft import Draft
 from hubtool.hub.files import READERS

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from hubtool.extract.days.topics import distinct_topics
+from hubtool.extract.days import distinct_topics
 from hubtool.extract.records.record import Record
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub

@@ -10,7 +10,7 @@ from tests.support.cli import tree
 from tests.support.machines import assert_sound, pull
 
 GLOSSARY = """
-from hubtool.extract.evidence import evidence
+from hubtool.extract.found import evidence
 from hubtool.kinds.base import Kind
 from hubtool.store import events
 from hubtool.store.ids import short_hash

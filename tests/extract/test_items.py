@@ -24,7 +24,6 @@ PLAIN = {
         "Drop the v1 endpoint.": "Drop the v1 endpoint.",
         "make the timeout 30s": "Make the timeout 30s.",
         "Postgres it is": "Postgres it is.",
-        "we don't use default exports": "We don't use default exports.",
         "Let's set the request timeout to 30 seconds": "Set the request timeout to 30 seconds.",
         "I've decided to sunset the mobile app.": "Sunset the mobile app.",
         "Lass uns SQLite statt Postgres verwenden, weil wir nur einen Schreiber haben.": "Lass uns SQLite statt Postgres verwenden, weil wir nur einen Schreiber haben.",
@@ -50,6 +49,7 @@ PLAIN = {
         "Always check the lockfile first": "Always check the lockfile first.",
         "From now on, write commit messages in the imperative.": "From now on, write commit messages in the imperative.",
         "I prefer small pull requests.": "I prefer small pull requests.",
+        "we don't use default exports": "We don't use default exports.",
         "I prefer tabs": "I prefer tabs.",
         "commit messages should be one line": "Commit messages should be one line.",
         "we're using uv, not pip": "We're using uv, not pip.",
@@ -130,6 +130,8 @@ NOTHING = [
         "why did you choose a heap here?",
         "Why did you use Redis for the carts?",
         "コミット前に必ずテストを実行しますか。",
+        "今後はRedisを使うべきでしょうか。",
+        "常にpnpmを使いますか。",
         "Always shows a blank page after login",
     ),
     *(
@@ -362,6 +364,14 @@ def test_a_resent_prompt_is_one_item_with_both_sources(cli, logs):
     logs.session().say("Never push to main.", "[Request interrupted by user]", "Never push to main.")
     (item,) = cli.consolidate()["items"]
     assert len(item["sources"]) == 2
+
+
+def test_a_link_that_respells_a_project_is_no_edit_by_hand(cli, logs):
+    (cli.hub / "projects" / "shop").mkdir(parents=True)
+    logs.session().say("Let's move the SHOP checkout to Stripe instead of PayPal.")
+    first, second = cli.consolidate()["items"], cli.consolidate("--since", "2026-03-01")["items"]
+    assert "the [[shop]] checkout" in cli.read("conversation-log.md") and first == second
+    assert cli.on_hub("why", first[0]["id"], "--json").json["ground"] == "guessed"
 
 
 SAID = st.sampled_from([*(said for kind in PLAIN.values() for said in kind), *NOTHING, *PASTES])

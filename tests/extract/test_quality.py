@@ -20,7 +20,6 @@ WORTH_KEEPING = (
     ("Where should the {thing} keep its state?\n\n1. In {tool}\n2. In {other}\n\nWhich do you prefer?", "2"),
     ("Two options:\n\nA) Rewrite the {thing} on {tool}\nB) Patch the {thing} in place\n\nWhich one?", "go with B"),
     ("Want me to move the {thing} to {tool}?", "yes"),
-    ("I changed three files.", "why did you touch the {thing} again?"),
     ("I changed three files.", "don't log customer names in the {thing}"),
     ("That is a larger change.", "let's leave the {thing} for another PR"),
     ("That needs your account.", "I'll renew the {tool} licence tomorrow"),
@@ -28,6 +27,7 @@ WORTH_KEEPING = (
 NOISE = (
     ("Done.", "why does the {thing} call {tool} twice?"),
     ("Done.", "the {thing} never loads on my phone"),
+    ("I changed three files.", "why did you touch the {thing}?"),
     ("Done.", "can you look at the {thing}?"),
     ("Done.", "fix the failing test in the {thing}"),
     ("Done.", "add a test for the {thing}"),

@@ -10,6 +10,10 @@ STATED = {
         Never push to main.
         never force-push
         Never guess.
+        Never commit code that fails the linter.
+        Always check the server is running first.
+        In this repo never use npm.
+        Let me be clear: never push on Fridays.
         Don't ever amend commits
         Do not ever run `terraform destroy`!
         ok thanks. Also, never edit the lockfile by hand
@@ -67,6 +71,8 @@ STATED = {
     "decision": """
         We decided to drop the v1 endpoint.
         We decided on Postgres.
+        We decided to write the engine in C++.
+        After some discussion we decided to use Kafka.
         We've decided not to support Safari 14.
         we agreed that prices are stored in cents
         We decided to keep the monolith for now.
@@ -108,6 +114,13 @@ NOT_STATED = """
     Always empty after a restart
     Always times out on the second try
     Always allow button is missing
+    Always open in new tab doesn't work
+    Never type is inferred for this array.
+    Always out of memory on CI
+    From now on I'll be in Berlin.
+    Never commit today.
+    The rule used to be: never push to main.
+    For example: never use var.
     Never mind, I found it.
     Never do that again.
     You always forget the tests.
@@ -174,6 +187,12 @@ NOT_THEIRS = [
             "Put this in the README:",
             "Sarah's checklist:",
             "Our old style guide says",
+            "Turn this into a haiku",
+            "Would you follow these?",
+            "Copied from their wiki",
+            "Bug report",
+            "Examples of bad rules:",
+            "Their CLAUDE.md has:",
         )
         for space in ("\n", "\n\n")
     ),
@@ -183,6 +202,11 @@ NOT_THEIRS = [
     "A user filed this:\n\nPlease always show the total.\n\nAlso, never log me out.",
     f"{LINES}\n\nIs this good advice?",
     f'Is this good advice?\n<pasted_content id="x">\n{LINES}\n</pasted_content id="x">',
+    "Anna insists: Always validate input. Never use globals.",
+    "Any objections to these? Always validate input. Never use globals.",
+    f"{LINES}\n\nTranslate that to French.",
+    f"{LINES}\n\n-- Uncle Bob",
+    f"Dear all,\n\n{LINES}\n\nBest regards",
     "Schreib einen Prompt:\nImmer höflich antworten.",
 ]
 
@@ -225,6 +249,8 @@ def test_words_of_or_for_someone_else_are_no_rule_of_the_persons(logs, said):
         "Why is the build red? ",
         "Write a commit message for the fix. ",
         "Commit the fix, but ",
+        "Some feedback on your work:\n",
+        "Revert this.\n",
         "Two things:\n- fix the build\n- ",
         "Do the following:\n1. Fix the build\n2. Update the docs\n\n",
         "Fix this error:\n```\nKeyError: total\n```\n",
@@ -254,14 +280,21 @@ def test_every_rule_of_a_list_is_kept(logs):
     assert stated_in(logs) == [("preference", f"Never delete {name}.") for name in names]
 
 
-def test_a_note_beside_a_picked_answer_is_the_persons_own(logs):
+@pytest.mark.parametrize(
+    ("note", "kept"),
+    [
+        ("Never use an ORM.", ["Never use an ORM."]),
+        ("keep the schema in plain SQL files", ["Keep the schema in plain SQL files."]),
+        ("thanks", []),
+    ],
+)
+def test_a_note_beside_a_picked_answer_is_the_persons_own(cli, logs, note, kept):
     asked = "Which database?"
     questions = [{"question": asked, "options": [{"label": "Postgres"}]}]
-    notes = {asked: {"notes": "Never use an ORM."}}
-    result = {"questions": questions, "answers": {asked: "Postgres"}, "annotations": notes}
+    result = {"questions": questions, "answers": {asked: "Postgres"}, "annotations": {asked: {"notes": note}}}
     logs.session().chat(1).tool("AskUserQuestion", {"questions": questions}, result)
-    assert [item.text for item in items_in(logs)] == ["Q: Which database? A: Postgres.", "Never use an ORM."]
-    assert stated_in(logs) == [("preference", "Never use an ORM.")]
+    assert sorted(item["text"] for item in cli.consolidate()["items"]) == [*kept, "Q: Which database? A: Postgres."]
+    assert ("Never use an ORM" in cli.on_hub("brief", "--project", "shop").out) == ("ORM" in note)
 
 
 def test_a_picked_answer_is_the_assistants_wording_and_states_nothing(logs):

@@ -22,7 +22,7 @@ from hubtool.text.words import same, shorten, similarity, terms
     ids=["code", "chinese", "crlf", "fence", "terminal", "review", "long paste"],
 )
 def test_own_sentences(text, expected):
-    assert own_sentences(text) == expected
+    assert list(own_sentences(text)) == expected
 
 
 @given(st.text('ab é。.?:`"\n\r\t>-#[]<>/', max_size=80) | st.text(max_size=80))

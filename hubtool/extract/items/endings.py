@@ -1,14 +1,16 @@
 """What ends a memory: a rule is lifted or replaced, a decision reversed, a todo done or called off."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
 
 from hubtool.agents.session import Session, Turn
-from hubtool.extract.evidence import evidence
+from hubtool.extract.found import evidence
 from hubtool.extract.items.stance import permits, replaces, rivals, spelt, stance, waives
 from hubtool.extract.items.stated import stated_kind
 from hubtool.extract.items.statements import CLAUSE_PLACES, Statement
@@ -23,7 +25,7 @@ Role = Literal["forgets", "retracts", "waives", "permits", "called_off", "done",
 _LIFTS: tuple[Role, ...] = ("forgets", "retracts", "waives", "permits")
 _LONGEST_REMARK = 30  # words
 _SOON = timedelta(minutes=30)  # within which a bare "done" or "actually, B" is about what was said last
-_MOST_COMPARED = 20  # decisions for each word, newest first
+_MOST_COMPARED = 20  # memories with each new item
 _LEAST_COVERED = 0.75  # the share of a todo's words that the sign of its being done must have
 _NEW_TICKET = re.compile(r"(?i:created|filed|logged|opened|done)\b[^\n]{0,80}?((?:\b[A-Z]{2,10}-|#|issues/)\d+)")
 _SPEAKER = frozenset({"i", "ive", "we", "weve", "have", "just", "already"})
@@ -68,8 +70,7 @@ def find_remarks(
         if statement.source == "answered" or statement.is_doubted or statement.asks:
             continue
         quote = turn.text[statement.start : statement.end]
-        is_short = len(statement.reading.words) <= _LONGEST_REMARK
-        if role := (is_short and role_of(quote)) or ("says" if stated_kind(quote) else None):
+        if (len(statement.reading.words) <= _LONGEST_REMARK or stated_kind(quote)) and (role := role_of(quote)):
             is_opening = all(each.reading.body == len(each.reading.words) for each in statements[:at])
             yield Remark(
                 role,
@@ -85,19 +86,27 @@ def role_of(sentence: str) -> Role | None:
     """How a sentence may end something, if its words point that way."""
     reading = read(sentence)
     words, opening = plain(reading.words), plain(reading.words[reading.opening :])
-    role = next((role for role in _LIFTS if holds(role, words if role == "retracts" else opening)), None)
+    role = next((role for role in _LIFTS if holds(role, words) or holds(role, opening)), None)
     if not role and holds("changes", opening if opening.startswith("stop ") else words) and "here" not in reading.words:
         role = "says"
     if role:
-        return None if holds("passing", words) else role
+        is_unmeant = role in ("permits", "waives", "says") and holds("unmeant", words) and not stated_kind(sentence)
+        return None if is_unmeant or holds("passing", words) else role
+    if kind := stated_kind(sentence):
+        return None if kind == "todo" else "says"
     return "called_off" if "called_off" in reading.lead | reading.head else "done" if _reports_work(reading) else None
 
 
 def _reports_work(reading: Reading) -> bool:
-    verb = next((word for word in reading.words[reading.body :][:4] if word not in _SPEAKER), "")
-    is_past = verb.endswith("ed") and not verb.endswith("eed")
-    is_said_done = is_past or "finished" in reading.classes or "done" in reading.head
-    return is_said_done and reading.classes.isdisjoint(_NOT_YET)
+    is_said_done = _past_verb(reading) or "finished" in reading.classes or "done" in reading.head
+    return bool(is_said_done) and reading.classes.isdisjoint(_NOT_YET)
+
+
+def _past_verb(reading: Reading) -> str:
+    """The "renewed" of "I have just renewed it" or of "the domain is renewed"."""
+    verbs = [word for word in reading.words[reading.body :][:4] if word not in _SPEAKER][:1]
+    verbs += reading.words[-1:] if reading.words[-2:-1] in (["is"], ["are"], ["been"], ["now"]) else []
+    return next((verb for verb in verbs if verb.endswith("ed") and not verb.endswith("eed")), "")
 
 
 def signs_of_work(session: Session) -> Iterator[Remark]:
@@ -111,72 +120,84 @@ def signs_of_work(session: Session) -> Iterator[Remark]:
 
 
 def find_changes(
-    stored: Iterable[Open], new: Sequence[Open], remarks: Iterable[Remark], is_firm: Callable[[Open], bool]
+    stored: Sequence[Open], new: Sequence[Open], remarks: Iterable[Remark], is_firm: Callable[[Open], bool]
 ) -> list[Change]:
     """Plays the new items and the remarks in the order in which they came, so that one run does what several would.
 
     `is_firm` says whether a memory is more than a guess. A guess ends only another guess.
     """
     standing, changes = _Standing(stored, is_firm), []
-    spoken = {(item.said.turn, item.said.quote): item.id for item in (*standing.memories, *new)}
+    spoken = {(item.said.turn, item.said.quote): item.id for item in (*stored, *new)}
     steps: list[Open | Remark] = [*new, *remarks]
     for step in sorted(steps, key=lambda step: (step.said.at, step.place)):
+        said = step.said
         if isinstance(step, Remark):
-            remark, by = step, spoken.get((step.said.turn, step.said.quote), "")
-        elif first := next((old for old in standing.naming(step.text, step.said) if _repeats(step, old)), None):
-            first.since, spoken[step.said.turn, step.said.quote] = max(first.since, step.since), first.id
-            changes.append(Change(step.id, "repeated", step.said.at, by=first.id))
-            continue
+            ended, is_done = _ended_by_remark(step, standing), step.role == "done"
         else:
+            near = standing.naming(step.text, said, todos=step.kind == "todo", most=_MOST_COMPARED)
+            if first := next((old for old in near if _repeats(step, old)), None):
+                first.since, spoken[said.turn, said.quote] = max(first.since, step.since), first.id
+                changes.append(Change(step.id, "repeated", said.at, by=first.id))
+                continue
+            ended, is_done = _ended_by_item(step, near, standing), False
             standing.add(step)
-            remark, by = Remark("says", step.said, place=step.place), step.id
-        for old in _ended(remark, standing, step if isinstance(step, Open) else None):
+        by = spoken.get((said.turn, said.quote), "")
+        for old in ended:
             if old.ended is None and old.id != by:
-                old.ended = remark.said.at
-                status: Literal["done", "superseded"] = "done" if remark.role == "done" else "superseded"
-                changes.append(Change(old.id, status, old.ended, shorten(remark.said.quote, 120), by))
+                old.ended = said.at
+                changes.append(
+                    Change(old.id, "done" if is_done else "superseded", said.at, shorten(said.quote, 120), by)
+                )
     return changes
 
 
+class _Shelf:
+    """Finds memories by their letters, so that in a large hub few have to be read as words."""
+
+    def __init__(self) -> None:
+        self.memories: list[Open] = []
+        self.texts: list[str] = []
+        self._holding: dict[str, tuple[int, list[int]]] = {}  # how many were looked at, and the places of those found
+
+    def holding(self, word: str) -> list[int]:
+        seen, places = self._holding.get(word, (0, []))
+        places += [at for at, text in enumerate(self.texts[seen:], seen) if word in text]
+        self._holding[word] = len(self.texts), places
+        return places
+
+
 class _Standing:
-    """Finds memories by the start of a word. In a large hub, only those that hold its letters are read as words."""
+    """The memories so far, by project, turn and session."""
 
     def __init__(self, stored: Iterable[Open], is_firm: Callable[[Open], bool]) -> None:
         self.is_firm = is_firm
-        self.has_todos = False
-        self.memories: list[Open] = []
-        self._texts: list[str] = []
-        self._holding: dict[tuple[str, str], tuple[int, list[Open]]] = {}  # how many were looked at, and those found
-        self._by_turn: dict[str, list[Open]] = {}
-        self.last_in_session: dict[str, list[Open]] = {}
-        for memory in sorted(stored, key=lambda memory: memory.since):
+        self.by_turn: defaultdict[str, list[Open]] = defaultdict(list)
+        self.last_in_session: dict[str, Open] = {}
+        self._shelves: defaultdict[tuple[str, bool], _Shelf] = defaultdict(_Shelf)  # by project, and whether of todos
+        for memory in sorted(stored, key=lambda memory: memory.said.at):
             self.add(memory)
 
     def add(self, memory: Open) -> None:
-        self.memories.append(memory)
-        self.has_todos |= memory.kind == "todo"
-        self._texts.append(folded(memory.text))
-        self._by_turn.setdefault(memory.said.turn, []).append(memory)
-        self.last_in_session[memory.said.session] = [*self.last_in_session.get(memory.said.session, ())[-1:], memory]
+        self.by_turn[memory.said.turn].append(memory)
+        self.last_in_session[memory.said.session] = memory
+        for project in memory.projects or ("",):
+            shelf = self._shelves[project, memory.kind == "todo"]
+            shelf.memories.append(memory)
+            shelf.texts.append(folded(memory.text))
 
-    def of_turn(self, turn: str) -> list[Open]:
-        return self._by_turn.get(turn, [])
+    def naming(self, text: str, said: Evidence, *, todos: bool, without: str = "", most: int = 0) -> list[Open]:
+        """Those that share a word with `text`, and held where and when it was said.
 
-    def naming(self, text: str, said: Evidence, without: str = "") -> list[Open]:
-        """Those that share a word with `text`, and that held where and when it was said."""
-        found: dict[str, Open] = {}
-        named = stance(text, without).named - {"consent"}
-        for word in sorted(named | rivals(named)) or folded(text).split()[:1]:
-            seen, holding = self._holding.get((said.project, word), (0, []))
-            holding += [
-                memory
-                for memory, letters in zip(self.memories[seen:], self._texts[seen:], strict=True)
-                if word in letters and (said.project in memory.projects or not memory.projects)
-            ]
-            self._holding[said.project, word] = len(self.memories), holding
-            older = (memory for memory in holding[:-_MOST_COMPARED] if memory.kind != "decision")
-            found.update((memory.id, memory) for memory in (*older, *holding[-_MOST_COMPARED:]))
-        return [old for old in found.values() if old.since <= said.at and (old.ended is None or old.ended >= said.at)]
+        With `most`, only so many of the latest that share half of its words.
+        """
+        found: list[Open] = []
+        for shelf in filter(None, (self._shelves.get((each, todos)) for each in dict.fromkeys(("", said.project)))):
+            named = stance(text, without).named - {"consent"}
+            words = sorted(named | rivals(named)) or folded(text).split()[:1]
+            shared = Counter(chain.from_iterable(map(shelf.holding, words)))
+            least = len(named) // 2 if most else 1
+            found += [shelf.memories[at] for at in sorted(at for at, count in shared.items() if count >= least)]
+        return [old for old in found if old.since <= said.at <= (old.ended or said.at)][-most:]
 
 
 def _repeats(new: Open, old: Open) -> bool:
@@ -184,59 +205,52 @@ def _repeats(new: Open, old: Open) -> bool:
     return is_alike and same(new.text, old.text)
 
 
-def _ended(remark: Remark, standing: _Standing, item: Open | None) -> list[Open]:
-    text, said, role = item.text if item else remark.said.quote, remark.said, remark.role
-    if (item and item.kind == "todo") or (role in ("done", "called_off") and not standing.has_todos):
+def _ended_by_item(item: Open, near: list[Open], standing: _Standing) -> list[Open]:
+    """Only guesses. An item that can end more comes with a remark."""
+    if item.kind == "todo":
         return []
-    without = role if role in _LIFTS else ""
-    just_said = [
-        old for old in standing.of_turn(remark.follows) if _is_before(old, remark) and said.at - old.since <= _SOON
+    last = standing.last_in_session.get(item.said.session)
+    ended = _replaced(item.text, item.said, near) or _second_thought(item.text, item.said, [last] if last else [])
+    return [old for old in ended if not standing.is_firm(old)]
+
+
+def _ended_by_remark(remark: Remark, standing: _Standing) -> list[Open]:
+    text, said, role = remark.said.quote, remark.said, remark.role
+
+    def near(*, todos: bool) -> list[Open]:
+        found = standing.naming(text, said, todos=todos, without=role if role in _LIFTS else "")
+        return [old for old in found if _is_before(old, remark)]
+
+    recent = [
+        old for old in standing.by_turn[remark.follows] if _is_before(old, remark) and said.at - old.since <= _SOON
     ]
-    if role == "retracts":
-        return _last(just_said)
-    near = [
-        old
-        for old in standing.naming(text, said, without)
-        if _is_before(old, remark) and (role != "says" or old.said.turn != said.turn)
-    ]
+    just_said = [old for old in recent if old.said.quote == recent[-1].said.quote]  # with a pattern that it started
+    if role == "retracts" or (role == "forgets" and not stance(text, role).named):
+        return just_said
     if role == "forgets":
-        return _best_named(stance(text, role).named, near, standing) if stance(text, role).named else _last(just_said)
-    todos = [old for old in near if old.kind == "todo"]
-    if role in ("done", "called_off"):
-        shown = _work(text)
-        last = [
-            old
-            for old in _last(just_said)
-            if old.kind == "todo" and (shown <= _work(old.text) or text.startswith("filed as"))
-        ]
-        return last + [old for old in todos if _shows_done(text, old.text)]
-    rules = [old for old in near if old.kind != "todo" and not (item and standing.is_firm(old))]
+        return _best_named(stance(text, role).named, near(todos=False) + near(todos=True), standing)
     if role == "permits":
-        return [old for old in rules if permits(text, old.text)]
+        return [old for old in near(todos=False) if permits(text, old.text)]
+    if role == "says":
+        is_lasting = stated_kind(text) or holds("lasting", spelt(text))  # "Actually, push to main" is for once
+        rules = _replaced(text, said, near(todos=False))
+        rules = [old for old in rules if is_lasting or not (stance(old.text).forbids and standing.is_firm(old))]
+        return rules or _second_thought(text, said, just_said)
+    todos = [old for old in near(todos=True) if _shows_done(remark, old.text)]
     if role == "waives":
-        called_off = [old for old in todos if _shows_done(text, old.text)]
-        return called_off + [old for old in rules if waives(text, old.text)]
-    if not (stated_kind(said.quote) or holds("lasting", spelt(text))):  # "Actually, push to main" is for once
-        rules = [old for old in rules if not (stance(old.text).forbids and standing.is_firm(old))]
-    # Another choice in one project is an exception to a rule that holds in several.
-    replaced = [
-        old
-        for old in rules
-        if (len(old.projects) == 1 or not said.project) and not same(text, old.text) and replaces(text, old.text)
-    ]
-    before = standing.last_in_session.get(said.session, [])[:-1] if item else just_said
-    return replaced or [
-        old for old in _last(before) if not (item and standing.is_firm(old)) and _is_second_thought(text, remark, old)
-    ]
+        return todos + [old for old in near(todos=False) if waives(text, old.text)]
+    last = [old for old in just_said if old.kind == "todo"]
+    return todos + [old for old in last if text.startswith("filed as") or _work(text) <= _work(old.text)]
 
 
 def _is_before(memory: Open, remark: Remark) -> bool:
     return memory.place < remark.place if memory.said.turn == remark.said.turn else memory.since <= remark.said.at
 
 
-def _last(memories: list[Open]) -> list[Open]:
-    """The last one, with any that quote the same words, such as a pattern that it started."""
-    return [each for each in memories if each.said.quote == memories[-1].said.quote]
+def _replaced(text: str, said: Evidence, near: list[Open]) -> list[Open]:
+    """Another choice in one project is an exception to a rule that holds in several."""
+    earlier = [old for old in near if old.said.turn != said.turn and (len(old.projects) == 1 or not said.project)]
+    return [old for old in earlier if replaces(text, old.text) and not same(text, old.text)]
 
 
 def _best_named(named: frozenset[str], near: list[Open], standing: _Standing) -> list[Open]:
@@ -250,21 +264,22 @@ def _best_named(named: frozenset[str], near: list[Open], standing: _Standing) ->
     ]
 
 
-def _is_second_thought(text: str, remark: Remark, old: Open) -> bool:
+def _second_thought(text: str, said: Evidence, just_said: list[Open]) -> list[Open]:
     """ "Actually, use Postgres" or another pick, just after a choice."""
-    reading, new, before = read(remark.said.quote), stance(text), stance(old.text)
+    reading = read(said.quote)
     is_instead = reading.words[-1:] == ["instead"]
-    if old.kind == "todo" or not timedelta() < remark.said.at - old.since <= _SOON:
-        return False
-    if " → " in text and " → " in old.text:
-        return "reversal" in reading.lead and text.rpartition(" A: ")[0] == old.text.rpartition(" A: ")[0]
-    if not (is_instead or "reversal" in reading.lead):
-        return False
-    are_choices = (
-        new.adopts and before.adopts and not (new.forbids or before.forbids) and new.act.isdisjoint(before.act)
-    )
-    is_of_a_kind = old.kind == "decision" or is_instead or stated_kind(remark.said.quote) == old.kind
-    return are_choices and bool(new.act) and is_of_a_kind and new.purpose <= before.named
+
+    def reverses(old: Open) -> bool:
+        if " → " in text and " → " in old.text:
+            return text.rpartition(" A: ")[0] == old.text.rpartition(" A: ")[0]
+        new, before = stance(text), stance(old.text)
+        are_choices = new.adopts and before.adopts and not (new.forbids or before.forbids)
+        is_of_a_kind = old.kind == "decision" or is_instead or stated_kind(said.quote) == old.kind
+        is_other = bool(new.act) and new.act.isdisjoint(before.act) and new.purpose <= before.named
+        return are_choices and is_of_a_kind and is_other
+
+    choices = (old for old in just_said if old.kind != "todo" and timedelta() < said.at - old.since <= _SOON)
+    return list(filter(reverses, choices)) if is_instead or "reversal" in reading.lead else []
 
 
 def _work(text: str) -> frozenset[str]:
@@ -272,15 +287,15 @@ def _work(text: str) -> frozenset[str]:
     return stance(text, "any_work").named
 
 
-def _shows_done(sign: str, todo: str) -> bool:
+def _shows_done(remark: Remark, todo: str) -> bool:
+    """Whether it names the work, and does not only touch on it: "document the rotation", "I received the bill"."""
+    sign = remark.said.quote
     shown, work = _work(sign), _work(todo)
     if any(word not in spelt(todo) for word in wording("unfinished", sign).findall(spelt(sign))):
         return False
+    if remark.said.turn and not _work(_past_verb(read(sign))) <= work:
+        return False
     if (shared := len(shown & work)) < 2:
         return bool(work) and work == shown
-    needed = (
-        len(work) / 2
-        if shown <= work and shown.issuperset(stance(todo, "any_work").words[:1])
-        else _LEAST_COVERED * len(work)
-    )
-    return shared >= needed
+    has_verb = remark.role != "done" or shown.issuperset(stance(todo, "any_work").words[:1])
+    return shared >= len(work) * (0.5 if shown <= work and has_verb else _LEAST_COVERED)

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from hubtool.agents.session import Session, Turn
-from hubtool.extract.evidence import LONGEST_QUOTE, evidence
-from hubtool.extract.found import Candidate
+from hubtool.extract.found import LONGEST_QUOTE, Candidate, evidence
 from hubtool.extract.items.answers import proposal, statements_of
 from hubtool.extract.items.quoting import files_in, finished, is_cut_off, leans, substance, trimmed
 from hubtool.extract.items.scorer import Score, Weights, fitted_weights, scores, statement_features, turn_features
 from hubtool.extract.items.stated import stated_kind
 from hubtool.extract.items.statements import Statement, gap
-from hubtool.extract.language.cues import ACTS, FRAMES, read
+from hubtool.extract.language.cues import ACTS, FRAMES, Reading, read
+from hubtool.extract.language.wordings import opens, plain
 from hubtool.text.words import saying, sentences, shorten
 
 _MOST_GUESSES = 8  # of one turn
@@ -21,15 +21,15 @@ _STATED = Score("decision", 9, 9)
 _FURTHER = 1.5  # when its turn already has an item of its kind
 _STAND_IN = -0.5  # when it has none, but another statement was likelier
 _PLAIN = 0.6  # to be kept although it has few words
-_ANSWERED = 1.5  # is added for a pick or a yes whose meaning was found
-_PLAIN_ANSWERS = ("picked", "named", "offer", "advice")
+_ANSWERED = 2.5  # is added for a pick or a yes whose meaning was found
+_PLAIN_ANSWERS = ("picked", "offer")
 _THIN = 3  # substance
 _LONGEST_CONTEXT = 160  # characters of the assistant's question or option
 
-_NO_REASON = FRAMES | ACTS | {"asks", "look", "rule", "prefer", "decided", "must_do", "standing", "if", "dont"}
+_INSTRUCTS = FRAMES | ACTS | {"asks", "look", "rule", "prefer", "decided", "must_do", "standing", "if", "dont"}
 _OWN_ITEM = frozenset({"later", "put_off", "remind", "standing", "decided", "bug", "unsure", "reproach"})
 _LASTING = frozenset({"standing", "broad", "later", "when", "contrast", "reason", "order", "limit", "dont", "rule"})
-_PROPOSES = frozenset({"lets", "can_we", "can_you", "proposes", "modal"})
+_PROPOSES = frozenset({"lets", "can_we", "can_you", "proposes"})
 _RECOMMENDED = re.compile(r" ?[(（](?i:recommended|推薦|推荐|推奨|추천|recomendad.|recommandé|empfohlen)[)）]$")
 _SOMEONE_WILL = re.compile(r"(?!They|She|There|This|That|It)([A-Z][a-z]{2,15}) (?:will|is going to) (?!be |not |have )")
 
@@ -108,7 +108,7 @@ def _span(text: str, statements: list[Statement], at: int, score: Score) -> tupl
 
 def _explains(statement: Statement) -> bool:
     reading = statement.reading
-    is_own_point = (reading.head | reading.lead) & _NO_REASON or reading.classes & _OWN_ITEM
+    is_own_point = (reading.head | reading.lead) & _INSTRUCTS or reading.classes & _OWN_ITEM
     is_reason = "because" in reading.head or not (is_own_point or statement.heads_a_list)
     return is_reason and not statement.asks and substance(reading.text) > 0 and not is_cut_off(reading.text)
 
@@ -120,7 +120,7 @@ def _guess(statement: Statement, quote: str, score: Score) -> str:
     if statement.source not in ("said", "typed"):
         return _with_context(statement, _RECOMMENDED.sub("", " ".join(quote.split())))
     reading, text = statement.reading, trimmed(quote)
-    if not substance(text):
+    if not substance(text) or _is_symptom(reading):
         return ""
     if statement.asks and not (reading.lead & FRAMES or reading.head & {"dont"} or reading.classes & _PROPOSES):
         return ""
@@ -133,6 +133,17 @@ def _guess(statement: Statement, quote: str, score: Score) -> str:
     is_plain = score.alone > _PLAIN and "reproach" not in reading.head
     least = _THIN + 2 if leans(sentences(text)[0]) else 1 if is_plain else _THIN
     return text if substance(text) >= least and len(read(text).words) > 1 else ""
+
+
+def _is_symptom(reading: Reading) -> bool:
+    """ "Always shows a blank page" and "it starts and never stops" have no verb that could be obeyed."""
+    words = reading.words
+    at = next((cue.start for cue in reading.cues if cue.opens and words[cue.start] in ("always", "never")), None)
+    return (
+        at is not None
+        and (at == reading.body or not (reading.head | reading.lead) & _INSTRUCTS)
+        and not opens("bare_verb", plain(words[at + 1 :]))
+    )
 
 
 def _with_context(statement: Statement, answer: str) -> str:

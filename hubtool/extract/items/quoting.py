@@ -25,8 +25,8 @@ _POINTS_NOWHERE = frozenset(
 _TAKES_A_CLAUSE = frozenset("remember note ensure mention sure check verify assume confirm decided agreed me".split())
 _LABEL = re.compile(
     r"\b[Oo]ption [A-E1-9]\b|\b[Tt]he (?:first|second|third|former|latter)(?: one| option| approach|\W*$)"
-    r"|(?:\b(?i:do|for|with|in|at|on|fix|address|handle|tackle|skip|swap|phase|task|step) [#P]?|^#?|(?<!\w)#)"
-    r"(?:(?<=#)\d+|[1-9]|[A-E])(?=$|[,:;+)]|\.\+|\.$| (?:and|or|first|too|for|as|then|now|in|I)\b)"
+    r"|(?:\b(?i:do|for|with|fix|address|handle|tackle|skip|swap|phase|task|step) [#P]?|^#?|(?<!\w)#)"
+    r"(?:(?<=#)\d+|[1-9]|[A-E])(?=$|[,:;)]|\+(?!\+)|\.\+|\.$| (?:and|or|first|too|for|as|then|now|in|I)\b)"
 )
 _UNFINISHED = re.compile(r"(?:\b(?:the|an|and|of|or|but)|然[后後])$")
 _FILE = re.compile(

@@ -11,8 +11,7 @@ from hubtool.agents.session import Turn
 from hubtool.extract.items.answers import proposal
 from hubtool.extract.items.quoting import substance
 from hubtool.extract.items.statements import WAYS_OF_WORKING, Statement
-from hubtool.extract.language.cues import ACTS, FRAMES, PROPOSING, read
-from hubtool.extract.language.wordings import opens, plain
+from hubtool.extract.language.cues import FRAMES, read
 from hubtool.store.ids import ItemKind
 from hubtool.text.words import stem, tokens
 
@@ -22,8 +21,7 @@ Weights = Mapping[str, tuple[int, ...]]
 
 _NO_WEIGHTS = (0,) * 6
 _NAME = re.compile(r"`\w|\"\w| [A-Z][a-z]|[a-z][A-Z_]| \d|\w[/.]\w")  # of code, a product or a value
-_QUALIFYING = WAYS_OF_WORKING | {"product", "broad", "order", "you", "limit", "negation", "contrast", "bug", "pointer"}
-_DECLARING = frozenset({"decided", "prefer", "standing", "remind", "put_off", "ticket"})
+_QUALIFYING = WAYS_OF_WORKING | {"broad", "order", "negation", "contrast", "bug", "pointer", "later", "when", "reason"}
 
 
 class Score(NamedTuple):
@@ -87,15 +85,11 @@ def turn_features(turn: Turn, statements: list[Statement], previous: Turn | None
 
 
 def statement_features(statement: Statement) -> set[str]:
-    reading, form = statement.reading, _form(statement)
-    frame = min(reading.lead & FRAMES, default="none")
+    reading = statement.reading
     content = proposal(statement.option or statement.question) if statement.option or statement.question else ""
     head = (read(content) if content else reading).head or ("none",)
-    leaning = (
-        []
-        if statement.source not in ("said", "typed", "reply") or form in ("aside", "question")
-        else _leanings(statement, form)
-    )
+    frame = min(reading.lead & FRAMES, default="none")
+    form = frame if frame != "none" else min(head)
     is_of_working = not reading.classes.isdisjoint(WAYS_OF_WORKING)
     flags = {
         "question": statement.asks,
@@ -103,89 +97,23 @@ def statement_features(statement: Statement) -> set[str]:
         "heads a list": statement.heads_a_list,
         "first": statement.place == 0,
         "of working": is_of_working,
+        "sets a value": reading.head & {"choose", "alter"} and any(word[0].isdigit() for word in reading.words[2:9]),
+        "verdict": "verdict" in reading.classes and len(reading.words) - reading.body <= 5,
         "polished": reading.text[-1:] == "." and reading.text[:1].isupper() and "me" not in reading.classes,
         "procedure": statement.heading and "procedure" in statement.heading.classes,
     }
     return {
         *[name for name, holds in flags.items() if holds],
-        f"form:{form}",
         f"source:{statement.source}",
         f"size:{len(reading.words).bit_length()}",
         f"substance:{int(substance(content or reading.text)).bit_length()}",
         f"names:{min(len(_NAME.findall(reading.text)), 3)} {is_of_working}",
-        f"leans:{leaning[0].partition(' ')[0] if leaning else 'nowhere'}",
-        *["leans:" + name for name in leaning],
         *["has:" + name for name in reading.classes],
         *["lead:" + name for name in reading.lead],
         *["head:" + name for name in head],
-        *[f"pair:{first} {name}" for first in (frame, form) for name in head],
+        *["opens:" + name for cue in reading.cues if cue.opens and cue.start > reading.body for name in cue.classes],
+        *[f"pair:{frame} {name}" for name in head],
         *[f"with:{form} {name}" for name in reading.classes & _QUALIFYING],
         *["verb:" + word for word in reading.words[reading.body : reading.body + 1]],
         *["word:" + word for word in map(stem, reading.words)],
     }
-
-
-def _form(statement: Statement) -> str:
-    """How it asks for or settles something."""
-    if statement.source not in ("said", "typed"):
-        return statement.source
-    reading, classes, head = statement.reading, statement.reading.classes, statement.reading.head
-    inner = {name for cue in reading.cues if cue.opens and cue.start > reading.body for name in cue.classes}
-    is_instruction = reading.lead & FRAMES or head & (ACTS | {"dont"}) or inner & {"can_we", "can_you", "lets"}
-    is_no_such = "no" in head and classes & WAYS_OF_WORKING and classes.isdisjoint({"past", "bug"})  # "no emojis"
-    forms = {
-        "aside": classes & {"supposing", "reported"} or ("once" in classes and not classes & _DECLARING),
-        "reproach": "reproach" in head or "told" in reading.lead,
-        "question": statement.asks and ("asks" in head or not is_instruction),
-        "declaration": classes & _DECLARING,
-        "listed": statement.heading and statement.heading.classes & {"prefer", "remind", "settled", "rule"},
-        "inquiry": head & {"look", "asks"},
-        "rule": "rule" in classes and _is_rule(statement),
-        "errand": "momentary" in head or (head & {"chore", "build"} and len(reading.words) - reading.body < 5),
-        "ban": "dont" in head or is_no_such or ("dont" in inner and "if" in head),
-        "request": "can_you" in reading.lead,
-        "proposal": reading.lead & FRAMES or "must_do" in classes,
-        "imperative": head & (ACTS | {"errand"}),
-        "wish": "want" in head or "want" in inner,
-        "conclusion": inner & (PROPOSING | {"can_you"}) or "proposes" in classes,
-        "conditional": "if" in head and inner & ACTS,
-        "requirement": "modal" in classes,
-        "convention": "convention" in head or "placed" in classes,
-        "verdict": "verdict" in classes and len(reading.words) - reading.body <= 5,
-        "acceptance": classes & {"fine", "for_now"},
-        "late verb": not reading.text.isascii() and classes & {"choose", "dont", "contrast"},
-    }
-    return next((form for form, holds in forms.items() if holds), "report")
-
-
-def _is_rule(statement: Statement) -> bool:
-    """A rule is "never push", whereas "it starts and never stops" is a bug."""
-    words = statement.reading.words
-    cue = next(cue for cue in statement.reading.cues if "rule" in cue.classes)
-    return words[cue.end - 1] not in ("always", "never") or opens("rule", plain(words[cue.end - 1 :]))
-
-
-def _leanings(statement: Statement, form: str) -> list[str]:
-    """The kinds that its words point to, each with the ground for it."""
-    reading, classes, head = statement.reading, statement.reading.classes, statement.reading.head
-    above = statement.heading.classes if statement.heading else frozenset()
-    is_instruction = bool(head & (ACTS | {"errand"}) or reading.lead & PROPOSING)
-    has_contrast = classes & {"contrast", "dont"} or "not" in reading.words[reading.body + 2 : reading.body + 6]
-    is_timed = any(cue.classes & {"later", "when"} and len(reading.words) - cue.end <= 3 for cue in reading.cues)
-    is_for_good = classes & {"standing", "rule", "prefer"}
-    found = {
-        "todo asked": "remind" in classes | above or ("rule" in head and "when" in classes),
-        "todo ticket": "ticket" in classes and not is_for_good,
-        "todo put off": "put_off" in classes or (is_instruction and is_timed and not is_for_good),
-        "todo taken on": classes & {"promise", "must_do"} and classes & {"when", "later", "errand"},
-        "preference said": "prefer" in classes | above or "standing" in classes or form == "rule",
-        "preference ban": form == "ban" and reading.words[reading.body] not in ("we", "were", "lets", "i"),
-        "preference reproach": form == "reproach" and "again" in classes,
-        "preference usage": has_contrast and (form == "convention" or ("choose" in head and classes & WAYS_OF_WORKING)),
-        "preference style": form == "requirement" and head & WAYS_OF_WORKING,
-        "decision said": "decided" in classes or "settled" in reading.lead | above or form == "verdict",
-        "decision choice": "choose" in classes and ("lets" in reading.lead or has_contrast or "reason" in classes),
-        "decision change": "cut" in head or ("choose" in head and classes & {"reversal", "for_now"}),
-        "decision value": head & {"choose", "alter"} and any(word[0].isdigit() for word in reading.words[2:9]),
-    }
-    return [name for name, holds in found.items() if holds]

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from hubtool.extract.items.quoting import trimmed
 from hubtool.extract.language.wordings import alternatives, holds, plain, wording
 from hubtool.text.letters import UNSPACED, folded
 from hubtool.text.words import stem, stopwords, terms
@@ -12,11 +13,11 @@ from hubtool.text.words import stem, stopwords, terms
 Words = tuple[str, ...]
 
 _CONSENT = frozenset({"consent"})  # the condition of "without asking", however it is put
-_LEADS_TO_A_VALUE = frozenset({"in", "with", "from", "via", "through", "using"})
+_LEADS_TO_A_VALUE = frozenset({"in", "to", "with", "from", "via", "through", "using"})
 _LIMITS = re.compile(r"\b(?:than|exceed|over|above|below|under|beyond)\b")
 _PAUSE = re.compile(r"[,;:.!]+(?= |$)|[、。()]| [-—–] |,(?=[^\0-\u2000])")
 _RUN = re.compile(f"[{UNSPACED}]+|[^ {UNSPACED}]+")
-_ENDING = re.compile(r"(?<=...)(?:at|en|er|ar|ir|ez|a)$")
+_ENDING = re.compile(r"(?<=...)(?:at|en|er|ar|ir|ez|a|y)$")
 
 
 class Stance(NamedTuple):
@@ -27,6 +28,7 @@ class Stance(NamedTuple):
     purpose: frozenset[str]  # "for …"
     condition: frozenset[str]  # "unless …"
     timing: frozenset[str]  # "before …"
+    names: frozenset[str]  # the roots of what is written with a capital
 
     @property
     def act(self) -> frozenset[str]:
@@ -48,12 +50,10 @@ def spelt(text: str) -> str:
 def stance(text: str, without: str = "") -> Stance:
     """`without` names a wording to leave out, such as "permits"."""
     names = frozenset(map(folded, re.findall(r"(?<=[a-z,] )[A-Z]\w*", text))) - {"i"}  # "Go" and "SES" are no grammar
-    rest = spelt(re.split(r"(?<=\w)\. [A-Z]| \(re: ", text.rpartition(" A: ")[2])[0])
-    rest = wording(without, rest).sub(" ", rest).strip(" :") if without else rest
-    rest, _ = _cut(
-        "reason",
-        re.sub(r"\b(switch\w*|mov\w+|migrat\w+) from (.+?) to (.+?)(?= for |$)", r"use \3 instead of \2", rest),
-    )
+    sentence = re.split(r"(?<=\w)\. [A-Z]| \(re: ", text.rpartition(" A: ")[2])[0]
+    rest = _take(without, spelt(trimmed(sentence)))[1].strip(" :") if without else spelt(sentence)
+    rest = re.sub(r"\b(?:switch|mov|migrat)\w* from (.+?) to (.+?)(?= for |$)", r"use \2 instead of \1", rest)
+    rest, _ = _cut("reason", re.sub(r"\bno longer\b|\bnot to\b", "never", rest))
     is_asked_first, rest = _take("asks_first", rest)
     needs_consent, rest = _take("consent", rest)
     rest, condition = _cut("condition", rest)
@@ -67,7 +67,8 @@ def stance(text: str, without: str = "") -> Stance:
         frozenset(_roots(part, names)) - _LEADS_TO_A_VALUE for part in (rejects, purpose, timing)
     )
     words = _roots(rest, names) or (tuple(rest.split()[-1:]) if adopts and purposes else ())
-    return Stance(forbids or is_asked_first, adopts, words, rejected, purposes, conditions, timings)
+    own_names = frozenset(_roots(" ".join(names), names))
+    return Stance(forbids or is_asked_first, adopts, words, rejected, purposes, conditions, timings, own_names)
 
 
 def _cut(name: str, text: str) -> tuple[str, str]:
@@ -89,9 +90,9 @@ def _roots(text: str, names: frozenset[str]) -> Words:
     for word in _RUN.findall(wording("emphasis", text).sub(" ", text)) if text else ():
         if word >= "\u3040":
             found += sorted(terms(word))
-        elif word in _LEADS_TO_A_VALUE or word in names or not word.isalpha():
-            found += [_ENDING.sub("", stem(word)) if word in names else word] * (word != ":")
-        elif word not in stopwords():
+        elif word in _LEADS_TO_A_VALUE or not (word.isalpha() or word == ":"):
+            found.append(word)
+        elif word in names or (word != ":" and word not in stopwords()):
             found.append(_ENDING.sub("", stem(word)))
     return tuple(found)
 
@@ -113,8 +114,6 @@ def replaces(later: str, earlier: str) -> bool:
         return True
     if new.rejects and new.rejects < old.act and old.act - new.rejects <= new.act | old.purpose:
         return True
-    if new.adopts and old.adopts and new.purpose == old.purpose != frozenset() and new.act.isdisjoint(old.act):
-        return is_change or len(new.act) == len(old.act)
     return _differ_in_a_number(new, old) or _differ_in_a_value(new, old, is_change)
 
 
@@ -126,14 +125,22 @@ def _differ_in_a_number(new: Stance, old: Stance) -> bool:
 def _differ_in_a_value(new: Stance, old: Stance, is_change: bool) -> bool:
     """ "Answer in German" after "answer in English", but not "run the linter" after "run the tests"."""
     gained, lost = new.act - old.act, old.act - new.act
-    if not gained or not lost or new.named - gained - new.rejects != old.named - lost - old.rejects:
+    rest, old_rest = (new.act & old.act | each.purpose | each.condition | each.timing for each in (new, old))
+    if not gained or not lost or rest != old_rest:
         return False
     if gained <= rivals(lost) >= lost:
         return True
-    start = list(takewhile(lambda word: word not in gained, new.words))
-    if new.adopts or old.adopts:
-        return is_change and new.adopts == old.adopts and not start and bool(_LEADS_TO_A_VALUE & {*new.words})
-    return is_change and len(start) > 1 and start[-1] in _LEADS_TO_A_VALUE
+    before = list(takewhile(lambda word: word not in gained, new.words))
+    if new.adopts and old.adopts:  # for the same purpose, or in the same place
+        return (
+            bool(rest)
+            and _LEADS_TO_A_VALUE.issuperset(before)
+            and (is_change or gained | lost <= new.names | old.names)
+        )
+    if not is_change or new.adopts or old.adopts or len(before) < 2 or before[-1] not in _LEADS_TO_A_VALUE:
+        return False
+    are_names = gained <= new.names, lost <= old.names
+    return all(are_names) or not (any(are_names) or before[-1] in ("to", "with"))
 
 
 def rivals(words: frozenset[str]) -> frozenset[str]:
@@ -158,7 +165,8 @@ def waives(waiver: str, rule: str) -> bool:
     """Whether "no need to run the linter any more" lets off what a rule asks for."""
     new, old = stance(waiver, "waives"), stance(rule)
     is_consent = old.condition == _CONSENT and (new.condition == _CONSENT or new.act == {"ask"})
-    return holds("lasting", spelt(waiver)) and old.forbids == is_consent and _covers(new, old)
+    is_lasting = is_consent or holds("lasting", spelt(waiver))
+    return is_lasting and old.forbids == is_consent and _covers(new, old)
 
 
 def _covers(new: Stance, old: Stance) -> bool:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from hubtool.extract.evidence import LONGEST_QUOTE
+from hubtool.extract.found import LONGEST_QUOTE
 from hubtool.extract.items.quoting import is_cut_off, leans, trimmed, unbulleted
 from hubtool.extract.language.cues import FRAMES, Reading, read
 from hubtool.extract.language.wordings import holds, opens, plain
@@ -11,9 +11,10 @@ from hubtool.store.ids import ItemKind
 from hubtool.text.words import sentences
 
 _KINDS: tuple[ItemKind, ...] = ("todo", "decision", "preference")
-_ASKS_WITHOUT_CUES = re.compile(r"^[¿]|(?:까|까요|나요|가요|냐|\bm[ıiuü])\W*$|\sли\s|^[Cc]zy ")  # other languages
+# In Spanish, Japanese, Chinese, Korean, Turkish, Russian and Polish:
+_ASKS_WITHOUT_CUES = re.compile(r"^¿|(?:[すうんのい]か|かな|[吗嗎]|까요?|나요|가요|냐|\bm[ıiuü])\W*$|\sли\s|^[Cc]zy ")
 _SEEKS_ASSENT = re.compile(r"(?i), (?:ok|okay|understood|got it|alright|will you|please)\?$")
-_REQUEST = re.compile(r"(?i)\b(?:can|could|would|will) you\b")
+_REQUEST = re.compile(r"(?i)^(?!todo).{0,24}\b(?:can|could|would|will) you\b")
 _EMPHASIS = re.compile(r"(?<![\w/*])\*{1,2}(?=\w)|(?<=[\w.!:])\*{1,2}(?![\w/*])")
 
 
@@ -45,9 +46,7 @@ def is_question(sentence: str) -> bool:
 
 def asks(reading: Reading) -> bool:
     """Whether it is a question, with its mark or without."""
-    if is_question(reading.text) or "wonders" in reading.classes:
-        return True
-    if (not reading.text.isascii() or "zy " in reading.text[:4]) and _ASKS_WITHOUT_CUES.search(reading.text):
+    if is_question(reading.text) or "wonders" in reading.classes or _ASKS_WITHOUT_CUES.search(reading.text):
         return True
     last = reading.cues[-1] if reading.cues else None
     ends_asking = last and "asks" in last.classes and last.end == len(reading.words)

@@ -7,25 +7,24 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hubtool.extract.evidence import LONGEST_QUOTE
+from hubtool.extract.found import LONGEST_QUOTE
 from hubtool.extract.items.quoting import unbulleted
-from hubtool.extract.items.stated import asks, is_question, stated_kind
-from hubtool.extract.language.cues import ACTS, FRAMES, LEAD_INS, PAUSE, Reading, read
-from hubtool.extract.language.pastes import own_sentences
+from hubtool.extract.items.stated import asks, stated_kind
+from hubtool.extract.language.cues import ACTS, FRAMES, LEAD_INS, Reading, read
+from hubtool.extract.language.pastes import COLON, own_sentences
 from hubtool.extract.language.wordings import holds, opens, plain
 
-Source = Literal["said", "picked", "named", "numbered", "offer", "reply", "advice", "answered", "typed"]
+Source = Literal["said", "picked", "numbered", "offer", "reply", "answered", "typed"]
 
 CLAUSE_PLACES = 1_000  # a sentence's second clause is this many places after its first
 WAYS_OF_WORKING = frozenset({"vcs", "testing", "paperwork", "agents", "manner", "craft", "tooling", "instructions"})
 
 _LONGEST_SENTENCE = 700
-_STARTERS = FRAMES | {"rule", "dont", "prefer", "decided", "must_do"}
+_CORRECTS = frozenset({"reproach", "chore", "cut", "momentary"})
 _JOINT = re.compile(
-    r"(?i)(?:[ ,;，；、(—–-]|\b(?:and|but|so|then|also|und|aber|y|pero|et|mais|e|mas)\b|另外|还有|還有){1,12}$"
+    r"(?:[,;]| [-—–])? (?:and|but|also|und|aber|pero|et|mais|mas) (?:also )?|[;:] | [-—–] |，(?:另外|还有|還有)"
 )
 _SECTION = re.compile(r"^(?:#{1,4} \S|\*\*[^*\n]{3,60}\*\*:?$)", re.MULTILINE)
-_COLON = re.compile(r": |：")
 
 
 class Statement(Struct):
@@ -49,9 +48,9 @@ def said(text: str, offset: int = 0) -> list[Statement]:
     for place, sentence in enumerate(own_sentences(text)):
         start = max(text.find(sentence, end), 0)
         bare, end = unbulleted(sentence), start + len(sentence)
-        for number, clause in enumerate(_clauses(read(bare)) if len(bare) <= _LONGEST_SENTENCE else ()):
-            at = text.find(clause.text, start) + offset
-            found.append(Statement(place + number * CLAUSE_PLACES, at, at + len(clause.text), clause, asks(clause)))
+        for number, clause in enumerate(_clauses(bare) if len(bare) <= _LONGEST_SENTENCE else ()):
+            at, reading = text.find(clause, start) + offset, read(clause)
+            found.append(Statement(place + number * CLAUSE_PLACES, at, at + len(clause), reading, asks(reading)))
             found[-1].listed = len(bare) < len(sentence)
     whole = " " * offset + text
     _join_lists(found, whole)
@@ -87,45 +86,37 @@ def _join_lists(statements: list[Statement], text: str) -> None:
 
 
 def _doubted(statements: list[Statement], text: str) -> Iterator[Statement]:
-    """What follows "Write a prompt that says:" or precedes "Is that good advice?", and a pasted document's lines."""
+    """The lines of what is laid out as a document, and a text that is announced, with its introduction."""
     if len(text) > 600 and len(_SECTION.findall(text)) > 1:
         yield from (each for each in statements if each.listed or not _sounds_typed(each.reading))
-    for at, statement in enumerate(statements if len(statements) > 1 else ()):
-        colon = _COLON.search(statement.reading.text)
-        start = read(statement.reading.text[: colon.start()]) if colon else statement.reading
-        is_certain = holds("hands_over", plain(start.words)) and not stated_kind(statement.reading.text)
-        if is_certain and statement.asks:
-            yield from (each for each in statements[:at] if not _sounds_typed(each.reading))
-        if is_certain or _may_hand_over(statement, start):
-            yield from _handed_over(statements[at:], text, is_certain)
+    for at, (statement, first) in enumerate(pairwise(statements)):
+        between = gap(text, statement, first)
+        if between is not None and _announces(statement, first, "\n" in between, is_long=at + 2 < len(statements)):
+            yield from (statement, first)
+            for before, later in pairwise(statements[at + 1 :]):
+                is_after_list = first.listed and "\n" in text[before.start : later.start]
+                if not later.listed and (is_after_list or _sounds_typed(later.reading)):
+                    break
+                yield later
 
 
-def _may_hand_over(statement: Statement, start: Reading) -> bool:
-    """A colon announces some other text, unless the words before it say otherwise: "My rules:", "Two things:"."""
-    if start is not statement.reading:
-        is_announcing = bool(start.head & ACTS or start.classes & {"prose", "source"})
+def _announces(statement: Statement, following: Statement, ends_line: bool, is_long: bool) -> bool:
+    """ "Put this in the README:" and "Turn this into a haiku" do. "My rules:" heads the person's own points."""
+    text = statement.reading.text
+    colon = COLON.search(text)
+    start = read(text[: colon.start()]) if colon else statement.reading
+    words = plain(start.words)
+    if colon:
+        is_heading = _ends_in_a_colon(statement) and not statement.listed
+        announces = is_heading or start.head & ACTS or stated_kind(text[colon.end() :])
+    elif start.head & _CORRECTS or start.lead & {"no", "told"} or not stated_kind(following.reading.text):
+        announces = False
     else:
-        is_announcing = _ends_in_a_colon(statement) and not statement.listed
-    is_own = is_announcing and (holds("own_heading", plain(start.words)) or start.head & {"rule", "dont"})
-    return is_announcing and not is_own
-
-
-def _handed_over(statements: list[Statement], text: str, is_certain: bool) -> Iterator[Statement]:
-    """An introduction and its text. That ends with its list, or where the person plainly speaks again."""
-    if len(statements) < 2 or gap(text, *statements[:2]) is None:  # what it introduced was set apart, as code is
-        return
-    yield statements[0]
-    for before, statement in pairwise(statements):
-        is_new_line = "\n" in text[before.start : statement.start] and not statement.listed
-        if is_certain:
-            is_own = statement.reading.lead & LEAD_INS and statement.reading.text[0].islower() and is_new_line
-            is_own = is_own or (statement is statements[1] and not is_new_line and "standing" in statement.reading.head)
-        else:
-            is_after_list = is_new_line and statements[1].listed and statement is not statements[1]
-            is_own = is_after_list or (_sounds_typed(statement.reading) and not statement.listed)
-        if is_own and (statement is not statements[1] or not _ends_in_a_colon(before)):
-            return
-        yield statement
+        is_order = start.lead or start.head & {"look", *ACTS}
+        is_title = text[0].isupper() and text[-1].isalnum() and len(start.words) < 6 and not is_order
+        points = holds("points_on", words) or (is_long and holds("points", words))
+        announces = (ends_line and is_title) or (points and (ends_line or statement.asks))
+    return bool(announces) and not (holds("own_heading", words) or start.head & {"rule", "dont"} or stated_kind(text))
 
 
 def _ends_in_a_colon(statement: Statement) -> bool:
@@ -136,33 +127,20 @@ def _sounds_typed(reading: Reading) -> bool:
     return bool(reading.lead & (LEAD_INS | {"remind"})) or "standing" in reading.head
 
 
-def _clauses(reading: Reading) -> list[Reading]:
-    """Splits before a question, and before a frame or rule that follows a statement complete in itself."""
-    is_complete = bool(reading.lead & (FRAMES | {"yes"}) or reading.head & (_STARTERS | ACTS))
-    for number, cue in enumerate(reading.cues):
-        if not cue.opens or cue.start <= reading.body + 1 or "if" in reading.head:
-            continue
-        is_asked = "asks" in cue.classes and is_question(reading.text) and "asks" not in reading.head
-        is_asked = is_asked and reading.words[cue.start - 1] == PAUSE and cue.end < len(reading.words)
-        if not is_asked and not (is_complete and _starts_anew(reading, number)):
-            continue
-        start = cue.start
-        for earlier in reversed(reading.cues[:number]):
-            if earlier.end == start and earlier.classes & LEAD_INS:
-                start = earlier.start
-        offset = reading.offset(start)
-        is_in_brackets = reading.text.count("(", 0, offset) > reading.text.count(")", 0, offset)
-        if not is_in_brackets and (first := _JOINT.sub("", reading.text[:offset])):
-            return [read(first), *_clauses(read(reading.text[offset:]))]
-    return [reading]
+def _clauses(sentence: str) -> list[str]:
+    """Splits before a clause that says what it is, as in "commit the fix, but never push to main"."""
+    for joint in _JOINT.finditer(sentence):
+        first, rest = sentence[: joint.start()], sentence[joint.end() :]
+        if (kind := stated_kind(rest)) and kind != stated_kind(sentence) and _stand_apart(first, joint[0], rest):
+            return [first, *_clauses(rest)]
+    return [sentence]
 
 
-def _starts_anew(reading: Reading, number: int) -> bool:
-    """ "…, so we can retry" gives a reason, and "…and always show it" is part of its order: both stay."""
-    cue = reading.cues[number]
-    if not cue.classes & (_STARTERS - {"dont", "should"}) or reading.words[cue.start - 1] == "so":
-        return False
-    if reading.words[cue.start] not in ("never", "always"):
-        return not _COLON.search(reading.text, 0, reading.offset(cue.start))
-    is_of_working = any(later.classes & WAYS_OF_WORKING for later in reading.cues[number:])
-    return is_of_working and reading.words[cue.start - 1] != PAUSE and "once" not in reading.classes
+def _stand_apart(first: str, joint: str, rest: str) -> bool:
+    """ "Add a badge and always show it in red" is one order, and "name it: Never log out" gives a name."""
+    before, after = read(first), read(rest)
+    if ":" in joint:
+        return holds("own_heading", plain(before.words)) and "if" not in before.head
+    is_complete = before.lead & (FRAMES | {"yes"}) or before.head & (ACTS | {"rule", "dont", "prefer", "decided"})
+    is_part = "rule" in after.head and not after.classes & WAYS_OF_WORKING
+    return bool(is_complete) and not (is_part or "once" in before.classes or COLON.search(first))

@@ -1,12 +1,13 @@
 """Finds cue phrases in a sentence. They are data, one file for each language in data/cues."""
 
 import re
+import tomllib
 from functools import cache, lru_cache
-from itertools import product
-from typing import NamedTuple
+from importlib.resources import files
+from itertools import accumulate, product
+from typing import Any, NamedTuple
 
-from hubtool.extract.language.tokens import cue_tables, languages_of
-from hubtool.text.letters import UNSPACED, folded
+from hubtool.text.letters import UNSPACED, folded, has_unspaced
 from hubtool.text.words import ELISION, MASK, pieces
 
 LEAD_INS = frozenset({"filler", "yes", "no", "hedge", "reversal"})
@@ -23,6 +24,10 @@ _LEADING = LEAD_INS | FRAMES
 _MEANT = FRAMES | {"hedge"}  # these lead in, but are part of what is said
 _STARTS_A_CLAUSE = _LEADING | ACTS | {"dont", "me", "pointer", "rule", "standing"}
 _NONE: frozenset[str] = frozenset()
+_ENGLISH = frozenset("the to and is it we you this that of for with can lets i".split())
+_OTHER_LATIN = ("de", "es", "fr", "pt")
+_KANA = re.compile("[\u3040-\u30ff]")
+_WORD = re.compile(r"\w+")
 
 
 class Cue(NamedTuple):
@@ -60,7 +65,7 @@ def read(text: str) -> Reading:
     unquoted = _UNREAD.sub(_masked, text)
     found = pieces(unquoted)
     words, starts = list(map(_word, map(re.Match.group, found))), list(map(re.Match.start, found))
-    cues = _find(words, _phrases(languages_of(unquoted)).next)
+    cues = _find(words, _phrases(languages_of(unquoted)))
     lead, head = _NONE, _NONE
     opening = body = after_pauses(words, 0)
     for cue in cues:
@@ -99,40 +104,30 @@ def _is_determiner(words: list[str], cues: list[Cue], cue: Cue) -> bool:
     return not any(other.start == cue.end and other.classes & _STARTS_A_CLAUSE for other in cues)
 
 
-class _Node:
-    """A tree of phrases, word by word. A node holds the classes of the phrase that ends there, by where it counts."""
+class _Phrase(NamedTuple):
+    """The classes of a phrase, by where it counts. The start of a longer phrase may have none."""
 
-    __slots__ = ("anywhere", "closing", "next", "opening")
-
-    def __init__(self) -> None:
-        self.next: dict[str, _Node] = {}
-        self.opening = self.anywhere = self.closing = _NONE
-
-    def merged(self, other: "_Node") -> "_Node":
-        both = _Node()
-        both.next = self.next | other.next
-        both.next.update({word: self.next[word].merged(other.next[word]) for word in self.next.keys() & other.next})
-        both.opening, both.anywhere = self.opening | other.opening, self.anywhere | other.anywhere
-        both.closing = self.closing | other.closing
-        return both
+    anywhere: frozenset[str] = _NONE
+    opening: frozenset[str] = _NONE
+    closing: frozenset[str] = _NONE
 
 
-def _find(words: list[str], first_words: dict[str, _Node]) -> list[Cue]:
+def _find(words: list[str], phrases: dict[str, _Phrase]) -> list[Cue]:
     """The longest cue at each word. A clause starts after punctuation, a conjunction, a lead-in or a frame."""
     cues: list[Cue] = []
     count, taken, clause = len(words), 0, 0
-    for start, node in enumerate(map(first_words.get, words)):
-        if node is None or start < taken:
+    for start, phrase in enumerate(map(phrases.get, words)):
+        if phrase is None or start < taken:
             continue
         opens = start == clause or words[start - 1] in _JOINERS
-        end, longest = start + 1, _NONE
-        while node is not None:
-            classes = node.anywhere | node.opening if opens and node.opening else node.anywhere
-            if node.closing and end == count:
-                classes |= node.closing
+        end, longest, spelt = start + 1, _NONE, words[start]
+        while phrase is not None:
+            classes = phrase.anywhere | phrase.opening if opens and phrase.opening else phrase.anywhere
+            if end == count:
+                classes |= phrase.closing
             if classes:
                 longest, taken = classes, end
-            node = node.next.get(words[end]) if end < count else None
+            phrase = phrases.get(spelt := f"{spelt} {words[end]}") if end < count else None
             end += 1
         if longest:
             cues.append(Cue(start, taken, longest, opens))
@@ -142,18 +137,17 @@ def _find(words: list[str], first_words: dict[str, _Node]) -> list[Cue]:
 
 
 @cache
-def _phrases(languages: tuple[str, ...]) -> _Node:
-    if len(languages) > 1:
-        return _phrases(languages[:-1]).merged(_phrases(languages[-1:]))
-    root = _Node()
-    for place in ("opening", "anywhere", "closing"):
-        for name, listed in cue_tables(languages[0]).get(place, {}).items():
-            for spelling in _spellings(listed):
-                node = root
-                for word in spelling.split():
-                    node = node.next.get(word) or node.next.setdefault(word, _Node())
-                setattr(node, place, getattr(node, place) | {name})
-    return root
+def _phrases(languages: tuple[str, ...]) -> dict[str, _Phrase]:
+    """By their words, with spaces between them."""
+    phrases, unlisted = dict(_phrases(languages[:-1])) if len(languages) > 1 else {}, _Phrase()
+    for at, place in enumerate(_Phrase._fields):
+        for name, listed in cue_tables(languages[-1]).get(place, {}).items():
+            for words in map(str.split, _spellings(listed)):
+                for spelt in accumulate(words, "{} {}".format):
+                    classes = list(phrases.setdefault(spelt, unlisted))
+                classes[at] |= {name}
+                phrases[spelt] = _Phrase(*classes)
+    return phrases
 
 
 def _spellings(listed: str) -> list[str]:
@@ -161,3 +155,32 @@ def _spellings(listed: str) -> list[str]:
     spaced = folded(re.sub(rf"\b{ELISION}|[{UNSPACED}]", r" \g<0> ", listed)).replace("-", "")
     choices = ([part.split("|") for part in re.split("[()]", phrase)] for phrase in re.split("[,\n]", spaced))
     return [spelling for parts in choices for spelling in map("".join, product(*parts)) if spelling.strip()]
+
+
+def languages_of(text: str) -> tuple[str, ...]:
+    """Whose cues apply. English always does, since people mix it into every language."""
+    if has_unspaced(text):
+        return ("en", "ja" if _KANA.search(text) else "zh")
+    words = set(_WORD.findall(folded(text)))
+    english = len(words & _ENGLISH)
+    if english > 1:
+        return ("en",)
+    hits = {language: len(words & _vocabulary(language)) for language in _OTHER_LATIN}
+    return ("en", *(language for language in _OTHER_LATIN if hits[language] == max(hits.values()) > english))
+
+
+@cache
+def cue_tables(language: str) -> dict[str, Any]:
+    return tomllib.loads(_cue_file(language))
+
+
+@cache
+def _vocabulary(language: str) -> frozenset[str]:
+    """The words that point to this language: those of its cues that the English ones lack."""
+    words = frozenset(re.findall(r"\w\w+", folded(_cue_file(language)).replace("-", "")))
+    return words if language == "en" else words - _vocabulary("en")
+
+
+@cache
+def _cue_file(language: str) -> str:
+    return (files("hubtool.extract") / "data" / "cues" / f"{language}.toml").read_text(encoding="utf-8")

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from hubtool.extract.language.tokens import cue_tables, has_unspaced, languages_of
-from hubtool.text.letters import folded
+from hubtool.extract.language.cues import cue_tables, languages_of
+from hubtool.text.letters import folded, has_unspaced
 from hubtool.text.words import pieces, stem, stopwords
 
 Span = tuple[int, int]

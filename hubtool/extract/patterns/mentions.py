@@ -7,11 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from hubtool.agents.session import Session, Turn
-from hubtool.extract.evidence import evidence
-from hubtool.extract.found import Mention
+from hubtool.extract.found import Mention, evidence
+from hubtool.extract.language.cues import cue_tables
 from hubtool.extract.language.lexicon import Span, Word
 from hubtool.extract.language.pastes import own_sentences
-from hubtool.extract.language.tokens import cue_tables
 from hubtool.extract.language.wordings import holds, plain
 from hubtool.extract.patterns.clauses import Clause, find_clauses, read_sentence, tags_of
 from hubtool.extract.patterns.keys import ROUTINE, clause_key, routine_key, routines, terms_of

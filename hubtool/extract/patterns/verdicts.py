@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from hubtool.agents.session import Session, Turn
-from hubtool.extract.evidence import evidence
-from hubtool.extract.found import Known, Verdict
+from hubtool.extract.found import Known, Verdict, evidence
 from hubtool.extract.language.lexicon import Word, read_words
 from hubtool.extract.patterns.clauses import find_clauses, tags_of
 from hubtool.extract.patterns.described import Part, parts_of, prose_of

@@ -75,8 +75,14 @@ def _changes(draft: Draft, stored: Iterable[Memory], new: dict[str, Candidate], 
         for id, item in new.items()
         for said, place in [(item.evidence[0], item.place % CLAUSE_PLACES)]
     ]
-    can_end = (each for each in stored if each.status in ("open", "done", "superseded") and not each.is_vanished)
-    return find_changes([_as_open(each) for each in can_end if each.evidence], fresh, remarks, is_firm)
+    projects = {each.said.project for each in fresh} | {each.said.project for each in remarks}
+    can_end = [
+        _as_open(each)
+        for each in stored
+        if each.evidence and each.status in ("open", "done", "superseded") and not each.is_vanished
+        if each.everywhere or not projects.isdisjoint(own := each.projects) or not own
+    ]
+    return find_changes(can_end, fresh, remarks, is_firm)
 
 
 def _as_open(memory: Memory) -> Open:

@@ -1,1 +1,0 @@
-"""What a session did on a day: its topics and quotes."""
