@@ -108,7 +108,7 @@ def _announces(statement: Statement, following: Statement, ends_line: bool, is_l
     words = plain(start.words)
     if colon:
         is_heading = _ends_in_a_colon(statement) and not statement.listed
-        announces = is_heading or start.head & ACTS or stated_kind(text[colon.end() :])
+        announces = bool(is_heading or start.head & ACTS or stated_kind(text[colon.end() :]))
     elif start.head & _CORRECTS or start.lead & {"no", "told"} or not stated_kind(following.reading.text):
         announces = False
     else:
@@ -116,7 +116,7 @@ def _announces(statement: Statement, following: Statement, ends_line: bool, is_l
         is_title = text[0].isupper() and text[-1].isalnum() and len(start.words) < 6 and not is_order
         points = holds("points_on", words) or (is_long and holds("points", words))
         announces = (ends_line and is_title) or (points and (ends_line or statement.asks))
-    return bool(announces) and not (holds("own_heading", words) or start.head & {"rule", "dont"} or stated_kind(text))
+    return announces and not (holds("own_heading", words) or start.head & {"rule", "dont"} or stated_kind(text))
 
 
 def _ends_in_a_colon(statement: Statement) -> bool:
