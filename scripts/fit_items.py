@@ -35,7 +35,7 @@ HEADER = "# Written by scripts/fit_items.py. items/scorer.py explains the column
 SAYINGS = Path(__file__).with_name("item_examples.toml")
 
 KINDS = ("", "preference", "todo")  # the model's columns; the first is any kind
-THRESHOLDS = (2.6, -0.3, -1.8)  # of the summed log odds, chosen by cross-validation
+THRESHOLDS = (2.2, -0.3, -1.8)  # of the summed log odds, chosen by cross-validation
 TURN_SHARES = (1.2, 0.8, 0.8)
 REGULARISATION = 0.3
 SCALES = {"word": 0.4, "verb": 0.3, "reply": 0.25, "with": 0.5, "opens": 0.4, "pair": 0.5, "has": 0.6}
@@ -43,7 +43,7 @@ WORDS = ("word", "verb", "reply")
 FEWEST_HOMES = 3  # that must use a word for it to be a feature
 MOST_FEATURES = 900
 MUST_WEIGHT = 2.0
-SAYING_WEIGHT = 1.0
+SAYING_WEIGHT = 1.6
 BESIDE_WEIGHT = 0.4  # of an unlabelled statement in a labelled turn
 FOLDS = 5
 

@@ -36,7 +36,7 @@ def test_keep_is_not_asked_again_and_defer_is(desk):
     kept, deferred = desk.add_all("todo", ["Renew the domain.", "Order stickers."], days=10)
     desk.resolve(kept, "keep")
     desk.resolve(f"#{deferred}", "defer", "--reason", "after the launch")
-    assert desk.stage().staged == 0
+    assert desk.stage() == (2, 0)
     (proposal,) = desk.proposals().values()
     assert (proposal["memory"], proposal["state"]) == (deferred, "needs_review")
     assert proposal["note"] == "deferred: after the launch"

@@ -28,6 +28,11 @@ _LABEL = re.compile(
     r"|(?<=[ ：。；])(?:\*\*)?\(?(?P<inline>[1-9A-Ea-e])(?:\)|[.:](?= [^\W\d])|：)",
     re.MULTILINE,
 )
+_BULLET = re.compile(r"^[-*•] (.+)", re.MULTILINE)
+_EITHER_OR = re.compile(
+    r"(?:(?:I|We) (?:can|could)|(?:Should|Shall) (?:I|we)|(?:Do you want|Want|Would you like) me to)"
+    r" (?:either )?([^.?\n]{3,100}?),? or ([^.?\n]{3,100})[.?]"
+)
 _FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,400}\)")
 _MARKS = re.compile(
@@ -137,7 +142,7 @@ def _pick_by_label(statement: Statement, text: str, before: str) -> bool:
 def _pick_by_name(statement: Statement, before: str) -> bool:
     """A word or two that only one of the options has."""
     reading = statement.reading
-    if statement.asks or len(reading.words) > _LONGEST_NAME or reading.head or "no" in reading.lead:
+    if statement.asks or len(reading.words) > _LONGEST_NAME or reading.head & _NOT_A_PICK or "no" in reading.lead:
         return False
     named = terms(reading.text[reading.offset(reading.body) :])
     question, menu = _menu(before, "1a") if named and _has_question(before) else ("", {})
@@ -192,12 +197,19 @@ def _menu(message: str, label: str) -> tuple[str, dict[str, str]]:
             growing[style] = [found]
             lists.append(growing[style])
     if not (fitting := [marks for marks in lists if len(marks) > 1 and any(_label(mark) in label for mark in marks)]):
-        return "", {}
+        return "", _unlabelled(message) if len(label) > 1 else {}  # a position or a name needs no label
     marks = max(reversed(fitting), key=lambda marks: (bool(marks[0]["named"]), not marks[0]["inline"]))
     ends = [mark.start() for mark in marks[1:]] + [len(message)]
     options = {_label(mark): _option(message[mark.end() : end]) for mark, end in zip(marks, ends, strict=True)}
     question = _last_question(message[: marks[0].start()][-400:], among=2)
     return question, {key: text for key, text in options.items() if text}
+
+
+def _unlabelled(message: str) -> dict[str, str]:
+    """The two sides of "I can do this or that", or a short list of bullets, at the message's end."""
+    either = _EITHER_OR.search(message[-250:])
+    listed = either.groups() if either else _BULLET.findall(message[-600:])
+    return {str(at): _option(line) for at, line in enumerate(listed, 1)} if 2 <= len(listed) <= 5 else {}
 
 
 def _label(mark: re.Match[str]) -> str:
