@@ -42,7 +42,7 @@ _LOOKS_BACK = re.compile(
     r"|\blast time\b|\bremind me (?:wh|how)|^\W*(?:warum|pourquoi|por ?qu[eéê])\b"
     r"|^.{0,40}(?:[为為]什[么麼]|原因|怎[么麼]|[当當]初|之前|上次|[决決]定|なぜ|왜)"
 )
-_TURNS_IT = re.compile(r"(?i)\b(?:not|never|no|now|stop|avoid)\b|n['’]t\b|不|[别別]")
+_NEGATION = re.compile(r"(?i)\b(?:not|never|no|stop|avoid)\b|n['’]t\b|不|[别別]")
 
 
 class _Bar(NamedTuple):
@@ -92,9 +92,9 @@ def _recalled(prompt: str, probe: str, scope: Scope, session: str, index: sqlite
 
 
 def _adds_to(prompt: str, hit: Hit) -> bool:
-    """A rule against the very thing that is asked for, or news that it is now so, has its words and is no echo."""
+    """A rule against the very thing that is asked for has the prompt's words, and is no echo."""
     own = terms(hit.text)
-    is_opposed = bool(_TURNS_IT.search(hit.text)) and not _TURNS_IT.search(prompt)
+    is_opposed = bool(_NEGATION.search(hit.text)) and not _NEGATION.search(prompt)
     return is_opposed or len(own & terms(prompt)) < _ECHO * len(own)
 
 

@@ -91,7 +91,8 @@ def test_a_later_reply_that_corrects_comes_first(cli, logs, prompt, later):
     question = "is the kiln plugin listed in the marketplace?"
     found = [each["text"] for each in cli.on_hub("search", "--json", question).json["results"]]
     assert next(text for text in found if text in (stale, later)) == later
-    assert later in (told := prompt(question)) and stale not in told
+    told = prompt(question)
+    assert stale not in told and (later in told) == ("because" in later)  # bare news is not offered unasked
 
 
 def test_a_record_is_told_as_it_now_stands(cli, hub, prompt, record):
