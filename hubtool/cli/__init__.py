@@ -14,7 +14,9 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     arguments, code = sys.argv[1:], 0
     if arguments and not _is_hook(arguments):
-        sys.exit(run(arguments))
+        code = run(arguments)
+        gc.freeze()  # else Python's exit looks for cycles among all of a large hub's objects
+        sys.exit(code)
     try:
         code = run(arguments)
         sys.stdout.flush()

@@ -65,7 +65,7 @@ def shown_name(hub: Hub, file: str) -> str:
 
 def _memory_folders(draft: Draft, watch: Watch) -> Iterator[tuple[str, tuple[str, ...]]]:
     hub = draft.hub
-    namer, checkouts = project_namer(hub, draft.memories.facts), known_checkouts(hub).values()
+    namer, checkouts = project_namer(hub, draft.memories.facts), known_checkouts(hub, draft.memories.facts).values()
     exclude = hub.config.projects.exclude
     users: dict[str, list[str]] = {}  # a memory folder, to the folders whose sessions write to it
     for checkout in checkouts:

@@ -106,14 +106,14 @@ def project_namer(hub: Hub, facts: Facts | None = None) -> ProjectNamer:
     return ProjectNamer(hub.config.projects, hub.context.home, hub.projects, _paths(hub, register), register)
 
 
-def known_checkouts(hub: Hub) -> dict[str, str]:
+def known_checkouts(hub: Hub, facts: Facts | None = None) -> dict[str, str]:
     """Project name to the path of its repository. The path may no longer exist."""
-    return _paths(hub, _register(hub, None))
+    return _paths(hub, _register(hub, facts))
 
 
 def note_checkouts(draft: "Draft", seen: Iterable[tuple[str, str]]) -> None:
     """Of a project's paths the last is kept, unless only an earlier one exists."""
-    known = _paths(draft.hub, _register(draft.hub, draft.memories.facts))
+    known = known_checkouts(draft.hub, draft.memories.facts)
     now = {draft.memories.renamed.get(name, name): path for name, path in known.items()} | known
     for project, path in dict.fromkeys(seen):
         if os.path.isdir(path) or not os.path.isdir(now.get(project, "")):  # noqa: PTH112 - never raises

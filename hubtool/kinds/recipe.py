@@ -62,7 +62,7 @@ def _learn_all(draft: Draft, sessions: Sequence[Session], found: list[Run]) -> N
         memory = recipes.get((project, key)) or memories.get(new_id("recipe", project, key))
         if memory is None or not memory.is_gone:
             _learn(draft, project, memory, runs[project, key])
-    known = known_checkouts(draft.hub)
+    known = known_checkouts(draft.hub, memories.facts)
     for memory in _recipes(memories):
         if not (memory.is_gone or memory.marked_by_hand):
             worked_in = (session.workspace for session in sessions if session.project == memory.project)

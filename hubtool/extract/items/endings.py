@@ -186,16 +186,16 @@ class _Standing:
             shelf.texts.append(folded(memory.text))
 
     def naming(self, text: str, said: Evidence, *, todos: bool, without: str = "", most: int = 0) -> list[Open]:
-        """Those that share a word with `text`, and held where and when it was said.
+        """Those that have half of the words of `text`, and held where and when it was said, or the `most` latest.
 
-        With `most`, only so many of the latest that share half of its words.
+        A report of work may say much more than the todo that it closes, so there one word will do.
         """
         found: list[Open] = []
         for shelf in filter(None, (self._shelves.get((each, todos)) for each in dict.fromkeys(("", said.project)))):
             named = stance(text, without).named - {"consent"}
             words = sorted(named | rivals(named)) or folded(text).split()[:1]
             shared = Counter(chain.from_iterable(map(shelf.holding, words)))
-            least = len(named) // 2 if most else 1
+            least = 1 if todos and not most else len(named) // 2
             found += [shelf.memories[at] for at in sorted(at for at, count in shared.items() if count >= least)]
         return [old for old in found if old.since <= said.at <= (old.ended or said.at)][-most:]
 

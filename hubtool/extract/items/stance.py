@@ -46,7 +46,7 @@ def spelt(text: str) -> str:
     return plain(_PAUSE.sub(" : ", line).split())
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32_768)  # a backfill compares each new rule with years of them
 def stance(text: str, without: str = "") -> Stance:
     """`without` names a wording to leave out, such as "permits"."""
     names = frozenset(map(folded, re.findall(r"(?<=[a-z,] )[A-Z]\w*", text))) - {"i"}  # "Go" and "SES" are no grammar
