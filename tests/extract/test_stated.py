@@ -10,6 +10,8 @@ STATED = {
         Never push to main.
         never force-push
         Never guess.
+        Never redirect stderr to /dev/null.
+        Always fail fast on missing config.
         Never commit code that fails the linter.
         Always check the server is running first.
         In this repo never use npm.
@@ -117,6 +119,7 @@ NOT_STATED = """
     Always open in new tab doesn't work
     Never type is inferred for this array.
     Always out of memory on CI
+    From now on the build is red, no idea why
     From now on I'll be in Berlin.
     Never commit today.
     The rule used to be: never push to main.
@@ -191,6 +194,7 @@ NOT_THEIRS = [
             "Would you follow these?",
             "Copied from their wiki",
             "Bug report",
+            "Support forwarded this one",
             "Examples of bad rules:",
             "Their CLAUDE.md has:",
         )

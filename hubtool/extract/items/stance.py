@@ -13,7 +13,7 @@ from hubtool.text.words import stem, stopwords, terms
 Words = tuple[str, ...]
 
 _CONSENT = frozenset({"consent"})  # the condition of "without asking", however it is put
-_LEADS_TO_A_VALUE = frozenset({"in", "to", "with", "from", "via", "through", "using"})
+_LEADS_TO_A_VALUE = frozenset({"in", "to", "with", "from", "via", "through", "using", "against"})
 _LIMITS = re.compile(r"\b(?:than|exceed|over|above|below|under|beyond)\b")
 _PAUSE = re.compile(r"[,;:.!]+(?= |$)|[、。()]| [-—–] |,(?=[^\0-\u2000])")
 _RUN = re.compile(f"[{UNSPACED}]+|[^ {UNSPACED}]+")
