@@ -52,8 +52,10 @@ _NEAR = (
     rf"|(?<![.\"])(?P<login>{'|'.join(_LOGIN_WORDS)})(?!:\")"
     r"|secrets?|token|auth(?= )|(?:(?<=api.)|(?<=api)|(?<=access.)|(?<=license.)|(?<=(?-i:[A-Z]_)))key"
     r"|[^\0-~]+)(?![a-z]))"
-    r"""(?P<after>(?:[ \t]?(?!&&)(?:[^\s.;。"]++|[.;](?:(?!\s)|(?= (?i:the|its) new\b))|"(?!,")){1,9}+){0,11}+)"""
+    r"""(?P<after>(?:[ \t]?(?!&&)(?:[^\s.;。"]++|"(?!,")"""
+    r"|[.;](?:(?!\s)|(?= (?i:(?:the|its) new|it(?: is|.s) now)\b))){1,9}+){0,11}+)"
 )
+_TABLE = r"[\w *]{1,30}\|[^\n]{0,200}\n[-|: ]{3,300}\r?\n((?:\|[^\n]{0,400}\n?){1,50})"  # from a heading on
 _REACH = 200  # characters
 _BEFORE = r"""(?<![^\s"'`])([^\s"'`]{6,80})["'`*]{0,2}\Z"""  # "use X as the password"
 _ARTICLE = r" (?:as|is|was|for) (?:the|my|our|your|a|its) (?:\w{1,20} ){0,2}\Z"
@@ -158,10 +160,21 @@ def nearby_values(text: str, at: int) -> Iterator[Value]:
     last_word = compiled(r"\S*").match(text, name.end(), name.end() + _REACH) or name
     words = compiled(_WORD).finditer(text, name.start("after"), last_word.end())
     spans = [word.span() for word in words if word.start() < name.end()]
+    yield from _cells_below(text, at)
     for start, end in [before.span(1), *spans] if before else spans:
         value, kind = text[start:end].rstrip(".*"), "password" if name["password"] else "key or token"
         if literal(value) and _is_meant(value, name, start):
             yield Value(kind, start, start + len(value), Certainty.DOUBTFUL)
+
+
+def _cells_below(text: str, at: int) -> Iterator[Value]:
+    """The column of a table whose heading stands at `at`."""
+    if table := compiled(_TABLE).match(text, at):
+        column = text.count("|", text.rfind("\n", 0, at) + 1, at)
+        cell = compiled(rf"(?m)^(?:[^|\n]*\|){{{column}}}[ `*]*([^\s|`*]+)[ `*]*\|")
+        for found in cell.finditer(text, *table.span(1)):
+            if literal(found[1]) and _is_mixed(found[1]) and not compiled(_TECHNICAL).match(found[1]):
+                yield Value("password", *found.span(1), Certainty.DOUBTFUL)
 
 
 def _is_meant(value: str, name: re.Match[str], start: int) -> bool:
@@ -169,7 +182,7 @@ def _is_meant(value: str, name: re.Match[str], start: int) -> bool:
     text, is_password = name.string, bool(name["password"])
     gap, is_quoted = text[name.start() : start], text[start - 1 : start] in ("`", '"', "'")
     is_linked = not gap or bool(compiled(_LINKED).search(gap) and not compiled(r", \w+ \w+ ").search(gap))
-    if _is_drawn(value):
+    if is_drawn(value):
         return is_linked or is_password or not compiled(r"[a-f\d]{40}").fullmatch(value)  # a commit
     if is_password and is_quoted and compiled(_STATED).fullmatch(gap) and _is_password_word(value):
         return True
@@ -254,7 +267,7 @@ def _is_phrase(value: str) -> bool:
     return bool(is_long) and not compiled(_WORD_OF_THE_TRADE).fullmatch(value)
 
 
-def _is_drawn(value: str) -> bool:
+def is_drawn(value: str) -> bool:
     """So random that it can be no name, path, short hash or id of the usual kind."""
     is_known = compiled(r"[a-f\d]{0,23}$|[a-f\d]{8}-|.*(?:\.|/.*/|[_/-][a-z]{3,}(?:[_/-]|$))|[a-z]{3,}[/-]").match(
         value

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from hubtool.agents.secret_values import is_drawn
 from hubtool.agents.session import Command
 from hubtool.text.shell import Call, Words, parse, program, without_global_options
 
@@ -85,7 +86,7 @@ def outline(words: Sequence[str]) -> str:
             _LASTING_WORD.fullmatch(word) and ("/" not in word or word[0] == "@") and not re.search(r"\d{3}", word)
         )
         is_started = INTERPRETERS.fullmatch(shown[-1]) or shown[-1] in ("run", "source") or shown[1:] == ["-m"]
-        if is_lasting or (is_started and re.fullmatch(r"[\w.][\w./-]{0,40}", word)):
+        if (is_lasting or (is_started and re.fullmatch(r"[\w.][\w./-]{0,40}", word))) and not is_drawn(word):
             shown.append(word)
         elif word.startswith("--") and "=" in word:
             shown.append(f"{word.partition('=')[0]}=…")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from hubtool.agents.redact import MASK
+from hubtool.agents.secret_values import is_drawn
 from hubtool.extract.calls import (
     INTERPRETERS,
     PLAIN_TOOLS,
@@ -42,7 +43,7 @@ _COSMETIC = re.compile(r"(?:NO_COLOR|FORCE_COLOR|TERM|COLUMNS|PAGER|DEBUG|VERBOS
 _PASSING_VALUE = re.compile(r"\d{7}|(?=[a-f]*\d)[\da-f]{7}|://(?!localhost|/)|\w@")
 _FILE = re.compile(r".*(?:\.(?!csproj|fsproj|slnx?\b|Tests?\b)[a-z]{1,6}(?::.*)?|\*.*)")
 _WHOLE = re.compile(
-    r"(?i)(?:\./)?(?:\.{1,3}|[\w.-]+(?:/\.\.\.)?|.*(?:tests?|src|spec|unit|integration|e2e|proj|sln))/?"
+    r"(?i)(?:\./)?(?:\.{1,3}|//\.{3}|[\w.-]+(?:/\.\.\.)?|.*(?:tests?|src|spec|unit|integration|e2e|proj|sln))/?"
 )
 _SCRATCH = re.compile(
     r"(?i)(?:^|[/_.-])(?:te?mp|scratch|debug|repro)(?:[/_.-]|$)|^\.(?:claude|codex|agents)/|^\.\./|^~"
@@ -251,7 +252,7 @@ def _arguments(words: Words, purpose: str) -> list[str]:
 
 
 def _value(word: str, option: str) -> str:
-    if SECRET_NAME.search(option) or " " in word or len(word) > 60 or _PASSING_VALUE.search(word):
+    if SECRET_NAME.search(option) or " " in word or len(word) > 60 or _PASSING_VALUE.search(word) or is_drawn(word):
         return "<value>"
     return word if is_portable(word) else "<path>" if re.search(r"[/\\]", word) else "<value>"
 

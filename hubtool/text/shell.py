@@ -38,6 +38,7 @@ _WRAPPERS = {
     "conda run": "-n --name -p --prefix",
     "pnpm exec": "",
     "pnpm dlx": "",
+    "nix develop": "",
     **dict.fromkeys("time nohup command builtin exec stdbuf caffeinate noglob bunx pnpx rtk".split(), ""),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "pipx run", "bundle exec", "npm exec", "yarn dlx"), ""),
     **dict.fromkeys(("python -m", "python3 -m", "py -m", "rtk proxy"), ""),
@@ -59,6 +60,7 @@ _GLOBAL_OPTIONS = {
     "gh": "-R --repo",
     "aws": "--profile --region",
     "terraform": "",
+    "goose": "-dir",
     "cargo": "--config -Z",
 }
 

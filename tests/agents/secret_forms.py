@@ -21,6 +21,8 @@ FORMS = [
     ("{}\nand then", f"{PEM}\n{RANDOM}\n-----END RSA PRIVATE KEY-----"),
     ("{}\nand then", f"{PEM}\n{RANDOM}\n{RANDOM}"),
     ("[…]\n{}\nand then", f"{RANDOM}\n{RANDOM}\nAb==\n-----END RSA PRIVATE KEY-----"),
+    ("I rotated the secret; it is now `{}`.", MIXED),
+    ("| user | password | role |\n|---|---|---|\n| ann | none | x |\n| admin | `{}` | all |", "tulip42"),
     # Variables and settings
     ("DB_PASS={}", MIXED),
     ("setx MAPS_KEY {}", MIXED),

@@ -54,6 +54,8 @@ FORMS = [
     ("cargo test cart::sum", "cargo test rounding", "Test: `cargo test <filter>`"),
     ("cd /home/dev/shop/web && pnpm lint", "(cd web && pnpm lint); git status", "Lint: `cd web && pnpm lint`"),
     ("pnpm --filter api build", "pnpm --filter web build", "Build: `pnpm --filter <name> build`"),
+    ("nix develop -c bazel test //...", "", "Test: `nix develop -c bazel test //...`"),
+    ("./scripts/seed.sh Xk29fjq81LmZ", "", "Migrate: `./scripts/seed.sh <value>`"),
     ("make -C docs html", "make -C docs html", "Run: `make -C docs html`"),
     ("./mvnw -q clean package", "./mvnw package", "Build: `./mvnw package`"),
     (
