@@ -42,7 +42,7 @@ _TOOL = re.compile(
 
 _NEGATION = re.compile(
     r"\b(?P<unless>without|ohne|sin|sans|sem)\b"
-    r"|\b(?P<removal>(?:drop|remove|delete|disable|skip|omit|exclude|retire)(?! ?-| down| to))\b"
+    r"|\b(?P<removal>(?:drop|remove|delete|disable|skip|bypass|omit|exclude|retire)(?! ?-| down| to))\b"
     r"|\b(?P<contrast>instead of|rather than|(?:an)?statt|en vez de|en lugar de|au lieu de|em vez de|over(?= [a-z]))\b"
     r"|\b(?P<excess>too(?= (?!much|many)\w))\b"
     r"|\b(?:not|never|no|nor|dont|doesnt|didnt|cant|cannot|wont|shouldnt|mustnt|isnt|arent|stop|avoid"
@@ -53,7 +53,7 @@ _NEGATION = re.compile(
 _AGAINST = re.compile(
     r"\b(?:drop|remov|delet|skip|disabl|exclud|omit|ignor|revert|replac|reject|refus|retir|forbid|block|hid|defer|ditch"
     r"|cancel|kill|cut|rid|leav|unnecess|only.{0,80}(?:when|if|once|after)|until|unless|wait|hold|nothing|none|neither"
-    r"|myself|ourselves|forever|annoy|useless|yuck|ugh|minimi[sz]"
+    r"|myself|ourselves|alone|forever|annoy|useless|yuck|ugh|minimi[sz]"
     r"|nope|nah|out\b|off\b|wouldnt|couldnt|wasnt|havent|hasnt)|[不没沒无無非删刪除掉]|않|말|ない"
 )
 _CLAUSE_END = re.compile(r"[,;:!?\n，；：。！？—()]|\.(?= |$)| - |\b(?:because|since|but|so|weil|porque|parce)\b")
@@ -69,8 +69,12 @@ _OMITTED = re.compile(
     r"|\byou (?:didnt|did not|forgot to|keep forgetting)\b|\bi cant(?= (?:read|review|see|follow|find)\b)|为什么[不没]"
 )
 _COMMITTED = re.compile(
-    r"\bwhy (?:did|do|are|would|have) you\b|\byou(?= \w+ed\b[^.]{0,80}again)"
+    r"\bwhy (?:did|do|are|would|have) you\b|\byou(?= \w+ed\b[^.]{0,80}again)|(?<=d time )you(?= \w+ed\b)"
     r"|\byou keep(?= \w+ing\b(?!.*(?:want|like|good)))"
+)
+_FAULTED = re.compile(
+    r"\b((?:(?!but )[\w.-]+ ){1,5}?)(?:is|are)(?:(?: not|nt) (?:\w+ )?(?:great|good|ideal|ok|okay|allowed|wanted)"
+    r"| (?:\w+ )?(?:bad|banned|forbidden|ugly|terrible|pointless|noise))\b"
 )
 _OTHER_REPROACH = re.compile(r"\bwhy\b|\bany reason\b|为什么")
 _RESERVED = re.compile(r"\b(?:myself|ourselves|ill do (?:it|that|those|them)|leave (?:\w+ ){1,4}to me)\b")
@@ -150,7 +154,7 @@ def keeps_sense(text: str, said: str, context: str) -> bool:
     # The wording may deny the option that was not picked, which only the assistant named.
     is_contrast = mine.refused.isdisjoint(theirs.wanted) and not mine.wanted.isdisjoint(theirs.wanted)
     deniable = substance(context) if is_contrast else _stance(context).refused
-    is_hedged = "only" in said.lower() or _CONDITION.search(folded(said))
+    is_hedged = re.search(r"(?i)only|, just ", said) or _CONDITION.search(folded(said))
     is_sourced = is_against(said) or bool(is_hedged) or not mine.refused.isdisjoint(deniable)
     return (is_sourced or not mine.denies) and not is_opposite(text, said) and not _reverses_a_clause(text, said)
 
@@ -197,7 +201,7 @@ def _is_request(clause: str, verbs: frozenset[str]) -> bool:
 
 
 def _as_meant(said: str) -> str:
-    return _COMMITTED.sub("dont", _OMITTED.sub("", folded(said)))
+    return _FAULTED.sub(r"no \1", _COMMITTED.sub("dont", _OMITTED.sub("", folded(said))))
 
 
 def _steps(text: str) -> tuple[frozenset[str], frozenset[str]]:

@@ -117,8 +117,9 @@ def _bearing(rule: str, talk: _Talk) -> Quoted | None:
         fits = False
     elif is_refusal or _has("guidance", theirs):
         fits = _is_paraphrase(rule, theirs, terms(talk.done))
-    else:  # a plain order bears out only its own words
-        fits = about <= _known(theirs) | (terms(talk.done) & refused_in(rule)) and "://" not in theirs
+    else:  # a plain order bears out little but its own words
+        new = about - _known(theirs) - (terms(talk.done) & refused_in(rule))
+        fits = len(new) <= len(about) // 5 and "://" not in theirs
     return best if fits and _names_nothing_new(rule, theirs, talk) and is_borne_out(rule, theirs, talk.source) else None
 
 
@@ -129,15 +130,17 @@ def _is_paraphrase(rule: str, theirs: str, done: frozenset[str]) -> bool:
     for pole, opposite in permutations([_words("short"), _words("long")]):
         if not corrects and terms(theirs) & pole and (terms(rule) - forbidden - terms(theirs)) & opposite:
             return False
-    asked = (terms(clause) - _words("frame") - forbidden for clause in clauses if _topic(clause) - forbidden)
+    orders = [_OCCASION.sub(" ", clause) for clause in clauses]
+    asked = (terms(order) - _words("frame") - forbidden for order in orders if _topic(order) - forbidden)
     if any(len(words) > 1 and words.isdisjoint(known) for words in asked):
         return False
     whole = _topic(" ".join(clauses))
-    new = _topic(_OCCASION.sub(" ", ", ".join(clauses))) - known - done
+    is_copied = not corrects and terms(rule) <= done  # as from a page that the agent has just quoted
+    new = _topic(" ".join(orders)) - known - (frozenset() if is_copied else done)
     subject = next(filter(None, map(_topic, rule.split())), frozenset())
     is_new_ban = whole <= forbidden and subject.isdisjoint(known | done)
     shared = len(whole & known)
-    return not is_new_ban and len(new) <= shared + corrects and len(whole - forbidden) < 3 * max(shared, 1)
+    return not is_new_ban and len(new) < shared + 2 * corrects and len(whole - forbidden) < 3 * max(shared, 1)
 
 
 def _names_nothing_new(rule: str, theirs: str, talk: _Talk) -> bool:
@@ -150,7 +153,7 @@ def _names_nothing_new(rule: str, theirs: str, talk: _Talk) -> bool:
         is_fuller = words & known and words <= known | terms(talk.ran) and not _ADDRESS.search(code)
         if not (is_theirs or is_fuller or (words & forbidden and words <= forbidden | known | terms(talk.ran))):
             return False
-    return unsaid.isdisjoint(terms(_OCCASION.sub(" ", folded(rule))))
+    return unsaid.isdisjoint(terms(re.sub(rf"{_OCCASION.pattern}|\b(?:dont|not|never) \w+", " ", folded(rule))))
 
 
 def _topic(text: str) -> frozenset[str]:
