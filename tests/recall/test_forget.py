@@ -224,3 +224,20 @@ def test_another_machine_applies_the_tombstone(cli, logs, hub, home, tmp_path, m
     assert results(cli, "zanzibar") == []
     cli.consolidate(floor=None)
     assert holders(hub, home) == []
+
+
+def test_all_that_holds_a_secret_can_be_purged_at_once(cli, hub, logs):
+    """As an earlier release, which knew fewer shapes, would have left it."""
+    secret = "ghp_" + "q7Zk2Lm9Xw4Rt8Vb3Nc6Hd1Jf5Gs0PyAeUiO"
+    log = logs.session().say("We decided to sign the releases with STANDIN.", "Never amend commits.")
+    log.say("I want the upload to use STANDIN, because the old one has expired.").title("Upload with STANDIN")
+    cli.consolidate()
+    for name, content in tree(hub).items():
+        cli.write(name, content.replace(b"STANDIN", secret.encode()))
+    assert cli.on_hub("check", "--rule", "secrets", code=1)
+
+    purged = cli.on_hub("forget", "--purge", "--secrets", "--json").json
+
+    assert purged["ids"] and not any(secret.encode() in each for each in tree(hub / ".hubtool").values())
+    assert "Never amend commits" in cli.on_hub("brief", "--project", "shop").out
+    assert "Nothing that hubtool stored" in cli.on_hub("forget", "--purge", "--secrets").out
