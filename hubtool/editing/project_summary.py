@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from urllib.parse import quote
 
+from hubtool.extract.records.tickets import feature_branch
 from hubtool.hub import files
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import BLOCK_ID
@@ -118,7 +119,7 @@ class Summary:
         work: dict[str, list[tuple[date, str]]] = {}
         for todo in todos:
             branch = branches.get((todo.evidence[0].session, todo.day), "") if todo.evidence else ""
-            work.setdefault("" if branch in ("main", "master") else branch, []).append((todo.day, self._mention(todo)))
+            work.setdefault(feature_branch(branch), []).append((todo.day, self._mention(todo)))
         latest = {note.branch: note for note in reversed(self._notes[project]) if note.day >= since}
         for note in sorted(latest.values(), key=lambda note: note.last, reverse=True)[:_MOST_BRANCHES]:
             record = read_record(self._draft, note.file)

@@ -11,6 +11,7 @@ from hubtool.agents.session import Session, Signal, Turn
 from hubtool.extract.items.quoting import is_cut_off, leans, substance, unbulleted
 from hubtool.extract.language.cues import ACTS, FRAMES, QUOTED, read
 from hubtool.extract.language.pastes import own_sentences
+from hubtool.extract.records.tickets import feature_branch
 from hubtool.extract.window import Window
 from hubtool.store.events import Activity, Quote
 from hubtool.text.words import sentences, shorten, similarity, stopwords, terms
@@ -20,7 +21,6 @@ Worked = Mapping[tuple[str, date], Activity]  # by session and day
 TELLING = 0.4  # the strength from which a quote is worth showing
 
 _DAY = timedelta(days=1)
-_TRUNKS = ("main", "master", "HEAD")
 _LONGEST_STATUS = 240
 _LONGEST_TASK = 120
 _LONGEST_QUOTE = 200
@@ -100,7 +100,7 @@ def _described(session: Session, day: date, turns: Sequence[Turn], until: dateti
         topics=tuple(topics),
         quotes=tuple(_quotes(turns)),
         status=_status(signals, topics),
-        branch="" if last.branch in _TRUNKS else last.branch,
+        branch=feature_branch(last.branch),
         pull_requests=tuple(dict.fromkeys(signal.text for signal in so_far if signal.kind == "pull_request")),
         unfinished=tuple(shorten(task.text, _LONGEST_TASK) for task in tasks if not task.done),
     )

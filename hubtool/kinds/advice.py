@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from hubtool.hub.draft import Draft
 from hubtool.kinds.pattern.entries import known_patterns
 from hubtool.kinds.record.notes import set_summary
-from hubtool.kinds.trust import Confirmed, Vetted, is_trusted
+from hubtool.kinds.trust import Confirmed, Vetted, by_turn, is_trusted
 from hubtool.store import events
 from hubtool.store.events import Evidence
 from hubtool.store.facts import Fact
-from hubtool.store.ids import ITEM_KINDS, ItemKind, item_id
+from hubtool.store.ids import ItemKind, item_id
 from hubtool.store.state import Memories, Memory
 from hubtool.text.words import same, similarity, terms
 
@@ -22,7 +22,6 @@ WITHDRAWN = "withdrawn by a model"
 SURE = 0.7  # a model's silence does not withdraw an item that scored this much
 
 _STRENGTH = 0.9
-_NEXT_PLACE = 1_000  # where an id is taken, the place moves on by this
 
 
 class Reviewed(Fact, frozen=True):
@@ -70,12 +69,12 @@ class Judgement(Struct):
 def learn_judgement(draft: Draft, judgement: Judgement) -> Counter[str]:
     """Counts what was `reworded`, `rekinded`, `withdrawn` or `already_remembered`."""
     start, memories = len(draft.entries), draft.memories
-    by_turn: dict[str, list[AdvisedItem]] = {turn: [] for turn in sorted(judgement.passed_over | judgement.withdrawn)}
+    advised: dict[str, list[AdvisedItem]] = {turn: [] for turn in sorted(judgement.passed_over | judgement.withdrawn)}
     for item in judgement.items:
-        by_turn.setdefault(item.evidence.turn, []).append(item)
+        advised.setdefault(item.evidence.turn, []).append(item)
     lines, done = items_by_turn(memories), Counter[str]()
-    for turn in sorted(by_turn.keys() - memories.erasure.turns, key=lambda t: [i.evidence.at for i in by_turn[t][:1]]):
-        done["already_remembered"] += _judge_turn(draft, judgement, turn, by_turn[turn], lines.get(turn, []))
+    for turn in sorted(advised.keys() - memories.erasure.turns, key=lambda t: [i.evidence.at for i in advised[t][:1]]):
+        done["already_remembered"] += _judge_turn(draft, judgement, turn, advised[turn], lines.get(turn, []))
     for memory in filter(None, map(memories.by_id.get, sorted(judgement.withdrawn))):
         withdraw(draft, memory)
     for pattern in judgement.patterns:
@@ -110,11 +109,7 @@ def is_untouched(memories: Memories, memory: Memory) -> bool:
 
 def items_by_turn(memories: Memories) -> dict[str, list[Memory]]:
     """The items that each turn is a source of, less those that a model withdrew."""
-    found: dict[str, list[Memory]] = {}
-    for memory in memories.items:
-        for turn in memory.sources if memory.reason != WITHDRAWN else ():
-            found.setdefault(turn, []).append(memory)
-    return found
+    return by_turn(memory for memory in memories.items if memory.reason != WITHDRAWN)
 
 
 def take_over(draft: Draft, items: Sequence[AdvisedItem], lines: Sequence[Memory]) -> list[Memory | None]:
@@ -178,15 +173,13 @@ def _reword(draft: Draft, memory: Memory, text: str) -> None:
 
 
 def _add(draft: Draft, item: AdvisedItem) -> Memory:
-    memories, source, place = draft.memories, item.evidence, item.place
+    memories, source = draft.memories, item.evidence
     for memory in memories.items:
         if (memory.project, memory.status) == (source.project, "open") and same(memory.text, item.text):
             draft.keep(Vetted(memory.id))
             draft.record(events.Observed(memory.id, (source,)))
             return memory
-    while any(item_id(kind, source.turn, place) in memories.by_id for kind in ITEM_KINDS):
-        place += _NEXT_PLACE
-    new_id = item_id(item.kind, source.turn, place)
+    new_id = item_id(item.kind, source.turn, item.place, memories.by_id)
     draft.record(events.Remembered(new_id, item.kind, item.text, (source,), "model", _STRENGTH, item.owner, item.files))
     draft.keep(Vetted(new_id))
     return memories.by_id[new_id]

@@ -100,7 +100,7 @@ def withheld(memories: Memories, writer: str | None, project: str | None = None)
     Working hours and put-off tasks are for the person to read. A rule's pattern is lifted, dropped or promoted with the
     item that quotes the same words. With a `writer`, the faults of other machines are left out too.
     """
-    ended = _by_turn(item for item in memories.items if _was_ended(item) and project in (None, item.project))
+    ended = by_turn(item for item in memories.items if _was_ended(item) and project in (None, item.project))
     found = {each.id for each in memories.learnings if writer not in (None, each.added[0]) and not each.project}
     found |= {each.id for each in memories.by_id.values() if each.kind == "recipe" and is_remote(each)}
     for pattern in memories.patterns:
@@ -143,7 +143,7 @@ def _was_said_since(pattern: Memory, ended: Memory) -> bool:
     return not since or any(source.project == ended.project and source.at > since for source in pattern.evidence)
 
 
-def _by_turn(items: Iterable[Memory]) -> dict[str, list[Memory]]:
+def by_turn(items: Iterable[Memory]) -> dict[str, list[Memory]]:
     found: dict[str, list[Memory]] = {}
     for item in items:
         for turn in item.sources:
@@ -169,7 +169,7 @@ def _each_once(found: Sequence[Standing]) -> list[Standing]:
     """
     said: dict[tuple[bool, tuple[str, ...]], Standing] = {}
     homes: dict[str, Standing] = {}
-    items = _by_turn(one.memory for one in found if one.memory.is_item)
+    items = by_turn(one.memory for one in found if one.memory.is_item)
     for one in sorted(found, key=lambda one: one.memory.is_pattern and one.ground != "confirmed"):
         memory = one.memory
         quoting = (homes[item.id] for item in _instances(memory, items) if item.id in homes and not memory.pinned)

@@ -10,8 +10,7 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from hubtool.extract.records.tickets import tickets_in
-from hubtool.recall.checkout import feature_branch
+from hubtool.extract.records.tickets import feature_branch, tickets_in
 from hubtool.terminal import counted
 from hubtool.text.letters import folded
 from hubtool.text.words import same, sentences, shorten, terms

@@ -5,7 +5,6 @@
 
 import os
 
-_TRUNKS = ("main", "master", "HEAD")
 _ON_BRANCH = "ref: refs/heads/"
 _MOVED = "\tcheckout: moving from "
 _LATEST = 20_000  # bytes that are read from the end of git's files
@@ -30,11 +29,6 @@ def repository_root(folder: str) -> str:
     while place and not os.path.exists(os.path.join(place, ".git")):
         place = above if (above := os.path.dirname(place)) != place else ""
     return place
-
-
-def feature_branch(name: str) -> str:
-    """Empty for the trunk, as records have it."""
-    return "" if name in _TRUNKS else name
 
 
 def _git_file(root: str, name: str) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from hubtool.errors import HubtoolError
 from hubtool.extract.days import distinct_topics
+from hubtool.extract.records.tickets import feature_branch
 from hubtool.hub.blocks import remove_own
 from hubtool.hub.draft import Draft
 from hubtool.hub.files import READERS
@@ -20,7 +21,6 @@ from hubtool.kinds.trust import Confirmed, Vetted, holds_in, is_trusted
 from hubtool.markdown.page import Section, bare
 from hubtool.recall.brief import memory_facts, project_named
 from hubtool.recall.briefing import Brief, Fact, fit, how_often, left_out_line
-from hubtool.recall.checkout import feature_branch
 from hubtool.store import events
 from hubtool.store.events import Entry
 from hubtool.store.ids import ID_PATTERN

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Container
 from typing import Literal, get_args
 
 ItemKind = Literal["decision", "preference", "todo"]
@@ -27,8 +28,10 @@ def new_id(kind: str, *source: object) -> str:
     return f"{PREFIXES[kind]}-{short_hash(*source)}"
 
 
-def item_id(kind: str, turn: str, place: int) -> str:
+def item_id(kind: str, turn: str, place: int, *taken: Container[str]) -> str:
     """The letter shows the kind. The rest, which is what identifies it, comes from the turn and the place alone."""
+    while any(new_id(other, turn, place) in ids for other in ITEM_KINDS for ids in taken):
+        place += 1_000
     return new_id(kind, turn, place)
 
 

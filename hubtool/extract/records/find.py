@@ -12,11 +12,10 @@ from hubtool.extract.records.passages import KIND_OF_COMMIT, Part, Passage, choo
 from hubtool.extract.records.prose import passage, telling, unmarked
 from hubtool.extract.records.record import Record
 from hubtool.extract.records.state import last_test_run, left_open, uncommitted
-from hubtool.extract.records.tickets import tickets_in
+from hubtool.extract.records.tickets import feature_branch, tickets_in
 from hubtool.markdown.headings import words
 from hubtool.text.words import sentences, shorten, terms
 
-_TRUNKS = ("main", "master", "HEAD")
 _LONGEST_TITLE, _LONGEST_REQUEST, _LONGEST_RECAP = 80, 260, 400
 _MOST = 6  # of each thing that is listed
 _STANDS_ALONE = 7  # terms of a later request, under which it may only answer or steer
@@ -88,8 +87,7 @@ def find_record(
         *fit(files),
     ]
     title = _title(names[0]) if names else f"Work on {session.project}"
-    branch = next((turn.branch for turn in reversed(session.turns) if turn.branch), "")
-    branch = "" if branch in _TRUNKS else branch
+    branch = feature_branch(next((turn.branch for turn in reversed(session.turns) if turn.branch), ""))
     mentions = [branch, f"{title} ", *(f"{turn.text[:300]} " for turn in turns[:_MOST]), *commits]
     return Record(
         session.id,

@@ -1,4 +1,4 @@
-"""Ticket ids, as people and branches write them."""
+"""What a piece of work is known by: its branch, and ticket ids as people and branches write them."""
 
 import re
 
@@ -10,6 +10,11 @@ _STANDARDS = frozenset(
     "crc utc gmt covid v pr phase step part round release version node python".split()
 )
 _KINDS_OF_BRANCH = frozenset("issue issues gh bug fix bugfix hotfix feat feature ticket task impl implement".split())
+
+
+def feature_branch(name: str) -> str:
+    """Empty for the trunk."""
+    return "" if name in ("main", "master", "HEAD") else name
 
 
 def tickets_in(text: str) -> list[str]:

@@ -15,12 +15,10 @@ from hubtool.hub.draft import Draft
 from hubtool.kinds.trust import is_trusted
 from hubtool.store import events
 from hubtool.store.events import Activity
-from hubtool.store.ids import ITEM_KINDS, item_id
+from hubtool.store.ids import item_id
 from hubtool.store.state import Memory
 
 REWOUND = "the prompt was rewound"
-
-_NEXT_PLACE = 1_000  # where two turns' ids collide, the later one's place moves on by this
 
 
 def learn_items(draft: Draft, window: Window, found: Study) -> None:
@@ -117,9 +115,7 @@ def _with_ids(draft: Draft, items: Sequence[Candidate]) -> dict[str, Candidate]:
     once = {(item.evidence[0].turn, item.place): item for item in reversed(items) if item.evidence[0].turn not in cited}
     new: dict[str, Candidate] = {}
     for (turn, place), item in sorted(once.items(), key=lambda pair: (pair[1].evidence[0].at, pair[1].place)):
-        while any((id := item_id(kind, turn, place)) in draft.memories.by_id or id in new for kind in ITEM_KINDS):
-            place += _NEXT_PLACE
-        new[item_id(item.kind, turn, place)] = item
+        new[item_id(item.kind, turn, place, draft.memories.by_id, new)] = item
     return new
 
 

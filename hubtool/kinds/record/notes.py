@@ -38,7 +38,6 @@ class Covered(Fact, frozen=True):
 
     last: datetime
     branch: str = ""
-    tickets: tuple[str, ...] = ()
 
 
 class SessionNote(NamedTuple):
@@ -49,11 +48,6 @@ class SessionNote(NamedTuple):
     day: date
     last: datetime
     branch: str
-    tickets: tuple[str, ...]
-
-    @property
-    def link(self) -> str:
-        return self.file.removesuffix(".md")
 
 
 def record_id(session: str) -> str:
@@ -70,7 +64,7 @@ def standing_notes(memories: Memories, project: str | None = None) -> list[Sessi
     """Newest first."""
     noted = covered(memories)
     notes = [
-        SessionNote(r.id, r.evidence[0].session, r.project, r.file, r.day, fact.last, fact.branch, fact.tickets)
+        SessionNote(r.id, r.evidence[0].session, r.project, r.file, r.day, fact.last, fact.branch)
         for r in memories.records.values()
         if (project is None or r.project == project) and r.file and not r.is_gone and (fact := noted.get(r.id))
     ]
@@ -100,7 +94,7 @@ def note_title(draft: Draft, note: SessionNote) -> str:
 
 def note_link(draft: Draft, note: SessionNote) -> str:
     title = " ".join(re.sub(r"[\[\]|`*\\<>^%$~]", " ", note_title(draft, note)).split())
-    return f"[[{note.link}|{title}]]" if title else f"[[{note.link}]]"
+    return f"[[{note.file.removesuffix('.md')}{title and '|'}{title}]]"
 
 
 def note_name(record: Record, memory_id: str) -> str:
@@ -134,7 +128,7 @@ def write_note(draft: Draft, memory: Memory, record: Record, last: datetime) -> 
         draft.unshown.append(events.Placed(memory.file, (memory.id,)))  # its title stands in the links to it
     else:
         return
-    draft.keep(Covered(memory.id, last, record.branch, tuple(record.tickets)))
+    draft.keep(Covered(memory.id, last, record.branch))
 
 
 def set_summary(draft: Draft, memory_id: str, text: str) -> bool:
