@@ -58,7 +58,9 @@ class Step(NamedTuple):
     command: Command
     setting: Setting
     form: Form
-    outcome: Outcome
+
+    def outcome(self) -> Outcome:
+        return _outcome(self.command, self.setting.calls, self.setting.call, self.form)
 
     @property
     def line(self) -> str:
@@ -70,11 +72,7 @@ def find_runs(session: Session) -> list[Run]:
     """For each command its last pass, in the simplest form that passed, and each form that has been broken since."""
     passed: dict[str, Run] = {}
     broken: dict[tuple[str, str], Run] = {}
-    for step in steps_of(session, session.commands):
-        command, setting, form, outcome = step
-        if ELSEWHERE in (setting.shell, setting.folder) or outcome not in ("passed", "broken"):
-            continue
-        key, line = "|".join((form.purpose, setting.folder, form.name)), step.line
+    for command, key, line, outcome in reversed(list(_latest_outcomes(session))):
         if outcome == "passed":
             broken.pop((key, line), None)
             if key in passed and (key, earlier := passed[key].evidence.quote) not in broken:
@@ -90,6 +88,19 @@ def find_runs(session: Session) -> list[Run]:
     return [*passed.values(), *broken.values()]
 
 
+def _latest_outcomes(session: Session) -> Iterator[tuple[Command, str, str, Outcome]]:
+    """Each run that passed or was broken, with its key and line, from the last back to each line's last pass."""
+    settled: set[tuple[str, str]] = set()
+    for step in reversed(list(steps_of(session, session.commands))):
+        command, setting, form = step
+        key, line = "|".join((form.purpose, setting.folder, form.name)), step.line
+        if ELSEWHERE not in (setting.shell, setting.folder) and (key, line) not in settled:
+            if (outcome := step.outcome()) == "passed":
+                settled.add((key, line))
+            if outcome in ("passed", "broken"):
+                yield command, key, line, outcome
+
+
 def intricacy(line: str, uses: int = 0) -> tuple[bool, int, int, int, str]:
     """One that can be pasted as it is comes first, then one with fewer arguments, then the more usual spelling."""
     return bool(PLACEHOLDER.search(line)), len(line.replace(" run ", " ").split()), -uses, len(line), line
@@ -100,7 +111,7 @@ def steps_of(session: Session, commands: Iterable[Command]) -> Iterator[Step]:
     for command in filter(_may_be_recipe, commands):
         for setting in places.settings(command) if any(map(is_candidate, calls_of(command))) else ():
             if is_candidate(setting.call) and not _is_wrapped(setting) and (form := form_of(setting)):
-                yield Step(command, setting, form, _outcome(command, setting.calls, setting.call, form))
+                yield Step(command, setting, form)
 
 
 def _may_be_recipe(command: Command) -> bool:

@@ -102,10 +102,9 @@ def replaces(later: str, earlier: str) -> bool:
     new, old = stance(later), stance(earlier)
     if not new.act or not old.act or not new.purpose <= old.named or not new.condition <= old.condition:
         return False
-    is_change = holds("changes", spelt(later))
     if new.forbids != old.forbids:
         is_opposite = new.act == old.act and (new.timing == old.timing or not new.timing)
-        return is_opposite or (new.forbids and is_change and _covers(new, old))
+        return is_opposite or (new.forbids and _covers(new, old) and _is_change(later))
     if new.named == old.named and (new.timing or new.rejects) and (old.timing or old.rejects):
         return True  # the same things, in another order
     if new.forbids:
@@ -114,7 +113,12 @@ def replaces(later: str, earlier: str) -> bool:
         return True
     if new.rejects and new.rejects < old.act and old.act - new.rejects <= new.act | old.purpose:
         return True
-    return _differ_in_a_number(new, old) or _differ_in_a_value(new, old, is_change)
+    return _differ_in_a_number(new, old) or _differ_in_a_value(new, old, _is_change(later))
+
+
+@lru_cache(maxsize=64)
+def _is_change(text: str) -> bool:
+    return holds("changes", spelt(text))
 
 
 def _differ_in_a_number(new: Stance, old: Stance) -> bool:

@@ -52,9 +52,9 @@ def find_setbacks(session: Session, writer: str) -> list[Setback]:
 
 def first_success(setback: Setback, session: Session, after: datetime) -> Command | None:
     """The first command after that time in which what failed plainly works, with no more help than it had then."""
-    for command, worked, words in _passes(setback, session, after):
+    for command, worked, words in _repeats(setback, session, after):
         is_same = _start(worked.call, words) == setback.start and not any(worked.preparations())
-        if is_same and (setback.machine or worked.folder == setback.folder):
+        if is_same and (setback.machine or worked.folder == setback.folder) and _plainly_works(worked, command):
             earlier = (each for each in session.commands if each.at < command.at)
             return None if any(_PREPARED.search(each.text) for each in earlier) else command
     return None
@@ -67,25 +67,28 @@ def with_later_cure(setback: Setback, session: Session) -> Setback:
     if not (is_program or (setback.key.startswith("script") and not advice and not setback.folder)):
         return setback
     since = None if session.id == setback.session else setback.evidence.at
-    for _, worked, words in _passes(setback, session, since):
+    for command, worked, words in _repeats(setback, session, since):
         cure = other_start(worked, words, words[:1]) if is_program else f"run it{other_folder('', worked)}"
         is_local = not re.search(r"`[/~]|PATH=|source [/~]", cure)  # one project's copy says nothing of the machine
-        if _FINDS_IT.search(cure) and not (is_program and is_local and advice):
+        if _FINDS_IT.search(cure) and not (is_program and is_local and advice) and _plainly_works(worked, command):
             return replace(setback, text=_worded(fact, cure), is_cured=True)
     return setback
 
 
-def _passes(setback: Setback, session: Session, after: datetime | None) -> Iterator[tuple[Command, Setting, Words]]:
-    """The calls that repeat what failed, however they are started, and plainly work."""
+def _repeats(setback: Setback, session: Session, after: datetime | None) -> Iterator[tuple[Command, Setting, Words]]:
+    """The calls that repeat what failed, however they are started, and are not flagged as failing."""
     needles, places = [word if word[:2] == "--" else word.lstrip("-") for word in setback.trigger], None
     for command in session.commands if needles else ():
         if not all(map(command.text.__contains__, needles)) or command.failed or command.tool != setback.tool:
             continue
         places = places or Places(session)
         for worked in places.settings(command) if not after or command.at > after else ():
-            words = _repeated(setback, worked.call)
-            if words and _would_show_failure(worked, command) and _is_plainly_well(command) and not diagnose(command):
+            if words := _repeated(setback, worked.call):
                 yield command, worked, words
+
+
+def _plainly_works(setting: Setting, command: Command) -> bool:
+    return _would_show_failure(setting, command) and _is_plainly_well(command) and not diagnose(command)
 
 
 def _setback(

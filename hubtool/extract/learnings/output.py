@@ -1,9 +1,10 @@
 """Picks from a command's output the lines that may tell of a failure. Output is untrusted.
 
-A hook calls this after every command, so it imports nothing but `re`, and compiles nothing until there is a hint.
+A hook calls this after every command, so it imports no more than `re` does, and compiles nothing until there is a hint.
 """
 
 import re
+from functools import lru_cache
 
 _LINE_END = 200  # characters read at each end of a long line
 _MOST_LINES = 40
@@ -25,6 +26,7 @@ _OF_A_FILE = (
 )
 
 
+@lru_cache(maxsize=512)  # learnings, recipes and the handoff read the same output
 def telling_lines(output: str, failed: bool) -> str:
     """Of output that the client did not flag as `failed`, only the lines that hint at a failure."""
     lines = output.split("\n")

@@ -214,11 +214,11 @@ def _text(candidate: Passage) -> str:
     lead = next(leads, "")
     lead = (
         f"{lead[:1].upper() if lead.partition(' ')[0].isalpha() else lead[:1]}{lead[1:]}: "
-        if 0 < len(lead) <= 90 and telling([lead])
+        if 0 < len(lead) <= 90 and any(telling([lead]))
         else ""
     )
     said = telling(candidate.paragraph.lines)
     if candidate.reply.closing:  # what is open is soon out of date
-        said = list(takewhile(lambda sentence: not says_open(sentence) or "usage" in cues_in(sentence), said))
+        said = takewhile(lambda sentence: not says_open(sentence) or "usage" in cues_in(sentence), said)
     text = passage(said, LONGEST + 20 - len(lead))
     return lead + text if len(text.encode()) >= _SHORTEST else ""

@@ -1,7 +1,7 @@
 """Cuts the assistant's markdown into paragraphs, and a paragraph down to the sentences that say something."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hubtool.text.words import sentences
@@ -123,16 +123,16 @@ def _lines(markdown: str) -> Iterator[tuple[str, int | str]]:
 
 def unmarked(markdown: str) -> str:
     """Without emphasis, emoji and link targets. Code spans stay."""
-    return " ".join(_MARKUP.sub(lambda found: found[1] or found[2] or "", markdown).split())
+    is_plain = markdown.isascii() and not any(map(markdown.__contains__, "*[("))
+    return " ".join((markdown if is_plain else _MARKUP.sub(lambda found: found[1] or found[2] or "", markdown)).split())
 
 
 def label(heading: str) -> str:
     return _NUMBERING.sub("", unmarked(heading)).rstrip(":：. #")
 
 
-def telling(lines: list[str]) -> list[str]:
+def telling(lines: list[str]) -> Iterator[str]:
     """The whole sentences that are neither narration, an offer, a test tally, nor the lead-in to something left out."""
-    kept = []
     for line in lines:
         for sentence in sentences(_NUMBERING.sub("", unmarked(line))):
             sentence = _TRAILING_NARRATION.sub(".", sentence) if "let me" in sentence else sentence
@@ -143,13 +143,12 @@ def telling(lines: list[str]) -> list[str]:
                 )
             if sentence.endswith("\0"):
                 sentence = sentence[:-1] if len(sentence) > 70 else ""
-            is_tally = _TALLY.search(sentence) and (len(sentence) < 60 or not _EXPLAINS.search(sentence))
+            is_tally = (len(sentence) < 60 or not _EXPLAINS.search(sentence)) and _TALLY.search(sentence)
             if len(sentence) > 3 and not (is_tally or _NARRATION.match(sentence) or sentence.endswith(("?", "？"))):
-                kept.append(sentence)
-    return kept
+                yield sentence
 
 
-def passage(parts: list[str], longest: int = LONGEST) -> str:
+def passage(parts: Iterable[str], longest: int = LONGEST) -> str:
     """As many of these sentences as fit, on one line."""
     text, whole = "", ""
     for part in parts:

@@ -59,12 +59,12 @@ def last_test_run(session: Session) -> str:
     """Nothing if its output does not tell."""
     steps = steps_of(session, (each for each in reversed(session.commands) if _MAY_TEST.search(each.text, 0, 400)))
     step = next((step for step in steps if step.form.purpose == "Test"), None)
-    if not step or step.outcome == "unknown":
+    if not step or (outcome := step.outcome()) == "unknown":
         return ""
     if "<value>" not in step.line:  # which may be a secret
         step = step._replace(form=form_of(step.setting, as_given=True) or step.form)
     is_stale = any(at > step.command.at for at in _edits(session))
-    return f"`{step.line}` {_WENT[step.outcome]}{', before the last edits' if is_stale else ''}"
+    return f"`{step.line}` {_WENT[outcome]}{', before the last edits' if is_stale else ''}"
 
 
 def _is_outrun(session: Session, listed: datetime) -> bool:
@@ -81,7 +81,7 @@ def _open_in(reply: str) -> Iterator[str]:
         text = " ".join(paragraph.lines).replace("*", "")
         may_say_so = is_listed or " yet" in text or OPEN_LEAD.search(text) or "open" in cues_in(text)
         for line in paragraph.lines if may_say_so else ():
-            said = telling([line])
+            said = list(telling([line]))
             is_lead = bool(said) and said[-1].endswith((":", "："))
             found = said[:1] if is_listed and not is_lead else filter(says_open, said[: -1 if is_lead else None])
             yield from (
