@@ -26,7 +26,7 @@ class Pattern(Kind):
     def learn(self, draft: Draft, intake: Intake, findings: list[learner.Findings]) -> None:
         """Under the floor the turns wait, but what a merge has brought from another machine does not."""
         if not intake.is_quiet:
-            learner.learn(draft, findings)
+            learner.learn(draft, findings, intake.sessions)
         elif draft.memories.runs.keys() - {draft.hub.writer}:
             learner.learn(draft)
 

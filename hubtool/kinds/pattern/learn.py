@@ -45,26 +45,22 @@ class Findings(Struct):
 
     mentions: list[Mention]
     responses: list[Response]
-    followed: list[Followed]  # the steps taken after each turn that may be a habit's
     commands: list[str]  # the slash commands and skills in use
     abandoned: list[str]  # the turns that a rewind took back
 
 
 def find(session: Session, wanted: Callable[[Turn], bool]) -> Findings:
-    mentions = find_mentions(session, wanted)
-    asking = {mention.evidence.turn for mention in mentions if mention.kind == "habit"}
-    followed = [steps for turn in session.turns if turn.id in asking and (steps := steps_after(session, turn))]
     commands = sorted({signal.text for signal in session.signals if signal.kind == "skill"})
-    return Findings(mentions, find_responses(session, wanted), followed, commands, session.abandoned)
+    return Findings(find_mentions(session, wanted), find_responses(session, wanted), commands, session.abandoned)
 
 
-def learn(draft: Draft, findings: Sequence[Findings] = ()) -> None:
+def learn(draft: Draft, findings: Sequence[Findings] = (), sessions: Sequence[Session] = ()) -> None:
     """With no findings, it takes in what a merge has brought."""
     new = [mention for found in findings for mention in found.mentions]
     _learn_recurrences(draft, new, {turn for found in findings for turn in found.abandoned})
     _learn_rhythms(draft)
     _learn_verdicts(draft, [response for found in findings for response in found.responses])
-    _keep_steps(draft, {steps.id: steps for found in findings for steps in found.followed}, new)
+    _keep_steps(draft, sessions, new)
     for name in sorted({name for found in findings for name in found.commands}):
         draft.keep(Invoked(name))
 
@@ -90,18 +86,21 @@ def _learn_verdicts(draft: Draft, responses: Sequence[Response]) -> None:
             _settle(draft, verdict, known[verdict.id])
 
 
-def _keep_steps(draft: Draft, followed: Mapping[str, Followed], new: Sequence[Mention]) -> None:
+def _keep_steps(draft: Draft, sessions: Sequence[Session], new: Sequence[Mention]) -> None:
     """A few recent occasions of each habit are enough for a skill. A short turn asks for little else, so it leads."""
     kept = draft.memories.facts.of(Followed)
+    asking = {mention.evidence.turn for mention in new if mention.kind == "habit"}
+    asked = {turn.id: (session, turn) for session in sessions for turn in session.turns if turn.id in asking}
     long = {mention.evidence.turn for mention in new if mention.turn_length > _SHORT_TURN}
     for memory in draft.memories.patterns:
-        if memory.status == "open" and memory.kind == "habit" and followed.keys() & memory.sources:
+        if memory.status == "open" and memory.kind == "habit" and asked.keys() & memory.sources:
             since = memory.at - _STEPS_AGE
             recent = {source.turn for source in memory.evidence if source.at > since} - draft.memories.erasure.turns
             for source in sorted(memory.evidence, key=lambda said: (said.turn not in long, said.at), reverse=True):
                 has_room = source.turn in kept or len(recent & kept.keys()) < _OCCASIONS
-                if has_room and source.turn in recent and source.turn in followed:
-                    draft.keep(followed[source.turn])
+                is_due = has_room and source.turn in recent and source.turn in asked
+                if is_due and (steps := steps_after(*asked[source.turn])):
+                    draft.keep(steps)
 
 
 def _matchable(draft: Draft) -> dict[str, KnownPattern]:
