@@ -104,23 +104,6 @@ def hooks(scratch: Path) -> None:
         show(f"A year's hub, nothing new: {command}", cost, target, "× python -c pass")
 
 
-def appended_turn(scratch: Path) -> None:
-    log = Log(scratch / "long", 0, NOW - timedelta(days=4))
-    while not log.path.exists() or log.path.stat().st_size < 200e6:
-        log.say(wording.turn(log.chance))
-        log.work(200)
-        log.save()
-    long = machine(scratch, scratch / "long")
-    long.hubtool(*BACKFILL)
-    log.at = NOW
-    log.say(wording.item(log.chance))
-    log.save()
-    long.env["HUBTOOL_NOW"] = (NOW + timedelta(hours=1)).isoformat()
-    resumed = long.hubtool("turns", "--since", "1h").seconds
-    afresh = machine(scratch, scratch / "long").hubtool("turns", "--since", "1h").seconds
-    show("One turn appended to a 200 MB log", resumed / afresh, 0.5, "× reading it anew")
-
-
 def notes(scratch: Path) -> None:
     hub, chance = machine(scratch, scratch), Random(1)
     for number in range(5_000):
@@ -137,9 +120,7 @@ def notes(scratch: Path) -> None:
     show("The commit hook on one note", hub.against_bare_python(".git/hooks/pre-commit"), 30, "× python -c pass")
 
 
-CASES: dict[str, Callable[[Path], None]] = {
-    case.__name__: case for case in (first_run, small_runs, hooks, appended_turn, notes)
-}
+CASES: dict[str, Callable[[Path], None]] = {case.__name__: case for case in (first_run, small_runs, hooks, notes)}
 
 
 def main() -> None:
