@@ -3,6 +3,7 @@
 import pytest
 
 REPLACED = [
+    ("Always target C++17.", "Always target C++20."),
     ("Always run lint before tests.", "Always run tests before lint."),
     ("Always run lint before tests.", "From now on, run lint after the tests."),
     ("Always use X for outgoing mail.", "From now on use Y for outgoing mail."),
@@ -55,6 +56,7 @@ LIFTED = [
     ("永远不要推送到 main。", "以后可以推送到 main 了。"),
 ]
 STANDING = [
+    ("Always use axios for HTTP calls.", "From now on use timeouts for HTTP calls."),
     ("Never push to main.", "Never push to main on Fridays."),
     ("Never push to main.", "From now on never push to release."),
     ("Never push to main.", "You can push to main this time."),
@@ -187,6 +189,7 @@ def test_a_rewind_takes_back_what_an_earlier_run_remembered(cli, logs):
         (lambda log: log.say("I rotated the signing key this morning."), "done"),
         (lambda log: log.say("I've already rotated the key, thanks"), "done"),
         (lambda log: log.say("The signing key rotation is done."), "done"),
+        (lambda log: log.say("The signing key is done."), "done"),
         (lambda log: log.say("Mark the signing key rotation as done."), "done"),
         (lambda log: log.say("Forget the reminder about the signing key."), "superseded"),
         (lambda log: log.say("We no longer need to rotate the signing key."), "superseded"),

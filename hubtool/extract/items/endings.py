@@ -297,5 +297,8 @@ def _shows_done(remark: Remark, todo: str) -> bool:
         return False
     if (shared := len(shown & work)) < 2:
         return bool(work) and work == shown
-    has_verb = remark.role != "done" or shown.issuperset(stance(todo, "any_work").words[:1])
+    verb = frozenset(stance(todo, "any_work").words[:1])
+    if remark.said.turn and "finished" in read(sign).classes and shown == work - verb:  # "the certificate is done"
+        return True
+    has_verb = remark.role != "done" or shown >= verb
     return shared >= len(work) * (0.5 if shown <= work and has_verb else _LEAST_COVERED)

@@ -122,8 +122,10 @@ def _is_change(text: str) -> bool:
 
 
 def _differ_in_a_number(new: Stance, old: Stance) -> bool:
+    """Or in a version, as `c++17` and `c++20` do."""
     gained, lost = new.named - old.named, old.named - new.named
-    return bool(gained and lost and new.named & old.named) and all(word[0].isdigit() for word in gained | lost)
+    unnumbered = {re.sub(r"^\d.*|\d\d.*", "0", word) for word in gained | lost}
+    return bool(gained and lost and new.named & old.named) and len(unnumbered) == 1
 
 
 def _differ_in_a_value(new: Stance, old: Stance, is_change: bool) -> bool:
@@ -139,12 +141,17 @@ def _differ_in_a_value(new: Stance, old: Stance, is_change: bool) -> bool:
         return (
             bool(rest)
             and _LEADS_TO_A_VALUE.issuperset(before)
+            and _is_practice(gained) == _is_practice(lost)
             and (is_change or gained | lost <= new.names | old.names)
         )
     if not is_change or new.adopts or old.adopts or len(before) < 2 or before[-1] not in _LEADS_TO_A_VALUE:
         return False
     are_names = gained <= new.names, lost <= old.names
     return all(are_names) or not (any(are_names) or before[-1] in ("to", "with"))
+
+
+def _is_practice(words: frozenset[str]) -> bool:
+    return not words.isdisjoint(_roots(" ".join(alternatives("practices")), frozenset()))
 
 
 def rivals(words: frozenset[str]) -> frozenset[str]:
