@@ -65,7 +65,7 @@ _WORD = (
 )
 _LINKED = r"""(?:\b(?:is|was|to|as|now|currently|with|from)|[(|,:/（为為是])[ "'`*]{0,4}\Z"""
 # From the name to a quoted value, in "password `X`" and "password that I set for it is `X`". Empty if the value leads.
-_STATED = r"""(?:\w+(?: (?:I|we|you|that|for|of|in|from)\b.*\b(?:is|was|now|to)| \|)? ["'`])?"""
+_STATED = r"""(?:\w+(?:,? (?:I|we|you|that|which|for|of|in|from)\b.*\b(?:is|was|now|to)| \|)? ["'`])?"""
 _TECHNICAL = (
     r"(?i)[\w-]*(?:sha-?\d|md5|base\d\d|aes|rsa\d|argon2|pbkdf2|oauth|auth0|utf|25519|x509|pkcs|[hre]s256|2fa|e2e|i18n)"
     r"|1password|.*(?:/|\.[a-z]{2,})|[\d.]+\w{0,2}$"

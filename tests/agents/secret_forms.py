@@ -101,6 +101,7 @@ FORMS = [
     ("rabbitmqctl add_user ann {}", MIXED),
     # As an assistant reports it
     ("the password was changed to `{}`", "PurpleOtter"),
+    ("the admin passphrase, which is now `{}`, is refused", "swordfish"),
     ("The password has been updated to {} in the config.", "tulip42"),
     ("the DB password (`{}`) is refused", "swordfish"),
     ("the DB password ({}) is refused", "Winter2026"),
