@@ -65,7 +65,8 @@ class Summary:
 
     def lines(self, project: str, page: str) -> list[str]:
         self._page = page
-        told = [each.memory for each in standing(self._draft.memories, project)]
+        sayings = (each.sayings for each in standing(self._draft.memories, project))
+        told = [next((said for said in each if project in said.projects), each[0]) for each in sayings]
         lists: defaultdict[str, list[Memory]] = defaultdict(list)
         for memory in (each for each in told if project in each.projects and (each.project or each.is_pattern)):
             if memory.file and memory.id not in self._residents:

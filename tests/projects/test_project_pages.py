@@ -41,6 +41,16 @@ def test_a_page_mentions_and_links_what_is_known(cli, logs, hub):
     assert tree(hub) == before
 
 
+def test_a_rule_stays_on_its_page_when_another_projects_is_made_to_hold_everywhere(cli, logs):
+    logs.session().say("Never force-push.")
+    logs.session("2026-03-10T11:00", "blog").say("Never force-push.")
+    [of_blog] = [item["id"] for item in cli.consolidate()["items"] if item["project"] == "blog"]
+    cli.on_hub("pin", of_blog, "--everywhere")
+    logs.session("2026-03-10T12:00").say(DECISION)
+    cli.consolidate()
+    assert cli.read(PAGE).count("Never force-push") == 1
+
+
 def test_a_link_follows_its_line_into_the_archive(cli, decided):
     cli.set_clock("2026-04-20T18:00:00+00:00")
     cli.consolidate()
