@@ -143,3 +143,16 @@ def test_paths_in_a_worktree_are_the_projects_own(cli, logs, top):
     )
     text = noted(cli)
     assert "project: shop\n" in text and "- `src/worker.py`" in text and "See src/queue.py" in text
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "The refund webhook timed out because the ledger lock was held during the whole gateway call.",
+        "Receipts were slow because each one opened the ledger lock anew. The fix shares one handle.",
+        "I went with the ledger lock rather than a queue, because refunds must stay in order.",
+    ],
+)
+def test_a_reason_is_kept_though_more_work_follows_it(cli, logs, said):
+    logs.session().say("Have a look at the refunds.").reply(said).commit("Tidy the refunds")
+    assert said in noted(cli)

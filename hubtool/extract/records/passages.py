@@ -113,7 +113,8 @@ def _is_aside(reply: Reply) -> bool:
 
 
 def _explains(cues: set[str]) -> bool:
-    return not cues.isdisjoint(("diagnosis", "retraction")) or cues >= {"reason", "fault"}
+    is_reasoned = "reason" in cues and not cues.isdisjoint(("fault", "remedy", "choice"))
+    return is_reasoned or not cues.isdisjoint(("diagnosis", "retraction"))
 
 
 def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
