@@ -117,19 +117,11 @@ class _Earlier:
 
 
 def find_unread(
-    hub: Hub,
-    files: Sequence[LogFile],
-    since: datetime | None = None,
-    until: datetime | None = None,
-    *,
-    known: Progress | None = None,
+    hub: Hub, files: Sequence[LogFile], since: datetime | None = None, until: datetime | None = None
 ) -> Unread:
-    """Without `since`, the window is every turn not yet read. With it, every turn from then on, read or not.
-
-    A caller that has kept the hub's progress can give it as `known`, which spares reading the ledger.
-    """
+    """Without `since`, the window is every turn not yet read. With it, every turn from then on, read or not."""
     now, end = hub.context.now, min(until or hub.context.now, hub.context.now)
-    progress, worked, purged = (known, [], set[str]()) if known and known.start else _recorded(hub)
+    progress, worked, purged = _recorded(hub)
     if until and not since and progress.last_end(now) != progress.last_end(end):
         since = (end - _DAY).astimezone()  # a window in the past
     start = None if progress.start else _first_start(hub, worked, since, end)

@@ -73,10 +73,8 @@ def find_runs(session: Session) -> list[Run]:
     passed: dict[str, Run] = {}
     broken: dict[tuple[str, str], Run] = {}
     for command, key, line, outcome in reversed(list(_latest_outcomes(session))):
-        if outcome == "passed":
-            broken.pop((key, line), None)
-            if key in passed and (key, earlier := passed[key].evidence.quote) not in broken:
-                line = min(line, earlier, key=intricacy)
+        if outcome == "passed" and key in passed and (key, earlier := passed[key].evidence.quote) not in broken:
+            line = min(line, earlier, key=intricacy)
         evidence = Evidence(command.id, command.at, session.project, line, session.id)
         run = Run(
             short_hash(command.id, key, length=12), key=key, evidence=evidence, turns=(command.id,), session=session.id

@@ -12,7 +12,7 @@ from hubtool.extract.records.record import Record
 from hubtool.extract.records.state import OPEN_LEAD
 from hubtool.hub.draft import Draft
 from hubtool.hub.location import Hub
-from hubtool.hub.projects import UnknownProject, project_at, project_namer, resolve_project, stored_projects
+from hubtool.hub.projects import UnknownProject, project_at, resolve_project, stored_projects
 from hubtool.kinds.recipe import told_recipes
 from hubtool.kinds.record.notes import SessionNote, read_record, standing_notes
 from hubtool.kinds.trust import Standing, standing
@@ -79,7 +79,7 @@ def facts_with_unread(hub: Hub, folder: str, files: Sequence[LogFile]) -> list[F
     if not (files := [file for file in progress.unfinished(files) if progress.start or file.changed_since(week_ago)]):
         return None
     unread = find_unread(hub, files, None if draft.memories.activities else week_ago)
-    project = (unread.reading.namer or project_namer(hub)).project(folder).name
+    project = unread.reading.namer.project(folder).name
     if not any(session.project == project for session in (*unread.reading.sessions, *unread.reading.unspoken)):
         return None
     sessions, unspoken = ([s for s in some if s.project == project] for some in (unread.sessions, unread.unspoken))

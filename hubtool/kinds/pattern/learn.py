@@ -45,23 +45,20 @@ class Findings(Struct):
 
     mentions: list[Mention]
     responses: list[Response]
-    commands: list[str]  # the slash commands and skills in use
-    abandoned: list[str]  # the turns that a rewind took back
 
 
 def find(session: Session, wanted: Callable[[Turn], bool]) -> Findings:
-    commands = sorted({signal.text for signal in session.signals if signal.kind == "skill"})
-    return Findings(find_mentions(session, wanted), find_responses(session, wanted), commands, session.abandoned)
+    return Findings(find_mentions(session, wanted), find_responses(session, wanted))
 
 
 def learn(draft: Draft, findings: Sequence[Findings] = (), sessions: Sequence[Session] = ()) -> None:
     """With no findings, it takes in what a merge has brought."""
     new = [mention for found in findings for mention in found.mentions]
-    _learn_recurrences(draft, new, {turn for found in findings for turn in found.abandoned})
+    _learn_recurrences(draft, new, {turn for session in sessions for turn in session.abandoned})
     _learn_rhythms(draft)
     _learn_verdicts(draft, [response for found in findings for response in found.responses])
     _keep_steps(draft, sessions, new)
-    for name in sorted({name for found in findings for name in found.commands}):
+    for name in sorted({signal.text for session in sessions for signal in session.signals if signal.kind == "skill"}):
         draft.keep(Invoked(name))
 
 
