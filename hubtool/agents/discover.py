@@ -43,6 +43,12 @@ def is_read(agent: Agent, switches: Mapping[str, bool]) -> bool:
     return switches.get(agent.name, agent.name == DEFAULT)
 
 
+def log_variables() -> list[str]:
+    """Those that decide where the logs are sought."""
+    moving = (name for agent in agents() for name in (agent.home_variable, *agent.other_variables) if name)
+    return [*moving, "JARVIS_CONSOLIDATION_SCOPE"]
+
+
 def log_places(
     env: Mapping[str, str], given: Sequence[str | os.PathLike[str]], switches: Mapping[str, bool]
 ) -> list[str]:

@@ -7,13 +7,12 @@ import zlib
 from collections.abc import Sequence
 from datetime import datetime
 
-from hubtool.agents.discover import LogFile, find_logs
+from hubtool.agents.discover import LogFile, find_logs, log_variables
 from hubtool.environment import now, user_folders
 from hubtool.errors import HubtoolError
 from hubtool.hub.stamps import Watch
 from hubtool.index.reading import Index, open_hub
 
-_SETTINGS = ("JARVIS_CONSOLIDATION_SCOPE", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "XDG_DATA_HOME", "TZ")
 _UNTIL = "\0"
 
 
@@ -45,7 +44,7 @@ def keep_answer(index: Index, logs: Sequence[str], places: list[str], state: str
     watched = [
         f"{user_folders()[0]}/config.toml",
         f"{index.state_dir}/journal.committing",
-        *(f"${n}" for n in _SETTINGS),
+        *(f"${name}" for name in (*log_variables(), "TZ")),
     ]
     kept = {"places": places, "state": state, "since": fields["since"], "report": fields, "text": text}
     index.put(_name(logs), kept, Watch(watched))

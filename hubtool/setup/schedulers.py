@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.parsers.expat import ExpatError
 
-from hubtool.agents.agent import agents
+from hubtool.agents.discover import log_variables
 from hubtool.context import Context
 from hubtool.environment import find_program
 from hubtool.errors import HubtoolError
@@ -313,8 +313,7 @@ SCHEDULERS: dict[str, type[Scheduler]] = {"cron": Cron, "systemd": Systemd, "lau
 def job_for(hub: Hub, logs: Sequence[Path]) -> Job:
     env = hub.context.env
     variables = {"HOME": str(hub.context.home), "PATH": _search_path(hub.context)}
-    moving = (name for agent in agents() for name in (agent.home_variable, *agent.other_variables))
-    for name in (*moving, "JARVIS_CONSOLIDATION_SCOPE"):
+    for name in log_variables():
         if value := env.get(name, "").strip():
             variables[name] = str(Path(value).expanduser().absolute())
     variables |= {name: env[name] for name in _VARIABLES if env.get(name)}
