@@ -31,7 +31,7 @@ class RowDecoder(Generic[Row]):
         text = line.decode("utf-8", "replace").replace("\0", "")
         rows: list[Row] = []
         position = failures = 0
-        while failures < _MOST_RETRIES and (position := _skip_space(text, position)) < len(text):
+        while failures < _MOST_RETRIES and (position := skip_space(text, position)) < len(text):
             try:
                 value, position = self._lenient.raw_decode(text, position)
                 rows.append(self._convert(value))
@@ -79,6 +79,6 @@ def _encode(value: object) -> bytes:
     return _LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)).encode()
 
 
-def _skip_space(text: str, position: int) -> int:
+def skip_space(text: str, position: int) -> int:
     space = _SPACE.match(text, position)
     return space.end() if space else position

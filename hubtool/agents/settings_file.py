@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
+from hubtool.agents.jsonl import skip_space
 from hubtool.errors import HubtoolError
 from hubtool.storage import read_optional
 
 Table = dict[str, Any]
 
-_SPACE = re.compile(r"[\s\ufeff]*")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -41,7 +41,7 @@ def not_settings(path: Path, why: object) -> HubtoolError:
 def content_with(path: Path, table: Table) -> bytes:
     """The file as it would be with these settings."""
     before = (read_optional(path) or b"").decode()
-    start = _skip(before, 0)
+    start = skip_space(before, 0)
     old = before[start:].rstrip()
     indent = re.search(r'\n([ \t]+)"', before)
     line_end = "\r\n" if "\r\n" in before else "\n"
@@ -72,20 +72,15 @@ def _members(text: str) -> list[_Member]:
     """Those of an object or array that has some."""
     members, position = [], 0
     while text[position] not in "]}":
-        start = value_start = _skip(text, position + 1)
+        start = value_start = skip_space(text, position + 1)
         key = ""
         if text[0] == "{":
             key, key_end = _decode(text, start)
-            value_start = _skip(text, text.index(":", key_end) + 1)
+            value_start = skip_space(text, text.index(":", key_end) + 1)
         value, end = _decode(text, value_start)
         members.append(_Member(text[position + 1 : start], text[start:value_start], key, value, text[value_start:end]))
-        position = _skip(text, end)
+        position = skip_space(text, end)
     return members
-
-
-def _skip(text: str, position: int) -> int:
-    space = _SPACE.match(text, position)
-    return space.end() if space else position
 
 
 def _each_key_once(pairs: list[tuple[str, Any]]) -> Table:

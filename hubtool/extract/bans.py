@@ -11,9 +11,10 @@ from functools import cache
 from itertools import product
 
 from hubtool.agents.session import Command, Session
+from hubtool.extract.calls import calls_of
 from hubtool.extract.mentions import Mention, any_of, find_mentions, vocabulary
 from hubtool.store.state import Memory
-from hubtool.text.shell import Words, parse
+from hubtool.text.shell import Words
 from hubtool.text.shell_bans import ANY, Ban, offence
 from hubtool.text.shell_places import Checkout, places
 
@@ -86,8 +87,8 @@ def _forbidden_in(session: Session, bans: list[Ban]) -> Iterator[Command]:
     branches = {turn.id: turn.branch for turn in session.turns}
     here = session.workspace or session.folder
     for command in session.commands:
-        if command.tool in ("", "Bash", "PowerShell") and any(needle in command.text for needle in needles):
-            calls, known = parse(command.text, command.tool == "PowerShell"), {here: branches.get(command.turn, "")}
+        if any(needle in command.text for needle in needles):
+            calls, known = calls_of(command), {here: branches.get(command.turn, "")}
             found = places(calls, here, "/", lambda folder: Checkout(folder, known.get(folder, "")))  # noqa: B023
             if any(offence(bans, call, place.branch) for call, place in zip(calls, found, strict=True)):
                 yield command

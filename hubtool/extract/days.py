@@ -14,6 +14,7 @@ from hubtool.extract.language.pastes import own_sentences
 from hubtool.extract.records.tickets import feature_branch
 from hubtool.extract.window import Window
 from hubtool.store.events import Activity, Quote
+from hubtool.terminal import counted
 from hubtool.text.words import sentences, shorten, similarity, stopwords, terms
 
 Worked = Mapping[tuple[str, date], Activity]  # by session and day
@@ -125,7 +126,7 @@ def _status(signals: list[Signal], topics: list[str]) -> str:
 
 
 def _files(paths: set[str]) -> str:
-    return "1 file" if len(paths) == 1 else f"{len(paths)} files"
+    return counted(len(paths), "file")
 
 
 def _recap(text: str) -> str:

@@ -221,6 +221,14 @@ def reword(draft: Draft, memory: Memory, wording: str, body: str = "") -> None:
         draft.record(events.Reworded(memory.id, safe, by_hand=True), shown=True)
 
 
+def move(draft: Draft, memory: Memory, project: str) -> None:
+    """Its line now names another project. If that is only the name under which it was stored, the line is outdated."""
+    if memory.moved_to is None and project == memory.stored_project:
+        draft.unshown.append(events.Moved(memory.id, memory.project))
+    else:
+        draft.record(events.Moved(memory.id, project), shown=True)
+
+
 def pin(draft: Draft, memory: Memory, pins: Pins) -> None:
     if pins != Pins.of(memory):
         draft.record(events.Pinned(memory.id, *pins), shown=True)

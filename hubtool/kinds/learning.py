@@ -17,7 +17,7 @@ from hubtool.hub import files
 from hubtool.hub.blocks import Place
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import BLOCK_ID, MemoryLine
-from hubtool.kinds.base import Intake, Kind, Spots
+from hubtool.kinds.base import Intake, Kind, Spots, move
 from hubtool.markdown.escape import plain
 from hubtool.markdown.headings import words
 from hubtool.markdown.page import Section
@@ -75,12 +75,8 @@ class Learning(Kind):
         for section in draft.sections(self.file):
             project = projects.get(words(plain(section.title))) if section.level == 2 else None
             for _, memory in self._within(draft, section):
-                if project is None or words(project) == words(memory.project):
-                    continue
-                if memory.moved_to is None and project == memory.stored_project:  # the project's name has changed
-                    draft.unshown.append(events.Moved(memory.id, memory.project))
-                else:
-                    draft.record(events.Moved(memory.id, project), shown=True)
+                if project is not None and words(project) != words(memory.project):
+                    move(draft, memory, project)
 
     def moves(self, old: MemoryLine, memory: Memory, changed: set[type]) -> bool:
         return events.Moved in changed

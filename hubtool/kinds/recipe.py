@@ -20,7 +20,7 @@ from hubtool.kinds.base import Intake, Kind
 from hubtool.store import events
 from hubtool.store.events import Evidence
 from hubtool.store.ids import new_id
-from hubtool.store.state import Memories, Memory
+from hubtool.store.state import Memories, Memory, count_sessions
 
 _REPLACED = "it fails, and another command has taken over"
 _GONE = "its script is gone from the checkout"
@@ -118,7 +118,7 @@ def _learn(draft: Draft, project: str, memory: Memory | None, runs: Sequence[Run
         counted = max((source.at for source in passes if source.session == run.session), default=None)
         if not counted or any(counted < each.evidence.at < run.evidence.at for each in broken):
             passes.append(run.evidence)
-    if len({source.session for source in passes}) < 2:
+    if count_sessions(passes) < 2:
         for run in (run for run in runs if run.evidence in passes):
             draft.keep(run)
         return

@@ -7,9 +7,8 @@ from typing import Literal, get_args
 from hubtool.extract.items.stated import is_stated
 from hubtool.extract.patterns.mentions import is_instruction
 from hubtool.kinds.recipe import is_remote
-from hubtool.store.events import Evidence
 from hubtool.store.facts import Fact
-from hubtool.store.state import Memories, Memory
+from hubtool.store.state import Memories, Memory, count_sessions
 from hubtool.text.words import saying
 
 Ground = Literal["confirmed", "stated", "vetted", "repeated", "observed", "guessed"]  # the firmest first
@@ -49,7 +48,7 @@ class Standing:
 
     @property
     def sessions(self) -> int:
-        return _sessions(source for memory in self.sayings for source in memory.evidence)
+        return count_sessions(source for memory in self.sayings for source in memory.evidence)
 
 
 def ground(memories: Memories, memory: Memory) -> Ground:
@@ -117,17 +116,13 @@ def _is_confirmed(memories: Memories, memory: Memory) -> bool:
 
 
 def _is_repeated(memory: Memory) -> bool:
-    if _sessions(memory.evidence) < _SESSIONS or not is_instruction(memory.text):
+    if count_sessions(memory.evidence) < _SESSIONS or not is_instruction(memory.text):
         return False
     sessions: set[str] = set()
     for source in memory.evidence:  # a habit of years has thousands
         if len(sessions) < _SESSIONS and source.session not in sessions and is_instruction(source.quote):
             sessions.add(source.session)
     return len(sessions) == _SESSIONS
-
-
-def _sessions(evidence: Iterable[Evidence]) -> int:
-    return len({source.session for source in evidence})
 
 
 def _rank(one: Standing) -> tuple[object, ...]:

@@ -1,6 +1,6 @@
 """The memories as they now stand: the ledger's events, folded."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
@@ -252,6 +252,10 @@ class Memories:
                 pass
             case _ if changed := self.get(event.id):
                 _change(changed, entry)
+
+
+def count_sessions(evidence: Iterable[Evidence]) -> int:
+    return len({source.session for source in evidence})
 
 
 def echoes(text: str, source: str) -> bool:

@@ -7,7 +7,7 @@ from hubtool.extract.patterns.described import is_errand
 from hubtool.extract.patterns.mentions import is_instruction
 from hubtool.kinds.trust import is_trusted
 from hubtool.store.facts import Fact
-from hubtool.store.state import Memories, Memory
+from hubtool.store.state import Memories, Memory, count_sessions
 from hubtool.text.words import saying
 from hubtool.triage.policy import state_of
 
@@ -83,7 +83,7 @@ def _is_rule(memory: Memory) -> bool:
     """A habit counts if it is a way to work, and a decision once it has been made in two sessions."""
     if memory.kind == "habit":
         return not is_errand(memory.text, memory.remembered.key)
-    return memory.kind in ("preference", "rule") or (memory.kind == "decision" and _sessions(memory) > 1)
+    return memory.kind in ("preference", "rule") or (memory.kind == "decision" and count_sessions(memory.evidence) > 1)
 
 
 def _stands(memory: Memory) -> bool:
@@ -94,10 +94,6 @@ def _awaits_review(memories: Memories, memory: Memory) -> bool:
     return _stands(memory) and state_of(memories, memory.id) != "resolved" and not is_trusted(memories, memory)
 
 
-def _sessions(memory: Memory) -> int:
-    return len({source.session for source in memory.evidence})
-
-
 def _likelihood(memory: Memory) -> float:
     strength = _STRENGTHS.get(memory.kind, memory.remembered.strength)
-    return strength + _PER_DOUBLING * log2(max(_sessions(memory), 1))
+    return strength + _PER_DOUBLING * log2(max(count_sessions(memory.evidence), 1))

@@ -13,7 +13,7 @@ from hubtool.kinds.pattern.learn import RHYTHMS
 from hubtool.kinds.trust import Confirmed, is_trusted
 from hubtool.store import events
 from hubtool.store.events import ProposalState
-from hubtool.store.state import THRESHOLD, Memories, Memory
+from hubtool.store.state import THRESHOLD, Memories, Memory, count_sessions
 from hubtool.terminal import counted
 from hubtool.text.words import same, saying, terms
 
@@ -144,7 +144,7 @@ def _judge(memories: Memories, sayings: list[Memory], counted_in: dict[str, list
     if memory.kind in RHYTHMS:
         return Proposal("keep", "describes the present, and retires by itself when it stops being true")
     if memory.family == "learning":
-        sessions = len({source.session for source in memory.evidence})  # it is never old: it ends by itself
+        sessions = count_sessions(memory.evidence)  # it is never old: it ends by itself
         reason = f"failed in {counted(sessions, 'session')}, last on {memory.day}"
         return Proposal("promote" if sessions >= THRESHOLD else "keep", reason)
     if idle >= (PREFERENCE_DAYS if memory.kind == "preference" else UNTOUCHED_DAYS):

@@ -18,6 +18,7 @@ from hubtool.editing.transaction import Change, edit_hub
 from hubtool.findings import Finding
 from hubtool.hooks.notice import CLIPS, OPEN_CLIP
 from hubtool.hub.draft import Draft
+from hubtool.hub.files import new_note
 from hubtool.hub.location import Hub, find_hub
 from hubtool.hub.stamps import Watch
 from hubtool.markdown.escape import escape
@@ -130,6 +131,6 @@ def _add(findings: Sequence[Finding], draft: Draft) -> None:
     today = draft.hub.context.today
     name = f"{CLIPS}/{today}.md"
     about = "New findings of the hub's rules. Tick or delete one when you have dealt with it."
-    draft.page(name, f"---\nname: Clips {today}\ndescription: {about}\n---\n\n# Clips {today}\n".encode())
+    draft.page(name, new_note(f"Clips {today}", about))
     lines = [f"{OPEN_CLIP}**{escape(f.rule)}** {escape(f'{f.file}:{f.line}: {f.message}')}" for f in new]
     draft.sections(name)[-1].append_entries(lines)

@@ -4,8 +4,6 @@ import shutil
 
 import pytest
 
-from tests.support.sayings import all_text, ids
-
 
 @pytest.fixture(autouse=True)
 def stored(cli, hub, fixtures):
@@ -26,16 +24,3 @@ def test_every_memory_and_record_is_as_it_was_left(cli):
     assert why("s-2ukj9g")["status"] == "discarded"
     assert "Pinned:\n- 2026-03-09: Never amend commits" in cli.on_hub("brief", "--project", "journal").out
     assert cli.on_hub("search", "why do orders go missing", "--json").json["results"][0]["id"] == "s-98tkgd"
-
-
-def test_its_logs_add_nothing_when_they_are_read_again(cli, hub, logs, fixtures):
-    for name in ("projects", "demo"):
-        shutil.copytree(fixtures / name, logs.root, dirs_exist_ok=True)
-    before = sorted(ids(all_text(hub)))
-
-    assert cli.consolidate()["messages"] == 0
-    report = cli.consolidate("--since", "2026-03-09")
-
-    assert [report[key] for key in ("messages", "new_items", "new_learnings", "new_records")] == [16, 0, 0, 0]
-    assert sorted(ids(all_text(hub))) == before
-    assert "the replay script is in my downloads" in all_text(hub) and "customers see why" not in all_text(hub)

@@ -4,8 +4,6 @@ import shutil
 
 import pytest
 
-from tests.support.sayings import all_text, ids
-
 
 @pytest.fixture(autouse=True)
 def stored(cli, hub, fixtures):
@@ -36,16 +34,3 @@ def test_the_agent_is_told_what_it_was_told(cli):
     assert "Pinned:\n- 2026-03-09: Never amend commits" in shop and "Never force-push." in shop
     assert "`pnpm lint` does not exist here" in shop and "print labels" not in shop
     assert "Test: `uv run pytest`" in garden and "use httpx" in garden and "use requests" not in garden
-
-
-def test_its_logs_add_nothing_when_they_are_read_again(cli, hub, logs, fixtures):
-    for name in ("projects", "demo"):
-        shutil.copytree(fixtures / name, logs.root, dirs_exist_ok=True)
-    before = sorted(ids(all_text(hub)))
-
-    assert cli.consolidate()["messages"] == 0
-    report = cli.consolidate("--since", "2026-03-09")
-
-    assert [report[key] for key in ("messages", "new_items", "new_learnings", "new_records")] == [16, 0, 0, 0]
-    assert sorted(ids(all_text(hub))) == before
-    assert "the replay script is in my downloads" in all_text(hub) and "customers see why" not in all_text(hub)

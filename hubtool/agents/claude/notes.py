@@ -10,6 +10,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from hubtool.agents.claude import AGENT
+
 Look = Callable[[Iterable[str]], object]
 
 INDEX = "MEMORY.md"
@@ -117,7 +119,7 @@ def read_text(file: str, size: int = _LARGEST) -> str:
 
 
 def _config() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join("~", ".claude")))
+    return os.path.abspath(AGENT.home(os.environ))
 
 
 def _rules(folder: str, look: Look) -> list[str]:

@@ -192,7 +192,7 @@ class _Standing:
         """
         found: list[Open] = []
         for shelf in filter(None, (self._shelves.get((each, todos)) for each in dict.fromkeys(("", said.project)))):
-            named = (stance(text, without) if without else stance(text)).named - {"consent"}  # as it is cached
+            named = stance(text, without).named - {"consent"}
             words = sorted(named | rivals(named)) or folded(text).split()[:1]
             shared = Counter(chain.from_iterable(map(shelf.holding, words)))
             least = 1 if todos and not most else len(named) // 2

@@ -46,9 +46,13 @@ def spelt(text: str) -> str:
     return plain(_PAUSE.sub(" : ", line).split())
 
 
-@lru_cache(maxsize=32_768)  # a backfill compares each new rule with years of them
 def stance(text: str, without: str = "") -> Stance:
     """`without` names a wording to leave out, such as "permits"."""
+    return _stance(text, without)  # a cache would tell a default from the same value given
+
+
+@lru_cache(maxsize=32_768)  # a backfill compares each new rule with years of them
+def _stance(text: str, without: str) -> Stance:
     names = frozenset(map(folded, re.findall(r"(?<=[a-z,] )[A-Z]\w*", text))) - {"i"}  # "Go" and "SES" are no grammar
     sentence = re.split(r"(?<=\w)\. [A-Z]| \(re: ", text.rpartition(" A: ")[2])[0]
     rest = _take(without, spelt(trimmed(sentence)))[1].strip(" :") if without else spelt(sentence)
@@ -151,17 +155,17 @@ def _differ_in_a_value(new: Stance, old: Stance, is_change: bool) -> bool:
 
 
 def _is_practice(words: frozenset[str]) -> bool:
-    return not words.isdisjoint(_roots(" ".join(alternatives("practices")), frozenset()))
+    return any(group & words for group in _groups("practices"))
 
 
 def rivals(words: frozenset[str]) -> frozenset[str]:
     """The tools and styles of which one would use one in place of these, such as npm for pnpm."""
-    return frozenset().union(*(group for group in _rival_groups() if group & words))
+    return frozenset().union(*(group for group in _groups("rivals") if group & words))
 
 
 @cache
-def _rival_groups() -> list[frozenset[str]]:
-    return [frozenset(_roots(group, frozenset())) for group in alternatives("rivals")]
+def _groups(name: str) -> list[frozenset[str]]:
+    return [frozenset(_roots(group, frozenset())) for group in alternatives(name)]
 
 
 def permits(permission: str, rule: str) -> bool:

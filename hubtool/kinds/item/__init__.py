@@ -13,7 +13,7 @@ from hubtool.hub.days import day_place
 from hubtool.hub.draft import Draft
 from hubtool.hub.line import MemoryLine, split_label
 from hubtool.hub.phrasing import project_label, prose
-from hubtool.kinds.base import Intake, Kind, reword
+from hubtool.kinds.base import Intake, Kind, move, reword
 from hubtool.kinds.item.learn import end_rules, learn_items, take_back
 from hubtool.kinds.item.noted import learn_noted
 from hubtool.kinds.item.occasions import learn_occasions
@@ -79,10 +79,7 @@ class Item(Kind):
         if project != memory.project and split_label(memory.remembered.text, [label])[0]:
             project, rest = memory.project, sentence  # those words were said
         if project not in ("", memory.project):
-            if memory.moved_to is None and project == memory.stored_project:  # the project's name has changed
-                draft.unshown.append(events.Moved(memory.id, memory.project))
-            else:
-                draft.record(events.Moved(memory.id, project), shown=True)
+            move(draft, memory, project)
         reword(draft, memory, rest, line.body)
 
 
