@@ -21,3 +21,13 @@ def test_a_second_run_changes_nothing(cli, logs, hub, shared, name):
     for window in (("--since", "2020-01-01"), ()):
         cli.consolidate(*window)
         assert [file for file, content in tree(hub).items() if content != written.get(file)] == []
+
+
+def test_the_notes_do_not_depend_on_the_order_of_sets(cli, logs, tmp_path, shared, monkeypatch):
+    with tarfile.open(shared / "homes" / "rust-ui.tar.xz") as archive:
+        archive.extractall(logs.root.parent, filter="data")
+    cli.set_clock("2026-12-30T18:00:00+00:00")
+    for seed in "12":
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        cli.spawn("consolidate", "--hub", tmp_path / seed, "--logs", logs.root, "--since", "2020-01-01")
+    assert tree(tmp_path / "1" / "sessions") == tree(tmp_path / "2" / "sessions") != {}

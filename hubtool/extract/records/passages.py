@@ -130,7 +130,8 @@ def _candidates(session: Session, replies: list[Reply]) -> Iterator[Passage]:
             cues = cues_in(text) | ({"reason"} if answers_why and not rank else set())
             if topic is None or (_is_aside(reply) and "guess" in cues and "retraction" not in cues):
                 continue
-            worth = sum(_WORTH.get(cue, 0) for cue in cues) + _UNDER.get(topic, 0) + min(text.count("`") / 10, 0.5)
+            worth = sum(value for cue, value in _WORTH.items() if cue in cues)  # a set would round by its order
+            worth += _UNDER.get(topic, 0) + min(text.count("`") / 10, 0.5)
             worth += _of_place(reply, rank, paragraph, topic) + (0.8 if rank < 2 and re.search("[?？]", asked) else 0)
             worth -= 1.0 if "chore" in cues and cues.isdisjoint(_FINDINGS) and len(text) < 250 else 0
             yield Passage(_part(reply, cues, topic, has_worked), worth, next(places), reply, paragraph, cues)
